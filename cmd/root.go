@@ -1,0 +1,87 @@
+// Package cmd turns arguments into options, and errors into messages and exit
+// codes. The work itself is done under internal.
+package cmd
+
+import (
+	"errors"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"kfeed/internal/console"
+	"kfeed/internal/problem"
+)
+
+// An app is what every command shares: the streams and the global flags.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+
+	color          console.ColorMode
+	verbose, quiet bool
+	// console is set once the flags are parsed.
+	console *console.Console
+}
+
+// Main runs kfeed with the process's arguments and returns its exit code.
+func Main() int {
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	command, err := a.newRootCommand().ExecuteC()
+	if err == nil {
+		return exitOK
+	}
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	}
+	if a.console == nil {
+		// No command has started, so the complaint is Cobra's, about the arguments.
+		a.console = console.New(a.stderr, console.Normal, a.color)
+		if _, ours := errors.AsType[*problem.Error](err); !ours {
+			err = usageProblem(command, err)
+		}
+	}
+	return a.fail(err)
+}
+
+func (a *app) newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "kfeed",
+		Short:         "A Kafka producer that accounts for every record",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(*cobra.Command, []string) error {
+			return a.openConsole()
+		},
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+
+	flags := root.PersistentFlags()
+	flags.Var(newChoice(&a.color, "auto", "always", "never"), "color", "`WHEN` to use colour: auto, always or never")
+	flags.BoolVarP(&a.verbose, "verbose", "v", false, "explain retries and connections")
+	flags.BoolVarP(&a.quiet, "quiet", "q", false, "write only errors to stderr")
+
+	root.AddCommand(
+	// commands
+	)
+	return root
+}
+
+func (a *app) openConsole() error {
+	verbosity := console.Normal
+	switch {
+	case a.verbose && a.quiet:
+		return problem.New(problem.Usage, "--verbose and --quiet contradict each other").WithHint("give one of them")
+	case a.verbose:
+		verbosity = console.Verbose
+	case a.quiet:
+		verbosity = console.Quiet
+	}
+	a.console = console.New(a.stderr, verbosity, a.color)
+	return nil
+}
+
+// palette colours standard output.
+func (a *app) palette() console.Palette { return console.NewPalette(a.stdout, a.color) }

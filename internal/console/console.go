@@ -1,0 +1,142 @@
+// Package console writes everything that is not data to standard error:
+// errors with their hints, warnings, notes and one live status line.
+package console
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"sync"
+
+	"github.com/fatih/color"
+	"golang.org/x/term"
+
+	"kfeed/internal/problem"
+)
+
+// A Verbosity selects which messages are written.
+type Verbosity int8
+
+// The verbosities.
+const (
+	Quiet   Verbosity = iota - 1 // errors only
+	Normal                       // and warnings, notes and progress
+	Verbose                      // and retries and connections
+)
+
+const eraseLine = "\r\x1b[K"
+
+// A Console is safe for concurrent use. It escapes every message, so callers
+// may pass users' text as it is.
+type Console struct {
+	Palette   Palette
+	out       io.Writer
+	verbosity Verbosity
+
+	mu     sync.Mutex
+	status string // the live line now on screen
+}
+
+// New returns a console that writes to out.
+func New(out io.Writer, verbosity Verbosity, mode ColorMode) *Console {
+	return &Console{Palette: NewPalette(out, mode), out: out, verbosity: verbosity}
+}
+
+// Error writes a problem and its hint.
+func (c *Console) Error(p *problem.Error) { c.problem("error", color.FgRed, p) }
+
+// Warning writes a problem that does not stop the run, and its hint.
+func (c *Console) Warning(p *problem.Error) {
+	if c.verbosity >= Normal {
+		c.problem("warning", color.FgYellow, p)
+	}
+}
+
+// Warnf writes a warning that has no hint.
+func (c *Console) Warnf(format string, args ...any) {
+	c.Warning(&problem.Error{Message: fmt.Sprintf(format, args...)})
+}
+
+// Notef writes a line of information.
+func (c *Console) Notef(format string, args ...any) {
+	c.Print(Escape(fmt.Sprintf(format, args...)))
+}
+
+// Print writes a line that the caller has escaped, and may have coloured.
+func (c *Console) Print(line string) {
+	if c.verbosity >= Normal {
+		c.write(line + "\n")
+	}
+}
+
+// Debugf writes a line under -v.
+func (c *Console) Debugf(format string, args ...any) {
+	if c.verbosity >= Verbose {
+		c.write(c.Palette.Paint(Escape(fmt.Sprintf(format, args...)), color.Faint) + "\n")
+	}
+}
+
+// Live reports whether a status line would be shown.
+func (c *Console) Live() bool {
+	return c.verbosity >= Normal && IsTerminal(c.out) && os.Getenv("TERM") != "dumb"
+}
+
+// Width is the terminal's width in columns.
+func (c *Console) Width() int { return Width(c.out) }
+
+// SetStatus replaces the live line, which stays below all other messages. The
+// caller escapes it and keeps it narrower than Width. An empty line removes it.
+func (c *Console) SetStatus(line string) {
+	if !c.Live() {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if line != c.status {
+		c.status = line
+		_, _ = io.WriteString(c.out, eraseLine+line)
+	}
+}
+
+// Above runs write with the live line out of the way, for output that shares
+// the terminal.
+func (c *Console) Above(write func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.status != "" {
+		_, _ = io.WriteString(c.out, eraseLine)
+		defer func() { _, _ = io.WriteString(c.out, c.status) }()
+	}
+	write()
+}
+
+func (c *Console) problem(label string, tint color.Attribute, p *problem.Error) {
+	text := c.Palette.Paint(label+":", tint, color.Bold) + " " + Escape(p.Message) + "\n"
+	if p.Hint != "" {
+		text += c.Palette.Paint("hint:", color.FgCyan) + " " + Escape(p.Hint) + "\n"
+	}
+	c.write(text)
+}
+
+// write drops its error: there is nowhere left to report it.
+func (c *Console) write(text string) {
+	c.Above(func() { _, _ = io.WriteString(c.out, text) })
+}
+
+type descriptor interface{ Fd() uintptr }
+
+// IsTerminal reports whether a reader or writer is a terminal.
+func IsTerminal[Stream any](stream Stream) bool {
+	f, ok := any(stream).(descriptor)
+	return ok && term.IsTerminal(int(f.Fd()))
+}
+
+// Width is the width of the terminal behind out, or 80.
+func Width(out io.Writer) int {
+	if f, ok := out.(descriptor); ok {
+		if width, _, err := term.GetSize(int(f.Fd())); err == nil && width > 0 {
+			return width
+		}
+	}
+	return 80
+}

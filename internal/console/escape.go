@@ -1,0 +1,24 @@
+package console
+
+import (
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// Escape makes text safe for one line of a terminal: control characters and
+// invalid UTF-8 are spelled as Go escapes, and all else is left alone.
+func Escape(text string) string {
+	var b strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		if strconv.IsGraphic(r) && (r != utf8.RuneError || size > 1) {
+			b.WriteString(text[:size])
+		} else {
+			quoted := strconv.Quote(text[:size])
+			b.WriteString(quoted[1 : len(quoted)-1])
+		}
+		text = text[size:]
+	}
+	return b.String()
+}

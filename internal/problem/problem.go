@@ -1,0 +1,92 @@
+// Package problem is the one shape of error that users see: what happened,
+// what to do about it, and the kind that decides the exit code.
+package problem
+
+import (
+	"errors"
+	"fmt"
+)
+
+// A Kind says who can mend a problem, and whether running again can help.
+type Kind uint8
+
+// The kinds of problem.
+const (
+	Internal    Kind = iota // a bug
+	Output                  // a receipt, summary or dead-letter file could not be written
+	Usage                   // bad flags or settings
+	Input                   // a file or record that cannot be read, serialized or routed
+	Unreachable             // no cluster or registry at start-up
+	Denied                  // TLS, authentication or authorization
+	Refused                 // the cluster refused a record, topic or partition
+	Unknown                 // a record may or may not be in the log
+	Schema                  // the registry lacks or refuses a schema
+	Expired                 // out of time or retries, and certainly not in the log
+)
+
+// An Error is a problem put in the user's terms. It is immutable, so many
+// records can share one.
+type Error struct {
+	Kind    Kind
+	Message string
+	Hint    string
+	// Cause is equal for errors that differ only in their details, so that
+	// they can be reported once with a count.
+	Cause string
+
+	wrapped error
+}
+
+// New formats a problem as fmt.Errorf does. The format is its Cause.
+func New(kind Kind, format string, args ...any) *Error {
+	err := fmt.Errorf(format, args...)
+	return &Error{Kind: kind, Message: err.Error(), Cause: format, wrapped: err}
+}
+
+// From returns the problem inside err. Any other error is a bug.
+func From(err error) *Error {
+	if p, ok := errors.AsType[*Error](err); ok {
+		return p
+	}
+	return New(Internal, "%w", err)
+}
+
+// Split returns the problems in err, which may have been built by errors.Join.
+func Split(err error) []*Error {
+	if err == nil {
+		return nil
+	}
+	joined, ok := err.(interface{ Unwrap() []error })
+	if !ok {
+		return []*Error{From(err)}
+	}
+	var all []*Error
+	for _, each := range joined.Unwrap() {
+		all = append(all, Split(each)...)
+	}
+	return all
+}
+
+func (e *Error) Error() string { return e.Message }
+func (e *Error) Unwrap() error { return e.wrapped }
+
+// WithHint returns a copy of e that says what to do.
+func (e *Error) WithHint(format string, args ...any) *Error {
+	c := *e
+	c.Hint = fmt.Sprintf(format, args...)
+	return &c
+}
+
+// WithCause returns a copy of e that is counted under cause.
+func (e *Error) WithCause(cause string) *Error {
+	c := *e
+	c.Cause = cause
+	return &c
+}
+
+// At returns a copy of e whose message starts with a place, such as "a.csv:3".
+func (e *Error) At(place string) *Error {
+	c := *e
+	c.Message = place + ": " + e.Message
+	return &c
+}

@@ -1,0 +1,28 @@
+package record
+
+// MaxChunkRecords bounds a chunk, however short its records are.
+const MaxChunkRecords = 4096
+
+// StdinSource names standard input in receipts and messages.
+const StdinSource = "-"
+
+// An Ordinal numbers the records of a run from 0, whatever their fate.
+type Ordinal int64
+
+// A Chunk is consecutive records of one source. Stages pass chunks, so nothing
+// is allocated, locked or sent for a single record. A chunk is reused: whoever
+// needs its bytes after passing it on must copy them.
+type Chunk struct {
+	Source string
+	// First is the ordinal of Records[0].
+	First   Ordinal
+	Records []Record
+	// Buffer is storage that the input keeps with the chunk, for the records
+	// to point into.
+	Buffer []byte
+}
+
+// Slice returns a view of records i to j, which shares c's storage.
+func (c *Chunk) Slice(i, j int) Chunk {
+	return Chunk{Source: c.Source, First: c.First + Ordinal(i), Records: c.Records[i:j]}
+}

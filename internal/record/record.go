@@ -1,0 +1,56 @@
+// Package record holds the words that every stage shares: a record, the chunk
+// it travels in, and its outcome.
+package record
+
+import "kfeed/internal/problem"
+
+const (
+	// AnyPartition leaves the choice of partition to a later stage.
+	AnyPartition int32 = -1
+	// NoTimestamp stands for a time that nobody has set.
+	NoTimestamp int64 = -1
+	// NoOffset stands for an offset that no broker has confirmed.
+	NoOffset int64 = -1
+)
+
+// A Fate says whether a record is still on its way to Kafka. Records that are
+// not stay in their chunk, so that each is counted in its place.
+type Fate uint8
+
+// The fates of a record.
+const (
+	Live     Fate = iota
+	Blank         // an empty line or row, which --skip does not count
+	Skipped       // passed over by --skip or a filter
+	Rejected      // a bad record; Err says why
+)
+
+// A Header is one Kafka record header. A nil Value is null.
+type Header struct {
+	Key, Value []byte
+}
+
+// A Record is one unit of input. Its slices point into its chunk, or at bytes
+// that never change. A nil Key or Value is null, which is not the same as empty.
+type Record struct {
+	Key, Value []byte
+	// Raw is the input that the record was made from, without its delimiter.
+	// It is nil for a record past the size limit.
+	Raw     []byte
+	Headers []Header
+	Topic   string
+	Err     *problem.Error
+	// Line is where the record starts, from 1; in a binary format, its number.
+	Line int64
+	// Timestamp is in Unix milliseconds, or NoTimestamp.
+	Timestamp int64
+	// Partition is a partition number, or AnyPartition.
+	Partition int32
+	Fate      Fate
+}
+
+// Reject marks r as a bad record. The message needs no place: whoever reports
+// it adds the file and line.
+func (r *Record) Reject(err *problem.Error) {
+	r.Fate, r.Err = Rejected, err
+}
