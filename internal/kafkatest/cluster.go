@@ -1,0 +1,173 @@
+package kafkatest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// patience bounds every wait for Kafka. It allows for a busy, small machine.
+const patience = 3 * time.Minute
+
+// Options choose a cluster. The zero value is one broker of the latest release.
+type Options struct {
+	Version Version
+	// ThreeBrokers starts three brokers beside a controller of their own, so
+	// that any broker may die. Topics then have three replicas.
+	ThreeBrokers bool
+	// Properties add to and override each broker's server.properties.
+	Properties map[string]string
+	// FormatArgs are added to the storage tool's format command, which releases
+	// that need ZooKeeper lack.
+	FormatArgs []string
+	// FullJIT runs the JVM as in production, slower to start and faster once
+	// warm. Benchmarks need it.
+	FullJIT bool
+}
+
+// A Cluster is running Apache Kafka. Starting one takes seconds, so tests
+// should share it, each with topics of its own.
+type Cluster struct {
+	dir     string
+	brokers []string
+	nodes   []*node
+	admin   *kgo.Client
+}
+
+// Start returns a cluster whose brokers all answer. The caller must Close it.
+func Start(options Options) (*Cluster, error) {
+	if options.Version == "" {
+		options.Version = Latest
+	}
+	dir, err := os.MkdirTemp("", "kafkatest-")
+	if err != nil {
+		return nil, err
+	}
+	c := &Cluster{dir: dir}
+	if err := c.start(options); err != nil {
+		err = fmt.Errorf("starting Kafka %s: %w\n%s", options.Version, err, c.logTails())
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// New starts a cluster that lasts as long as one test.
+func New(t testing.TB, options Options) *Cluster {
+	t.Helper()
+	c, err := Start(options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(c.Close)
+	c.LogOnFailure(t)
+	return c
+}
+
+func (c *Cluster) start(options Options) error {
+	var err error
+	if c.nodes, c.brokers, err = layOut(c.dir, options); err != nil {
+		return err
+	}
+	for _, n := range c.nodes {
+		if err := n.start(options); err != nil {
+			return fmt.Errorf("%s: %w", n.name, err)
+		}
+	}
+	if c.admin, err = kgo.NewClient(kgo.SeedBrokers(c.brokers...), kgo.RequestRetries(0)); err != nil {
+		return err
+	}
+	return c.await(c.brokersKnowEachOther)
+}
+
+func (c *Cluster) brokersKnowEachOther(ctx context.Context) error {
+	for _, seed := range c.admin.SeedBrokers() {
+		metadata, err := kmsg.NewPtrMetadataRequest().RequestWith(ctx, seed)
+		if err != nil {
+			return err
+		}
+		if len(metadata.Brokers) < len(c.brokers) || metadata.ControllerID < 0 {
+			return fmt.Errorf("%d of %d brokers have joined", len(metadata.Brokers), len(c.brokers))
+		}
+	}
+	return nil
+}
+
+// await repeats check until it passes, a process dies or patience runs out.
+func (c *Cluster) await(check func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	for {
+		err := check(ctx)
+		if err == nil {
+			return nil
+		}
+		for _, n := range c.nodes {
+			select {
+			case <-n.process.exited:
+				return errors.Join(fmt.Errorf("%s has exited", n.name), n.process.err)
+			default:
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return fmt.Errorf("gave up after %v: %w", patience, err)
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
+}
+
+// Bootstrap returns the brokers' addresses as bootstrap.servers takes them.
+func (c *Cluster) Bootstrap() string { return strings.Join(c.brokers, ",") }
+
+// LogOnFailure shows the end of each process's log if the test fails.
+func (c *Cluster) LogOnFailure(t testing.TB) {
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log(c.logTails())
+		}
+	})
+}
+
+func (c *Cluster) logTails() string {
+	var tails strings.Builder
+	for _, n := range c.nodes {
+		fmt.Fprintf(&tails, "the log of %s ends:\n%s\n", n.name, n.logTail())
+	}
+	return tails.String()
+}
+
+// Close kills the cluster's processes and deletes its data.
+func (c *Cluster) Close() {
+	if c.admin != nil {
+		c.admin.Close()
+	}
+	for _, n := range c.nodes {
+		if n.process != nil {
+			n.process.kill()
+		}
+	}
+	_ = os.RemoveAll(c.dir) // what is left is in the temporary folder
+}
+
+// FreeAddresses returns n different loopback addresses that nothing listens on.
+func FreeAddresses(n int) ([]string, error) {
+	addresses := make([]string, n)
+	for i := range addresses {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return nil, err
+		}
+		defer listener.Close() // held until all are chosen, so that they differ
+		addresses[i] = listener.Addr().String()
+	}
+	return addresses, nil
+}

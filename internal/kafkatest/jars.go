@@ -1,0 +1,94 @@
+// Package kafkatest runs real Apache Kafka for tests and benchmarks, from
+// Maven's artifacts and without containers. It needs java and mvn on the PATH.
+//
+// Every listener is on loopback and a free port. On Linux every process dies
+// with the program that started it, however that ends. What cannot start is an
+// error, never a skipped test. The package shares no code with the producer, so
+// it can be a witness against it.
+package kafkatest
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/lockedfile"
+)
+
+// A Version is a release of Apache Kafka.
+type Version string
+
+// The releases that the tests cover.
+const (
+	Latest  Version = "4.4.0"
+	Kafka39 Version = "3.9.1"
+	Kafka28 Version = "2.8.2"
+)
+
+func (v Version) needsZooKeeper() bool { return v == Kafka28 }
+
+// Without an SLF4J binding the broker logs nothing.
+const pomFormat = `<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>kfeed</groupId><artifactId>kafkatest</artifactId><version>0</version>
+  <dependencies>
+    <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka_2.13</artifactId><version>%[1]s</version></dependency>
+    <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka-tools</artifactId><version>%[1]s</version></dependency>
+    <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>1.7.36</version></dependency>
+  </dependencies>
+</project>
+`
+
+// classPath returns the class path of a release, which is fetched into the
+// user's cache folder on first use.
+func (v Version) classPath() (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	root := filepath.Join(cache, "kfeed-kafkatest")
+	jars := filepath.Join(root, string(v))
+	if !exists(jars) {
+		if err := v.fetch(root, jars); err != nil {
+			return "", fmt.Errorf("fetching Kafka %s with Maven: %w", v, err)
+		}
+	}
+	return filepath.Join(jars, "*"), nil
+}
+
+// fetch makes the folder jars appear whole or not at all. One lock covers all
+// releases, because Maven's local repository is not safe to share either.
+func (v Version) fetch(root, jars string) error {
+	if err := os.MkdirAll(root, 0o755); err != nil {
+		return err
+	}
+	unlock, err := lockedfile.MutexAt(filepath.Join(root, "lock")).Lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if exists(jars) {
+		return nil
+	}
+
+	project, err := os.MkdirTemp(root, "fetch-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(project)
+	if err := os.WriteFile(filepath.Join(project, "pom.xml"), fmt.Appendf(nil, pomFormat, v), 0o644); err != nil {
+		return err
+	}
+	maven := exec.Command("mvn", "--batch-mode", "--quiet", "dependency:copy-dependencies", "-DoutputDirectory=jars")
+	maven.Dir = project
+	if output, err := maven.CombinedOutput(); err != nil {
+		return fmt.Errorf("%w\n%s", err, output)
+	}
+	return os.Rename(filepath.Join(project, "jars"), jars)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

@@ -1,0 +1,90 @@
+package kafkatest
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const (
+	kafkaClass     = "kafka.Kafka"
+	zooKeeperClass = "org.apache.zookeeper.server.ZooKeeperServerMain"
+	formatClass    = "kafka.tools.StorageTool"
+
+	clusterID    = "a2ZlZWQta2Fma2F0ZXN0IQ"
+	logTailLines = 25
+)
+
+// A node is one JVM of a cluster: a broker, a controller or ZooKeeper.
+type node struct {
+	name       string
+	dir        string
+	class      string
+	properties properties
+	process    *process
+}
+
+func (n *node) configPath() string { return filepath.Join(n.dir, "server.properties") }
+func (n *node) logPath() string    { return filepath.Join(n.dir, "log") }
+
+// start launches the node, and does not wait for it to answer.
+func (n *node) start(options Options) error {
+	if err := n.writeConfig(); err != nil {
+		return err
+	}
+	if !options.Version.needsZooKeeper() {
+		format, err := n.java(options.Version, quickJVM,
+			[]string{formatClass, "format", "-t", clusterID, "-c", n.configPath()}, options.FormatArgs)
+		if err != nil {
+			return err
+		}
+		if err := format.wait(); err != nil {
+			return fmt.Errorf("formatting its storage: %w", err)
+		}
+	}
+	jvm := slices.Concat(quickJVM, []string{"-Xmx768m"})
+	if options.FullJIT {
+		jvm = []string{"-Xms1g", "-Xmx1g", "-XX:+UseG1GC", "-XX:-UsePerfData"}
+	}
+	var err error
+	n.process, err = n.java(options.Version, jvm, []string{n.class, n.configPath()})
+	return err
+}
+
+func (n *node) writeConfig() error {
+	if err := os.MkdirAll(n.dir, 0o755); err != nil {
+		return err
+	}
+	escape := strings.NewReplacer(`\`, `\\`, "\n", `\n`)
+	var config []byte
+	for name, value := range n.properties {
+		config = fmt.Appendf(config, "%s=%s\n", name, escape.Replace(value))
+	}
+	return os.WriteFile(n.configPath(), config, 0o600)
+}
+
+// java starts a JVM that appends to the node's log.
+func (n *node) java(version Version, args ...[]string) (*process, error) {
+	cmd, err := version.Java(slices.Concat(args...)...)
+	if err != nil {
+		return nil, err
+	}
+	log, err := os.OpenFile(n.logPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	cmd.Dir, cmd.Stdout, cmd.Stderr = n.dir, log, log
+	return startProcess(cmd)
+}
+
+func (n *node) logTail() string {
+	log, err := os.ReadFile(n.logPath())
+	if err != nil {
+		return err.Error()
+	}
+	lines := strings.Split(strings.TrimSpace(string(log)), "\n")
+	return strings.Join(lines[max(0, len(lines)-logTailLines):], "\n")
+}
