@@ -62,6 +62,11 @@ func (c *Console) Notef(format string, args ...any) {
 	c.Print(Escape(fmt.Sprintf(format, args...)))
 }
 
+// Hintf writes advice that belongs to no error.
+func (c *Console) Hintf(format string, args ...any) {
+	c.Print(c.hint(fmt.Sprintf(format, args...)))
+}
+
 // Print writes a line that the caller has escaped, and may have coloured.
 func (c *Console) Print(line string) {
 	if c.verbosity >= Normal {
@@ -113,9 +118,13 @@ func (c *Console) Above(write func()) {
 func (c *Console) problem(label string, tint color.Attribute, p *problem.Error) {
 	text := c.Palette.Paint(label+":", tint, color.Bold) + " " + Escape(p.Message) + "\n"
 	if p.Hint != "" {
-		text += c.Palette.Paint("hint:", color.FgCyan) + " " + Escape(p.Hint) + "\n"
+		text += c.hint(p.Hint) + "\n"
 	}
 	c.write(text)
+}
+
+func (c *Console) hint(text string) string {
+	return c.Palette.Paint("hint:", color.FgCyan) + " " + Escape(text)
 }
 
 // write drops its error: there is nowhere left to report it.

@@ -9,6 +9,9 @@ import (
 // Escape makes text safe for one line of a terminal: control characters and
 // invalid UTF-8 are spelled as Go escapes, and all else is left alone.
 func Escape(text string) string {
+	if !strings.ContainsFunc(text, mayNeedEscape) {
+		return text
+	}
 	var b strings.Builder
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
@@ -22,3 +25,5 @@ func Escape(text string) string {
 	}
 	return b.String()
 }
+
+func mayNeedEscape(r rune) bool { return r == utf8.RuneError || !strconv.IsGraphic(r) }

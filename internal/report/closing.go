@@ -1,0 +1,76 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"kfeed/internal/console"
+	"kfeed/internal/record"
+)
+
+// maxNamedBrokers keeps the closing line short on a large cluster.
+const maxNamedBrokers = 3
+
+// An Ending is what the closing line needs beside the totals.
+type Ending struct {
+	Elapsed time.Duration
+	Brokers []string
+	// Incomplete says that some of the input is still to be sent, and asks for
+	// a hint on how to go on.
+	Incomplete bool
+}
+
+// Conclude prints, after Close, the counts of repeated failures and then the
+// closing line. It comes after WaitForReceipts, so that it is last on a screen.
+func (l *Ledger) Conclude(end Ending) {
+	totals := l.Close()
+	l.failures.printCounts()
+	l.console.Print(closingLine(&totals, end, l.console.Palette))
+	if hint := resumeHint(&totals); end.Incomplete && hint != "" {
+		l.console.Hintf("%s", hint)
+	}
+}
+
+func closingLine(t *Totals, end Ending, palette console.Palette) string {
+	var counts []string
+	for status, n := range [...]int64{record.Acked: t.Acked, record.Sent: t.Sent, record.Failed: t.Failed, record.Unknown: t.Unknown} {
+		if n > 0 {
+			counts = append(counts, palette.Paint(grouped(n)+" "+record.Status(status).String(), statusColors[status]))
+		}
+	}
+	if t.Skipped > 0 {
+		counts = append(counts, grouped(t.Skipped)+" skipped")
+	}
+	if len(counts) == 0 {
+		counts = []string{"no records"}
+	}
+	line := strings.Join(counts, ", ") + " in " + roughDuration(end.Elapsed)
+	if delivered := t.Acked + t.Sent; delivered > 0 && end.Elapsed > 0 {
+		line += fmt.Sprintf(" (%s, %s records/s)", byteSize(t.Bytes), rate(delivered, end.Elapsed))
+	}
+	if len(end.Brokers) > 0 {
+		named := end.Brokers[:min(len(end.Brokers), maxNamedBrokers)]
+		line += " on " + console.Escape(strings.Join(named, ", "))
+		if more := len(end.Brokers) - len(named); more > 0 {
+			line += fmt.Sprintf(" and %d more", more)
+		}
+	}
+	return line
+}
+
+// resumeHint recommends --skip only where it sends nothing twice.
+func resumeHint(t *Totals) string {
+	if t.ResumeDuplicates == 0 {
+		if t.ResumeSkip == 0 {
+			return ""
+		}
+		return fmt.Sprintf("to go on from the first record not delivered, run again with --skip %d", t.ResumeSkip)
+	}
+	verb := "would"
+	if t.Unknown > 0 {
+		verb = "could"
+	}
+	return fmt.Sprintf("starting again at the first record not delivered %s send %s twice; the receipts say which are missing",
+		verb, counted(t.ResumeDuplicates, "record"))
+}

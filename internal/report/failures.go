@@ -1,0 +1,74 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"kfeed/internal/console"
+	"kfeed/internal/problem"
+)
+
+// maxCauses bounds the failures that are spelled out on stderr.
+const maxCauses = 20
+
+// failures prints the first failure of each cause, and counts the rest.
+type failures struct {
+	console   *console.Console
+	printEach bool
+	causes    []cause // in order of appearance
+	others    int64   // failures whose cause found no room
+}
+
+type cause struct {
+	name        string
+	example     *problem.Error
+	first, last place
+	repeats     int64
+}
+
+func (f *failures) add(p *page) {
+	if len(p.problems) == 0 {
+		return
+	}
+	for i := range p.entries {
+		e := &p.entries[i]
+		if why := p.reason(e); why != nil {
+			f.addOne(why, place{p.source, e.line})
+		}
+	}
+}
+
+func (f *failures) addOne(why *problem.Error, at place) {
+	if f.printEach {
+		f.console.Error(why.At(at.String()))
+		return
+	}
+	name := cmp.Or(why.Cause, why.Message)
+	switch i := slices.IndexFunc(f.causes, func(c cause) bool { return c.name == name }); {
+	case i >= 0:
+		f.causes[i].repeats++
+		f.causes[i].last = at
+	case len(f.causes) < maxCauses:
+		f.causes = append(f.causes, cause{name: name, example: why, first: at})
+		f.console.Error(why.At(at.String()))
+	default:
+		f.others++
+	}
+}
+
+// printCounts gives one line to each cause that came up again. The message is
+// the first record's, as its details may not hold for the rest.
+func (f *failures) printCounts() {
+	for _, c := range f.causes {
+		if c.repeats > 0 {
+			f.console.Error(problem.New(c.example.Kind, "%s like %s (%s), the last at %s",
+				counted(c.repeats, "more record"), c.first, c.example.Message, c.last))
+		}
+	}
+	if f.others > 0 {
+		f.console.Error(&problem.Error{
+			Message: counted(f.others, "more record") + " with other causes",
+			Hint:    "each receipt of --report jsonl gives its record's error",
+		})
+	}
+}

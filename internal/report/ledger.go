@@ -1,0 +1,259 @@
+package report
+
+import (
+	"context"
+	"slices"
+	"sort"
+	"sync"
+	"sync/atomic"
+
+	"kfeed/internal/console"
+	"kfeed/internal/problem"
+	"kfeed/internal/record"
+)
+
+const bugHint = "this is a bug in kfeed; check the topic before relying on these receipts"
+
+// A Ledger puts outcomes back in input order. Pages wait in it until they are
+// settled, pass to a goroutine that counts them, and then to one that prints
+// them, so a blocked stdout delays nothing but receipts.
+//
+// A run calls Add and Settle, then Close, WaitForReceipts and Conclude.
+type Ledger struct {
+	console *console.Console
+	pool    pagePool
+	budget  int64
+	used    atomic.Int64
+	room    chan struct{} // holds a token after memory was released
+
+	mu         sync.Mutex
+	headReady  sync.Cond // the first open page is settled, or the ledger closed
+	open       []*page   // in input order
+	next       record.Ordinal
+	closed     bool
+	deliveries deliveries
+	fault      *problem.Error // the first breach of the ledger's contract
+
+	// These belong to the counting goroutine until counted is closed.
+	totals   Totals
+	failures failures
+	counted  chan struct{}
+
+	finished atomic.Int64 // records counted and not skipped, for progress
+	printer  *printer     // nil when there are no receipts
+	progress *progress    // nil when none is shown
+	closing  sync.Once
+}
+
+// NewLedger starts a ledger, which must be closed.
+func NewLedger(opts Options) *Ledger {
+	l := &Ledger{
+		console:  opts.Console,
+		pool:     pagePool{detailed: opts.hasReceipts()},
+		budget:   DefaultBudget,
+		room:     make(chan struct{}, 1),
+		failures: failures{console: opts.Console, printEach: opts.EveryFailure},
+		counted:  make(chan struct{}),
+	}
+	l.headReady.L = &l.mu
+	if opts.Budget > 0 {
+		l.budget = opts.Budget
+	}
+	screen := opts.layout(console.IsTerminal(opts.Out), opts.Console.Live())
+	if opts.hasReceipts() {
+		l.printer = startPrinter(&opts, screen.abridged, l.release)
+	}
+	if screen.progress {
+		l.progress = startProgress(opts.Console, opts.Progress, &l.finished)
+	}
+	go l.count()
+	return l
+}
+
+// Add enters a chunk, before any of its records can be settled. It is called
+// from one goroutine, in input order. It keeps nothing of the chunk's storage,
+// and never blocks: the budget holds, to within a chunk, if the caller waits
+// while the ledger is Full.
+func (l *Ledger) Add(c *record.Chunk) {
+	if len(c.Records) == 0 {
+		return
+	}
+	p := l.pool.copyOf(c)
+	l.used.Add(p.cost)
+
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if p.first != l.next {
+		l.breach("record %d was entered where record %d was due", p.first, l.next)
+	}
+	l.next = p.end()
+	l.open = append(l.open, p)
+	l.wakeCounter()
+}
+
+// Settle enters an outcome. It may be called from any goroutine, and waits for
+// neither I/O nor memory. Of two outcomes for a record the first stands, and
+// Close reports the second.
+func (l *Ledger) Settle(o record.Outcome) {
+	if undelivered(o.Status) {
+		o.Err = explained(o.Err)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if o.Status == record.Pending {
+		l.breach("an outcome for %d records had no status", len(o.Ordinals))
+		return
+	}
+	var p *page
+	var settled int64
+	for nth, ordinal := range o.Ordinals {
+		if p == nil || ordinal < p.first || ordinal >= p.end() {
+			p = l.pageOf(ordinal)
+		}
+		if p == nil || !p.entries[ordinal-p.first].waiting() {
+			l.breach("record %d was settled twice, or without being sent (as %s)", ordinal, o.Status)
+			continue
+		}
+		p.settle(int(ordinal-p.first), &o, nth)
+		settled++
+	}
+	if settled > 0 && !undelivered(o.Status) {
+		l.deliveries.add(&o, settled)
+	}
+	l.wakeCounter()
+}
+
+// Full reports whether the budget is spent. Only settled records free it, so
+// the caller must send its open batches before it waits.
+func (l *Ledger) Full() bool { return l.used.Load() >= l.budget }
+
+// WaitForRoom returns once the ledger is not Full, or with the context's
+// error. It is for the goroutine that calls Add.
+func (l *Ledger) WaitForRoom(ctx context.Context) error {
+	for l.Full() {
+		select {
+		case <-l.room:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// Close returns the totals, once nothing more will be added or settled. It
+// does not wait for receipts. A record with no outcome becomes unknown. That,
+// like any other breach of the contract, is printed as an Internal problem and
+// is among the totals' Kinds.
+func (l *Ledger) Close() Totals {
+	l.closing.Do(func() {
+		l.abandonWaiting()
+		<-l.counted
+		if l.progress != nil {
+			l.progress.stop()
+		}
+
+		l.mu.Lock()
+		l.totals.Latency, l.totals.Partitions = l.deliveries.summarize()
+		fault := l.fault
+		l.mu.Unlock()
+		if fault != nil {
+			l.console.Error(fault)
+			l.totals.addKind(fault.Kind)
+		}
+		slices.Sort(l.totals.Kinds)
+	})
+	return l.totals
+}
+
+// WaitForReceipts waits, after Close, until every receipt is written. Once ctx
+// is done it waits only while stdout keeps taking them, and warns if it gives
+// up. It returns how many may be missing, and the error that OnWriteError got.
+func (l *Ledger) WaitForReceipts(ctx context.Context) (unprinted int64, err error) {
+	if l.printer == nil {
+		return 0, nil
+	}
+	return l.printer.wait(ctx)
+}
+
+func (l *Ledger) abandonWaiting() {
+	lost := record.Outcome{
+		Status:    record.Unknown,
+		Partition: record.AnyPartition,
+		Err:       problem.New(problem.Internal, "the run ended with no outcome for this record").WithHint(bugHint),
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, p := range l.open {
+		for i := 0; p.waiting > 0; i++ {
+			if p.entries[i].waiting() {
+				p.settle(i, &lost, 0)
+			}
+		}
+	}
+	l.closed = true
+	l.headReady.Signal()
+}
+
+// breach keeps the first only: the rest tend to follow from it.
+func (l *Ledger) breach(format string, args ...any) {
+	if l.fault == nil {
+		l.fault = problem.New(problem.Internal, format, args...).WithHint(bugHint)
+	}
+}
+
+func (l *Ledger) pageOf(ordinal record.Ordinal) *page {
+	i := sort.Search(len(l.open), func(i int) bool { return l.open[i].end() > ordinal })
+	if i == len(l.open) || ordinal < l.open[i].first {
+		return nil
+	}
+	return l.open[i]
+}
+
+func (l *Ledger) headIsSettled() bool { return len(l.open) > 0 && l.open[0].waiting == 0 }
+
+func (l *Ledger) wakeCounter() {
+	if l.headIsSettled() {
+		l.headReady.Signal()
+	}
+}
+
+// takeSettled waits for the next page in input order. It is nil after the last.
+func (l *Ledger) takeSettled() *page {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for !l.headIsSettled() {
+		if l.closed {
+			return nil
+		}
+		l.headReady.Wait()
+	}
+	p := l.open[0]
+	l.open[0], l.open = nil, l.open[1:]
+	return p
+}
+
+func (l *Ledger) count() {
+	defer close(l.counted)
+	if l.printer != nil {
+		defer l.printer.finish()
+	}
+	for p := l.takeSettled(); p != nil; p = l.takeSettled() {
+		l.totals.add(p)
+		l.failures.add(p)
+		l.finished.Add(int64(p.receipts))
+		if l.printer != nil && p.receipts > 0 {
+			l.printer.enqueue(p)
+		} else {
+			l.release(p)
+		}
+	}
+}
+
+func (l *Ledger) release(p *page) {
+	l.used.Add(-p.cost)
+	l.pool.recycle(p)
+	select {
+	case l.room <- struct{}{}:
+	default:
+	}
+}

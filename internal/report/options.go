@@ -1,0 +1,81 @@
+// Package report accounts for every record that was read: one receipt each, in
+// input order, and totals that add up. It learns of records from their chunks
+// and of results from outcomes, and knows nothing of how they were sent. It
+// never makes the sender wait; a slow reader of receipts only pauses input.
+package report
+
+import (
+	"io"
+
+	"kfeed/internal/console"
+)
+
+// DefaultBudget is the memory that a ledger may hold, in bytes.
+const DefaultBudget = 16 << 20
+
+// A Style is the value of --report.
+type Style uint8
+
+// The styles of receipt.
+const (
+	Text Style = iota
+	JSONL
+	None
+)
+
+// An InputKind says how records arrive, which decides what a terminal shows.
+type InputKind uint8
+
+// The kinds of input.
+const (
+	Stream InputKind = iota // a pipe or FIFO, which may never end
+	Files                   // regular files only
+	Typed                   // a person at a terminal
+)
+
+// Options configure a Ledger. Console is required, and so is Out unless there
+// are no receipts.
+type Options struct {
+	// Out takes the receipts.
+	Out   io.Writer
+	Style Style
+	// Template, if set, takes the place of Style.
+	Template *Template
+	Color    console.ColorMode
+	// AllReceipts keeps a terminal from showing only the first text receipts
+	// of a file load. It is for a --report that was typed.
+	AllReceipts bool
+
+	// Console takes failures, progress and the closing line.
+	Console *console.Console
+	// EveryFailure prints each failure, not only the first of its cause.
+	EveryFailure bool
+
+	Input InputKind
+	// Progress gives the bytes of input consumed and their total, which is 0
+	// or less if unknown. It is called from another goroutine, and may be nil.
+	Progress func() (consumed, total int64)
+
+	// OnWriteError is called at most once, from another goroutine, when no
+	// more receipts can be written: with ErrOutputClosed, or with a problem of
+	// kind Output. The ledger prints neither, and goes on counting.
+	OnWriteError func(error)
+
+	// Budget replaces DefaultBudget, if positive.
+	Budget int64
+}
+
+func (o *Options) hasReceipts() bool { return o.Template != nil || o.Style != None }
+
+// A layout is how receipts and progress share the screen.
+type layout struct {
+	abridged bool // only the first receipts are shown
+	progress bool
+}
+
+func (o *Options) layout(outIsTerminal, consoleIsLive bool) layout {
+	onScreen := outIsTerminal && o.hasReceipts()
+	abridged := onScreen && o.Input == Files && o.Style == Text && o.Template == nil && !o.AllReceipts
+	scrolling := onScreen && !abridged
+	return layout{abridged: abridged, progress: consoleIsLive && o.Input != Typed && !scrolling}
+}

@@ -1,0 +1,217 @@
+package report
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"kfeed/internal/console"
+	"kfeed/internal/problem"
+)
+
+// ErrOutputClosed says that the reader of the receipts has left, as head does.
+// It ends the run, but deserves no message.
+var ErrOutputClosed = errors.New("standard output was closed")
+
+const (
+	flushBytes = 64 << 10
+	// patience is how long an interrupted run waits for a stdout that takes nothing.
+	patience = time.Second
+
+	// An abridged report shows this many receipts, and then this many failures.
+	shownReceipts = 20
+	shownFailures = 20
+)
+
+// A printer writes the receipts of settled pages on its own goroutine. Its
+// queue is bounded by the ledger's budget, which a page holds until printed.
+type printer struct {
+	out          io.Writer
+	console      *console.Console
+	format       format
+	abridged     bool
+	release      func(*page)
+	onWriteError func(error)
+
+	mu       sync.Mutex
+	changed  sync.Cond
+	queue    []*page
+	finished bool
+
+	owed      atomic.Int64 // receipts enqueued, and not yet written or hidden
+	abandoned atomic.Bool
+	done      chan struct{}
+
+	// These belong to the goroutine until done is closed.
+	buffer       []byte
+	buffered     int64 // receipts in buffer
+	seen         int64 // receipts, when abridged
+	lateFailures int   // failures after the first shownReceipts
+	announced    bool
+	err          error
+}
+
+func startPrinter(opts *Options, abridged bool, release func(*page)) *printer {
+	pr := &printer{
+		out:          opts.Out,
+		console:      opts.Console,
+		format:       newFormat(opts),
+		abridged:     abridged,
+		release:      release,
+		onWriteError: opts.OnWriteError,
+		done:         make(chan struct{}),
+	}
+	pr.changed.L = &pr.mu
+	go pr.run()
+	return pr
+}
+
+func (pr *printer) enqueue(p *page) {
+	pr.owed.Add(int64(p.receipts))
+	pr.mu.Lock()
+	defer pr.mu.Unlock()
+	pr.queue = append(pr.queue, p)
+	pr.changed.Signal()
+}
+
+// finish says that no more pages will come.
+func (pr *printer) finish() {
+	pr.mu.Lock()
+	defer pr.mu.Unlock()
+	pr.finished = true
+	pr.changed.Signal()
+}
+
+func (pr *printer) run() {
+	defer close(pr.done)
+	var pages []*page
+	for {
+		pr.mu.Lock()
+		for len(pr.queue) == 0 && !pr.finished {
+			pr.changed.Wait()
+		}
+		pages, pr.queue = pr.queue, pages[:0]
+		pr.mu.Unlock()
+		if len(pages) == 0 {
+			return
+		}
+		for _, p := range pages {
+			pr.print(p)
+			pr.release(p)
+		}
+		clear(pages)
+		pr.flush()
+	}
+}
+
+func (pr *printer) print(p *page) {
+	var hidden int64
+	for i := 0; i < len(p.entries) && pr.err == nil; i++ {
+		e := &p.entries[i]
+		if e.skipped() {
+			continue
+		}
+		if pr.abridged && pr.hides(e) {
+			hidden++
+			continue
+		}
+		longer, err := pr.format.appendReceipt(pr.buffer, p, e, &p.details[i])
+		if err != nil {
+			pr.flush()
+			pr.fail(problem.New(problem.Output, "cannot format the receipt of %s: %w", place{p.source, e.line}, err))
+			break
+		}
+		pr.buffer = longer
+		pr.buffered++
+		if len(pr.buffer) >= flushBytes {
+			pr.flush()
+		}
+	}
+	pr.owed.Add(-hidden)
+}
+
+func (pr *printer) hides(e *entry) bool {
+	if pr.seen++; pr.seen <= shownReceipts {
+		return false
+	}
+	if undelivered(e.status) && pr.lateFailures < shownFailures {
+		pr.lateFailures++
+		return false
+	}
+	if !pr.announced {
+		pr.announced = true
+		pr.flush()
+		pr.console.Notef("further receipts are hidden; to see all, redirect them or add --report text")
+	}
+	return true
+}
+
+func (pr *printer) flush() {
+	if pr.buffered > 0 && pr.err == nil && !pr.abandoned.Load() {
+		switch err := pr.write(); {
+		case err == nil:
+			pr.owed.Add(-pr.buffered)
+		case errors.Is(err, syscall.EPIPE):
+			pr.fail(ErrOutputClosed)
+		default:
+			pr.fail(problem.New(problem.Output, "cannot write receipts: %w", withoutPath(err)).
+				WithHint("send standard output somewhere else, or use --report none"))
+		}
+	}
+	pr.buffer, pr.buffered = pr.buffer[:0], 0
+}
+
+// write holds the console only when it shares the screen with the progress
+// bar: anywhere else, a blocked stdout would block stderr too.
+func (pr *printer) write() (err error) {
+	write := func() { _, err = pr.out.Write(pr.buffer) }
+	if pr.abridged {
+		pr.console.Above(write)
+	} else {
+		write()
+	}
+	return err
+}
+
+func (pr *printer) fail(err error) {
+	if pr.err != nil {
+		return
+	}
+	pr.err = err
+	if pr.onWriteError != nil {
+		pr.onWriteError(err)
+	}
+}
+
+func (pr *printer) wait(ctx context.Context) (unprinted int64, err error) {
+	select {
+	case <-pr.done:
+	case <-ctx.Done():
+	}
+	for {
+		owed := pr.owed.Load()
+		select {
+		case <-pr.done:
+			return pr.owed.Load(), pr.err
+		case <-time.After(patience):
+		}
+		if pr.owed.Load() == owed {
+			pr.abandoned.Store(true)
+			pr.console.Warnf("nothing is reading standard output: up to %s not printed", counted(owed, "receipt"))
+			return owed, nil
+		}
+	}
+}
+
+// withoutPath drops "write /dev/stdout: ", for messages that name the file themselves.
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}

@@ -1,0 +1,109 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"time"
+
+	"kfeed/internal/problem"
+	"kfeed/internal/record"
+)
+
+// A SummaryFile is the open file of --summary. A nil one writes nothing.
+type SummaryFile struct {
+	file *os.File
+}
+
+// CreateSummary empties or creates the file at path, so that a bad path is
+// found before anything is sent and no earlier run's summary is left standing.
+// It refuses to overwrite one of the inputs. An empty path gives nil.
+func CreateSummary(path string, inputs []string) (*SummaryFile, error) {
+	if path == "" {
+		return nil, nil
+	}
+	if path == record.StdinSource {
+		return nil, problem.New(problem.Usage, "--summary cannot be -: standard output is for receipts").
+			WithHint("name a file, such as --summary summary.json")
+	}
+	if isAmong(path, inputs) {
+		return nil, problem.New(problem.Usage, "--summary %s would overwrite an input", path).
+			WithHint("name another file, such as --summary summary.json")
+	}
+	// With O_APPEND, a summary sent to /dev/stdout follows the receipts.
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o666)
+	if err != nil {
+		return nil, unwritableSummary(path, err)
+	}
+	return &SummaryFile{file}, nil
+}
+
+func isAmong(path string, inputs []string) bool {
+	target, err := os.Stat(path)
+	if err != nil || !target.Mode().IsRegular() {
+		return false
+	}
+	for _, name := range inputs {
+		input, err := os.Stat(name)
+		if name == record.StdinSource {
+			input, err = os.Stdin.Stat()
+		}
+		if err == nil && os.SameFile(target, input) {
+			return true
+		}
+	}
+	return false
+}
+
+type summary struct {
+	Read             int64            `json:"read"`
+	Acked            int64            `json:"acked"`
+	Sent             int64            `json:"sent"`
+	Failed           int64            `json:"failed"`
+	Unknown          int64            `json:"unknown"`
+	Skipped          int64            `json:"skipped"`
+	ExitCode         int              `json:"exit_code"`
+	Retries          int64            `json:"retries"`
+	Bytes            int64            `json:"bytes"`
+	Latency          latencyMillis    `json:"latency_ms"`
+	Partitions       []PartitionTotal `json:"partitions"`
+	ResumeSkip       int64            `json:"resume_skip"`
+	ResumeDuplicates int64            `json:"resume_duplicates"`
+}
+
+type latencyMillis struct {
+	P50 float64 `json:"p50"`
+	P99 float64 `json:"p99"`
+	Max float64 `json:"max"`
+}
+
+func millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
+
+// Write writes the summary and closes the file. Its error is a problem of kind
+// Output.
+func (s *SummaryFile) Write(t Totals, exitCode int, retries int64) error {
+	if s == nil {
+		return nil
+	}
+	encoder := json.NewEncoder(s.file)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(summary{
+		Read: t.Read, Acked: t.Acked, Sent: t.Sent, Failed: t.Failed, Unknown: t.Unknown, Skipped: t.Skipped,
+		ExitCode:         exitCode,
+		Retries:          retries,
+		Bytes:            t.Bytes,
+		Latency:          latencyMillis{millis(t.Latency.P50), millis(t.Latency.P99), millis(t.Latency.Max)},
+		Partitions:       append([]PartitionTotal{}, t.Partitions...), // a list even when empty
+		ResumeSkip:       t.ResumeSkip,
+		ResumeDuplicates: t.ResumeDuplicates,
+	})
+	if err := cmp.Or(err, s.file.Close()); err != nil {
+		return unwritableSummary(s.file.Name(), err)
+	}
+	return nil
+}
+
+func unwritableSummary(path string, err error) *problem.Error {
+	return problem.New(problem.Output, "cannot write the summary to %s: %w", path, withoutPath(err)).
+		WithHint("give --summary a file in a folder that exists, is writable and has room")
+}

@@ -1,0 +1,104 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"kfeed/internal/problem"
+	"kfeed/internal/record"
+)
+
+// Totals account for a run. The zero value is a run that read nothing.
+type Totals struct {
+	// Read is the sum of the other five.
+	Read, Acked, Sent, Failed, Unknown, Skipped int64
+	// Bytes counts the keys and values of acked and sent records.
+	Bytes   int64
+	Latency Latency
+	// Partitions counts acked and sent records, by topic and then partition.
+	Partitions []PartitionTotal
+	// ResumeSkip is the --skip that starts at the first failed or unknown
+	// record, or else after the last record read.
+	ResumeSkip int64
+	// ResumeDuplicates counts the records from there on that are, or may be,
+	// in the log.
+	ResumeDuplicates int64
+	// Kinds lists, in order, the kinds of problem that records met. It has
+	// problem.Unknown if any record is unknown.
+	Kinds []problem.Kind
+}
+
+// A PartitionTotal is the number of records delivered to one partition.
+type PartitionTotal struct {
+	Topic     string `json:"topic"`
+	Partition int32  `json:"partition"`
+	Records   int64  `json:"records"`
+}
+
+// add counts the next page in input order.
+func (t *Totals) add(p *page) {
+	t.Read += int64(len(p.entries))
+	for i := range p.entries {
+		e := &p.entries[i]
+		switch e.status {
+		case record.Acked:
+			t.Acked++
+			t.Bytes += int64(e.size)
+		case record.Sent:
+			t.Sent++
+			t.Bytes += int64(e.size)
+		case record.Failed:
+			t.Failed++
+			t.addKind(p.reason(e).Kind)
+		case record.Unknown:
+			t.Unknown++
+			t.addKind(p.reason(e).Kind)
+			t.addKind(problem.Unknown)
+		case record.Pending: // on a settled page, only what was never sent
+			t.Skipped++
+		}
+		switch {
+		case e.fate == record.Blank:
+		case t.Failed+t.Unknown == 0:
+			t.ResumeSkip++
+		case !e.skipped() && e.status != record.Failed:
+			t.ResumeDuplicates++
+		}
+	}
+}
+
+func (t *Totals) addKind(kind problem.Kind) {
+	if !slices.Contains(t.Kinds, kind) {
+		t.Kinds = append(t.Kinds, kind)
+	}
+}
+
+type topicPartition struct {
+	topic     string
+	partition int32
+}
+
+// deliveries holds the totals that need no order, and so are kept by batch.
+type deliveries struct {
+	latency histogram
+	records map[topicPartition]int64
+}
+
+func (d *deliveries) add(o *record.Outcome, records int64) {
+	if d.records == nil {
+		d.records = map[topicPartition]int64{}
+	}
+	d.records[topicPartition{o.Topic, o.Partition}] += records
+	d.latency.add(o.Latency, records)
+}
+
+func (d *deliveries) summarize() (Latency, []PartitionTotal) {
+	var partitions []PartitionTotal
+	for at, records := range d.records {
+		partitions = append(partitions, PartitionTotal{at.topic, at.partition, records})
+	}
+	slices.SortFunc(partitions, func(a, b PartitionTotal) int {
+		return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Partition, b.Partition))
+	})
+	return Latency{P50: d.latency.percentile(50), P99: d.latency.percentile(99), Max: d.latency.longest}, partitions
+}

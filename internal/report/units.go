@@ -1,0 +1,54 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+)
+
+// grouped writes a count as 1,234,567.
+func grouped(n int64) string {
+	if n < 1000 {
+		return strconv.FormatInt(n, 10)
+	}
+	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
+}
+
+func counted(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return grouped(n) + " " + noun
+}
+
+// scaled divides n by thousands, and returns it with its metric prefix.
+func scaled(n float64) (number, prefix string) {
+	for _, next := range []string{"k", "M", "G", "T", "P"} {
+		if n < 999.5 {
+			break
+		}
+		n, prefix = n/1000, next
+	}
+	return strconv.FormatFloat(n, 'g', 3, 64), prefix
+}
+
+func byteSize(n int64) string {
+	number, prefix := scaled(float64(n))
+	return number + " " + prefix + "B"
+}
+
+func rate(n int64, elapsed time.Duration) string {
+	number, prefix := scaled(float64(n) / elapsed.Seconds())
+	return number + prefix
+}
+
+func roughDuration(d time.Duration) string {
+	switch {
+	case d < time.Second:
+		return max(d.Round(time.Millisecond), time.Millisecond).String()
+	case d < time.Minute:
+		return d.Round(10 * time.Millisecond).String()
+	default:
+		return d.Round(time.Second).String()
+	}
+}
