@@ -1,0 +1,136 @@
+package config
+
+import (
+	"slices"
+	"strings"
+
+	"kfeed/internal/problem"
+)
+
+// An alias is another client's name for a setting.
+type alias struct {
+	name string
+	note string // how its values differ
+	// translate, if any, turns its value into the setting's.
+	translate func(text string) (string, *problem.Error)
+}
+
+func fromKiB(text string) (string, *problem.Error) {
+	if _, bare := parseDecimal(text); bare {
+		return text + "KiB", nil
+	}
+	return text, nil
+}
+
+func fromPartitionerClass(class string) (string, *problem.Error) {
+	switch strings.TrimPrefix(class, "org.apache.kafka.clients.producer.") {
+	case "", "internals.DefaultPartitioner", "DefaultPartitioner":
+		return Murmur2.String(), nil
+	case "UniformStickyPartitioner":
+		return UniformSticky.String(), nil
+	case "RoundRobinPartitioner":
+		return RoundRobin.String(), nil
+	}
+	return "", usage("the class %q is not one of Kafka's own, and kfeed cannot run Java", class).
+		WithHint("choose --partitioner %s", orList(strategyNames))
+}
+
+// inert lists properties of the Java producer and librdkafka that cannot change
+// what is written, and that kfeed has no use for. Interceptors could, but are
+// nearly always there to monitor.
+var inert = []string{
+	"batch.num.messages",
+	"bootstrap.resolve.timeout.ms",
+	"buffer.memory.allocation.strategy",
+	"client.dns.lookup",
+	"client.rack",
+	"enable.metrics.push",
+	"interceptor.classes",
+	"metadata.cluster.check.enable",
+	"metadata.max.idle.ms",
+	"metadata.recovery.rebootstrap.trigger.ms",
+	"metadata.recovery.strategy",
+	"metric.reporters",
+	"metrics.num.samples",
+	"metrics.recording.level",
+	"metrics.sample.window.ms",
+	"partitioner.availability.timeout.ms",
+	"partitioner.rack.aware",
+	"queue.buffering.max.messages",
+	"reconnect.backoff.max.ms",
+	"reconnect.backoff.ms",
+	"security.providers",
+	"socket.connection.setup.timeout.max.ms",
+	"socket.keepalive.enable",
+	"socket.nagle.disable",
+	"statistics.interval.ms",
+	"sticky.partitioning.linger.ms",
+}
+
+// A refusal covers properties that would change what is written, or how safely,
+// and that kfeed cannot honour.
+type refusal struct {
+	names    []string // one that ends in a dot is a prefix
+	harmless []string // values that ask for what kfeed does anyway
+	feature  string
+	hint     string
+}
+
+var refusals = []refusal{{
+	names:    []string{"security.protocol"},
+	harmless: []string{"PLAINTEXT"},
+	feature:  "TLS and SASL are",
+	hint:     "use a PLAINTEXT listener",
+}, {
+	names:   []string{"ssl.", "sasl.", "enable.ssl.", "enable.sasl."},
+	feature: "TLS and SASL are",
+	hint:    "remove it, and use a PLAINTEXT listener",
+}, {
+	names:   []string{"transactional.id", "transaction.timeout.ms"},
+	feature: "transactions are",
+	hint:    "remove it to send without a transaction",
+}, {
+	names:    []string{"transaction.two.phase.commit.enable"},
+	harmless: []string{"false"},
+	feature:  "transactions are",
+	hint:     "remove it to send without a transaction",
+}, {
+	names:   []string{"schema.registry.", "basic.auth.", "bearer.auth.", "auto.register.schemas", "use.latest.version"},
+	feature: "schema registries are",
+	hint:    "remove it to send the input's bytes as they are",
+}, {
+	names: []string{"key.serializer", "value.serializer"},
+	harmless: []string{
+		"org.apache.kafka.common.serialization.ByteArraySerializer",
+		"org.apache.kafka.common.serialization.StringSerializer",
+	},
+	feature: "serializers other than Kafka's for bytes and strings are",
+	hint:    "remove it to send the input's bytes as they are",
+}, {
+	names:   []string{"config.providers", "config.providers."},
+	feature: "config providers are",
+	hint:    "remove it, and give the values themselves",
+}}
+
+func (r refusal) covers(property string) bool {
+	return slices.ContainsFunc(r.names, func(name string) bool {
+		return name == property || strings.HasSuffix(name, ".") && strings.HasPrefix(property, name)
+	})
+}
+
+func (r refusal) allows(text string) bool {
+	return slices.ContainsFunc(r.harmless, func(harmless string) bool { return strings.EqualFold(harmless, text) })
+}
+
+// foreignNames lists the properties that are known but are not settings.
+func foreignNames() []string {
+	names := slices.Clone(inert)
+	for _, r := range refusals {
+		for _, name := range r.names {
+			if !strings.HasSuffix(name, ".") {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}

@@ -1,0 +1,157 @@
+package config
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/pflag"
+
+	"kfeed/internal/suggest"
+)
+
+// A layer is everything that one source says, in the order that it says it.
+type layer struct {
+	source  Source
+	entries []entry
+}
+
+type entry struct {
+	property string // a setting's name, an alias, or a mistake
+	text     string
+	place    string // as the user would recognise it: "--linger", "-X linger.ms"
+}
+
+const (
+	propertyFlag   = "set"
+	variablePrefix = "KFEED_"
+)
+
+// AddFlags defines the flags that Load reads.
+func AddFlags(flags *pflag.FlagSet) {
+	for _, s := range newConfig().settings() {
+		if s.flag == "" {
+			continue
+		}
+		flag := flags.VarPF(newFlagText(s), s.flag, s.short, s.help)
+		flag.DefValue = s.byDefault
+		if flag.Value.Type() == "bool" {
+			flag.NoOptDefVal = "true"
+		}
+		if s.flagAlias != "" {
+			flags.Var(newFlagText(s), s.flagAlias, "the same `LIST` as --"+s.flag)
+		}
+	}
+	flags.StringArrayP(propertyFlag, "X", nil, "set a Java or librdkafka producer property, as `NAME=VALUE`; repeatable")
+}
+
+// FlagChoices returns the values of each flag that takes one of a few names.
+func FlagChoices() map[string][]string {
+	choices := map[string][]string{}
+	for _, s := range newConfig().settings() {
+		if c, ok := s.value.(chooser); ok && s.flag != "" {
+			choices[s.flag] = c.choices()
+		}
+	}
+	return choices
+}
+
+// flagText keeps a flag's argument unparsed, since pflag would stop at the
+// first bad one, and Load reports them all.
+type flagText struct {
+	text           string
+	isBool, isList bool
+}
+
+func newFlagText(s *setting) *flagText {
+	_, isBool := s.value.(boolean)
+	_, isList := s.value.(brokerList)
+	return &flagText{isBool: isBool, isList: isList}
+}
+
+func (f *flagText) String() string { return f.text }
+
+func (f *flagText) Type() string {
+	if f.isBool {
+		return "bool"
+	}
+	return "setting"
+}
+
+func (f *flagText) Set(text string) error {
+	if f.isList && f.text != "" {
+		text = f.text + "," + text
+	}
+	f.text = text
+	return nil
+}
+
+// flagNames lists a setting's flags, the one that wins last.
+func (s *setting) flagNames() []string {
+	return slices.DeleteFunc([]string{s.flagAlias, s.flag}, func(name string) bool { return name == "" })
+}
+
+func variableFor(flag string) string {
+	return variablePrefix + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+}
+
+func (c *Config) flagLayer(flags *pflag.FlagSet) layer {
+	l := layer{source: FromFlag}
+	for _, s := range c.settings() {
+		for _, name := range s.flagNames() {
+			if flags.Changed(name) {
+				l.entries = append(l.entries, entry{string(s.name), flags.Lookup(name).Value.String(), "--" + name})
+			}
+		}
+	}
+	return l
+}
+
+func (c *Config) propertyLayer(flags *pflag.FlagSet) layer {
+	l := layer{source: FromProperty}
+	for _, pair := range flags.Lookup(propertyFlag).Value.(pflag.SliceValue).GetSlice() {
+		// Only the name is ever quoted: what follows it may be a secret.
+		pair = strings.TrimSpace(pair)
+		rest := strings.TrimLeftFunc(pair, func(r rune) bool {
+			return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("._-", r)
+		})
+		name := pair[:len(pair)-len(rest)]
+		place := strings.TrimSpace("-X " + name)
+		text, ok := strings.CutPrefix(strings.TrimSpace(rest), "=")
+		if !ok || name == "" {
+			c.refuse(usage("expected NAME=VALUE").At(place).WithHint("write it as in -X linger.ms=20"))
+			continue
+		}
+		l.entries = append(l.entries, entry{strings.ToLower(name), text, place})
+	}
+	return l
+}
+
+// variableLayer takes an empty variable as unset, as shells' users expect.
+func (c *Config) variableLayer(environ []string) layer {
+	var known []string
+	owners := map[string]Name{}
+	for _, s := range c.settings() {
+		for _, flag := range s.flagNames() {
+			known = append(known, variableFor(flag))
+			owners[variableFor(flag)] = s.name
+		}
+	}
+	l := layer{source: FromVariable}
+	for _, pair := range environ {
+		variable, text, _ := strings.Cut(pair, "=")
+		if !strings.HasPrefix(variable, variablePrefix) || text == "" {
+			continue
+		}
+		if name, ok := owners[variable]; ok {
+			l.entries = append(l.entries, entry{string(name), text, variable})
+			continue
+		}
+		p := usage("%s is not a setting, and has no effect", variable).WithHint("unset it")
+		if near, ok := suggest.Nearest(variable, known); ok {
+			p = p.WithHint("did you mean %s?", near)
+		}
+		c.warn(p)
+	}
+	return l
+}

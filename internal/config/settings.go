@@ -1,0 +1,160 @@
+package config
+
+import "time"
+
+// Settings are the values in effect, once every layer and rule has had its
+// say. Sizes are bytes.
+type Settings struct {
+	Brokers  []string // each one host:port
+	ClientID string
+
+	Acks        AckLevel
+	Idempotence bool
+	Retries     int
+	MaxInFlight int
+
+	// 1 <= BatchSize <= BatchMaxSize <= min(MaxRequestSize, BufferMemory).
+	BatchSize      int // where a batch becomes ready
+	BatchMaxSize   int // how far it may grow
+	MaxRequestSize int
+	BufferMemory   int
+	Linger         time.Duration
+	// MaxBlock is how long a record may wait for room in a full buffer. Unless
+	// it is set, a full buffer only pauses reading.
+	MaxBlock Optional[time.Duration]
+
+	RequestTimeout  time.Duration
+	DeliveryTimeout time.Duration // 0 is no limit
+	RetryBackoff    time.Duration
+	RetryBackoffMax time.Duration // never below RetryBackoff
+
+	Compression Codec
+	// CompressionLevel holds the chosen codec's level on Java's scale, which is
+	// the codec's default unless Set.
+	CompressionLevel Optional[int]
+
+	Partitioner          Strategy
+	AdaptivePartitioning bool
+
+	MetadataMaxAge         time.Duration
+	SendBuffer             int           // 0 is the system's default
+	ReceiveBuffer          int           // 0 is the system's default
+	ConnectionMaxIdle      time.Duration // 0 is no limit
+	ConnectionSetupTimeout time.Duration
+
+	ConnectTimeout time.Duration
+	CloseTimeout   time.Duration
+	Report         ReportFormat
+	Profile        string // empty if none was named
+
+	// The rules fold these into CompressionLevel and Partitioner.
+	gzipLevel, lz4Level, zstdLevel int
+	ignoreKeys                     bool
+}
+
+// An Optional is a value whose absence means something.
+type Optional[T any] struct {
+	Value T
+	Set   bool
+}
+
+// An AckLevel is the acks of a Produce request, as on the wire.
+type AckLevel int16
+
+// The acknowledgement levels.
+const (
+	AcksAll    AckLevel = -1
+	AcksNone   AckLevel = 0
+	AcksLeader AckLevel = 1
+)
+
+// A Codec compresses batches. Its number is the one in a batch's attributes.
+type Codec int8
+
+// The codecs.
+const (
+	Uncompressed Codec = iota
+	Gzip
+	Snappy
+	LZ4
+	Zstd
+)
+
+// A Strategy is a way to choose partitions.
+type Strategy uint8
+
+// The strategies.
+const (
+	Murmur2 Strategy = iota
+	UniformSticky
+	RoundRobin
+	CRC32
+	FNV1a
+)
+
+// A ReportFormat is the form of receipts.
+type ReportFormat uint8
+
+// The report formats.
+const (
+	ReportText ReportFormat = iota
+	ReportJSONL
+	ReportNone
+)
+
+// Each list is in the order of its constants.
+var (
+	ackNames      = []string{"all", "0", "1"}
+	codecNames    = []string{"none", "gzip", "snappy", "lz4", "zstd"}
+	strategyNames = []string{"murmur2", "uniform-sticky", "round-robin", "crc32", "fnv1a"}
+	reportNames   = []string{"text", "jsonl", "none"}
+)
+
+func (a AckLevel) String() string     { return ackNames[a-AcksAll] }
+func (c Codec) String() string        { return codecNames[c] }
+func (s Strategy) String() string     { return strategyNames[s] }
+func (f ReportFormat) String() string { return reportNames[f] }
+
+// IgnoresKeys reports whether records with one key may go to several partitions.
+func (s Strategy) IgnoresKeys() bool { return s == UniformSticky || s == RoundRobin }
+
+// A Name is a setting's property name: the Java producer's, where it has one.
+type Name string
+
+// The settings.
+const (
+	Brokers                Name = "bootstrap.servers"
+	ClientID               Name = "client.id"
+	Acks                   Name = "acks"
+	Idempotence            Name = "enable.idempotence"
+	Retries                Name = "retries"
+	MaxInFlight            Name = "max.in.flight.requests.per.connection"
+	BatchSize              Name = "batch.size"
+	BatchMaxSize           Name = "batch.max.size"
+	MaxRequestSize         Name = "max.request.size"
+	BufferMemory           Name = "buffer.memory"
+	Linger                 Name = "linger.ms"
+	MaxBlock               Name = "max.block.ms"
+	RequestTimeout         Name = "request.timeout.ms"
+	DeliveryTimeout        Name = "delivery.timeout.ms"
+	RetryBackoff           Name = "retry.backoff.ms"
+	RetryBackoffMax        Name = "retry.backoff.max.ms"
+	Compression            Name = "compression.type"
+	CompressionLevel       Name = "compression.level"
+	Partitioner            Name = "partitioner"
+	AdaptivePartitioning   Name = "partitioner.adaptive.partitioning.enable"
+	MetadataMaxAge         Name = "metadata.max.age.ms"
+	SendBuffer             Name = "send.buffer.bytes"
+	ReceiveBuffer          Name = "receive.buffer.bytes"
+	ConnectionMaxIdle      Name = "connections.max.idle.ms"
+	ConnectionSetupTimeout Name = "socket.connection.setup.timeout.ms"
+	ConnectTimeout         Name = "connect.timeout.ms"
+	CloseTimeout           Name = "close.timeout.ms"
+	Report                 Name = "report"
+	Profile                Name = "profile"
+
+	gzipLevel  Name = "compression.gzip.level"
+	lz4Level   Name = "compression.lz4.level"
+	zstdLevel  Name = "compression.zstd.level"
+	ignoreKeys Name = "partitioner.ignore.keys"
+)

@@ -1,0 +1,211 @@
+package config
+
+import (
+	"math"
+	"time"
+)
+
+// A setting is one row of the table, which flags, variables, -X, validate and
+// the reference page all come from.
+type setting struct {
+	name      Name
+	aliases   []alias
+	flag      string
+	short     string
+	flagAlias string
+	value     value
+	byDefault string // as a user would type it; empty leaves the zero value
+	help      string // `WORD` names the flag's argument
+	// A folded setting acts only through another one, and is listed only when given.
+	folded bool
+}
+
+type group struct {
+	title    string
+	settings []*setting
+}
+
+// Java's limits on settings of type int and long. A longer time is cut to a
+// century, so that it can be added to a clock without overflow.
+const (
+	maxInt32      = math.MaxInt32
+	maxInt32Ms    = maxInt32 * time.Millisecond
+	maxLongMillis = 100 * 365 * 24 * time.Hour
+)
+
+// newTable returns every setting, bound to its field of s.
+func newTable(s *Settings) []group {
+	return []group{
+		{"Delivery", deliverySettings(s)},
+		{"Batching", batchingSettings(s)},
+		{"Partitioning", partitioningSettings(s)},
+		{"Connection", connectionSettings(s)},
+		{"Run", runSettings(s)},
+	}
+}
+
+func deliverySettings(s *Settings) []*setting {
+	return []*setting{{
+		name: Acks, flag: "acks", aliases: []alias{{name: "request.required.acks"}},
+		value: &enum[AckLevel]{
+			to: &s.Acks, first: AcksAll, names: ackNames,
+			synonyms: map[string]AckLevel{"-1": AcksAll},
+		},
+		byDefault: "all",
+		help:      "`WHO` must have a record: all in-sync replicas, 1 (the leader) or 0",
+	}, {
+		name: Idempotence, flag: "idempotence",
+		value: boolean{&s.Idempotence}, byDefault: "true",
+		help: "keep retries from duplicating or reordering records",
+	}, {
+		name: Retries, flag: "retries", aliases: []alias{{name: "message.send.max.retries"}},
+		value: integer{&s.Retries, 0, maxInt32}, byDefault: "2147483647",
+		help: "send a batch again at most `N` times",
+	}, {
+		name: MaxInFlight, flag: "max-in-flight", aliases: []alias{{name: "max.in.flight"}},
+		value: integer{&s.MaxInFlight, 1, maxInt32}, byDefault: "5",
+		help: "allow `N` unanswered requests to each broker",
+	}, {
+		name: RequestTimeout, flag: "request-timeout", aliases: []alias{{name: "socket.timeout.ms"}},
+		value: duration{to: &s.RequestTimeout, most: maxInt32Ms}, byDefault: "30s",
+		help: "wait this `TIME` for a broker's answer",
+	}, {
+		name: DeliveryTimeout, flag: "delivery-timeout", aliases: []alias{{name: "message.timeout.ms"}},
+		value: duration{to: &s.DeliveryTimeout, most: maxInt32Ms, zero: noLimit}, byDefault: "2m",
+		help: "give up on a record after this `TIME`; 0 is no limit",
+	}, {
+		name: RetryBackoff, flag: "retry-backoff",
+		value: duration{to: &s.RetryBackoff}, byDefault: "100ms",
+		help: "pause this `TIME` before the first retry",
+	}, {
+		name:  RetryBackoffMax,
+		value: duration{to: &s.RetryBackoffMax}, byDefault: "1s",
+		help: "the longest pause between retries",
+	}}
+}
+
+func batchingSettings(s *Settings) []*setting {
+	return []*setting{{
+		name: Linger, flag: "linger", aliases: []alias{{name: "queue.buffering.max.ms"}},
+		value: duration{to: &s.Linger}, byDefault: "5ms",
+		help: "wait this `TIME` for a batch to fill",
+	}, {
+		name: BatchSize, flag: "batch-size",
+		value: size{&s.BatchSize, 0, maxInt32}, byDefault: "16KiB",
+		help: "a batch is ready at this `SIZE`; given without --batch-max-size, it is also a hard cap",
+	}, {
+		name: BatchMaxSize, flag: "batch-max-size",
+		value: size{&s.BatchMaxSize, 1, maxInt32}, byDefault: "1MB",
+		help: "while the sender is busy, a batch grows to this `SIZE`",
+	}, {
+		name: MaxRequestSize, flag: "max-request-size", aliases: []alias{{name: "message.max.bytes"}},
+		value: size{&s.MaxRequestSize, 1, maxInt32}, byDefault: "1MiB",
+		help: "the largest `SIZE` of a request, and so of a record",
+	}, {
+		name: BufferMemory, flag: "buffer-memory",
+		aliases: []alias{{name: "queue.buffering.max.kbytes", note: "in KiB", translate: fromKiB}},
+		value:   size{&s.BufferMemory, 1, math.MaxInt}, byDefault: "32MiB",
+		help: "hold this `SIZE` of records that await an outcome",
+	}, {
+		name: MaxBlock, flag: "max-block",
+		value: optional{duration{to: &s.MaxBlock.Value}, &s.MaxBlock.Set, noLimit},
+		help:  "fail a record that waits this `TIME` for a full buffer; by default, reading only pauses",
+	}, {
+		name: Compression, flag: "compression", short: "z", aliases: []alias{{name: "compression.codec"}},
+		value: &enum[Codec]{to: &s.Compression, names: codecNames}, byDefault: "none",
+		help: "compress batches with `CODEC`: none, gzip, snappy, lz4 or zstd",
+	}, {
+		name: CompressionLevel, flag: "compression-level",
+		value: level{&s.CompressionLevel},
+		help:  "the chosen codec's `LEVEL`; -1 is its default",
+	}, {
+		name: gzipLevel, folded: true,
+		value: integer{&s.gzipLevel, codecDefault, 9}, byDefault: "-1",
+		help: "gzip's level, from 1 to 9; -1 is gzip's own default",
+	}, {
+		name: lz4Level, folded: true,
+		value: integer{&s.lz4Level, 1, 17}, byDefault: "9",
+		help: "lz4's level; 9 is the fast compressor, as in Java",
+	}, {
+		name: zstdLevel, folded: true,
+		value: integer{&s.zstdLevel, -131072, 22}, byDefault: "3",
+		help: "zstd's level",
+	}}
+}
+
+func partitioningSettings(s *Settings) []*setting {
+	return []*setting{{
+		name: Partitioner, flag: "partitioner",
+		aliases: []alias{{name: "partitioner.class", note: "Kafka's own classes", translate: fromPartitionerClass}},
+		value: &enum[Strategy]{
+			to: &s.Partitioner, names: strategyNames,
+			synonyms: map[string]Strategy{
+				"murmur2-random": Murmur2, "random": UniformSticky, "fnv1a-random": FNV1a,
+				"consistent-random": CRC32, "consistent": CRC32,
+			},
+		},
+		byDefault: "murmur2",
+		help:      "choose partitions by `NAME`: murmur2, uniform-sticky, round-robin, crc32 or fnv1a",
+	}, {
+		name: ignoreKeys, folded: true,
+		value: boolean{&s.ignoreKeys}, byDefault: "false",
+		help: "choose uniform-sticky, unless a partitioner is named",
+	}, {
+		name:  AdaptivePartitioning,
+		value: boolean{&s.AdaptivePartitioning}, byDefault: "true",
+		help: "send fewer of the records that may go anywhere to slow brokers",
+	}}
+}
+
+func connectionSettings(s *Settings) []*setting {
+	return []*setting{{
+		name: Brokers, flag: "brokers", short: "b", flagAlias: "bootstrap-server",
+		aliases: []alias{{name: "metadata.broker.list"}},
+		value:   brokerList{&s.Brokers}, byDefault: "localhost:9092",
+		help: "start from this `LIST` of host:port, separated by commas",
+	}, {
+		name: ClientID, flag: "client-id",
+		value: text{&s.ClientID}, byDefault: "kfeed",
+		help: "the `NAME` in brokers' logs and quotas",
+	}, {
+		name: ConnectTimeout, flag: "connect-timeout",
+		value: duration{to: &s.ConnectTimeout, least: time.Millisecond}, byDefault: "10s",
+		help: "keep trying to reach the cluster at start-up for this `TIME`",
+	}, {
+		name:  ConnectionSetupTimeout,
+		value: duration{to: &s.ConnectionSetupTimeout, least: time.Millisecond}, byDefault: "10s",
+		help: "the longest wait for one connection to open",
+	}, {
+		name:  ConnectionMaxIdle,
+		value: duration{to: &s.ConnectionMaxIdle, zero: noLimit, minusOneIsZero: true}, byDefault: "9m",
+		help: "close a connection that is idle this long; 0 or -1 is no limit",
+	}, {
+		name: MetadataMaxAge, aliases: []alias{{name: "topic.metadata.refresh.interval.ms"}},
+		value: duration{to: &s.MetadataMaxAge}, byDefault: "5m",
+		help: "ask again for a topic's partitions and leaders this often",
+	}, {
+		name: SendBuffer, aliases: []alias{{name: "socket.send.buffer.bytes"}},
+		value: socketBuffer{size{&s.SendBuffer, 0, maxInt32}},
+		help:  "each socket's send buffer; 0 or -1 leaves it to the system",
+	}, {
+		name: ReceiveBuffer, aliases: []alias{{name: "socket.receive.buffer.bytes"}},
+		value: socketBuffer{size{&s.ReceiveBuffer, 0, maxInt32}},
+		help:  "each socket's receive buffer; 0 or -1 leaves it to the system",
+	}}
+}
+
+func runSettings(s *Settings) []*setting {
+	return []*setting{{
+		name: Profile, flag: "profile",
+		value: profileName{&s.Profile},
+		help:  "start from the profile `NAME`: safe, high-throughput or fire-and-forget",
+	}, {
+		name: Report, flag: "report",
+		value: &enum[ReportFormat]{to: &s.Report, names: reportNames}, byDefault: "text",
+		help: "write receipts in this `FORMAT`: text, jsonl or none",
+	}, {
+		name: CloseTimeout, flag: "close-timeout",
+		value: duration{to: &s.CloseTimeout}, byDefault: "30s",
+		help: "once interrupted, wait this `TIME` for records on their way",
+	}}
+}
