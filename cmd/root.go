@@ -64,7 +64,7 @@ func (a *app) newRootCommand() *cobra.Command {
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "write only errors to stderr")
 
 	root.AddCommand(
-	// commands
+		a.newSandboxCommand(),
 	)
 	return root
 }

@@ -1,0 +1,68 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"kfeed/internal/problem"
+	"kfeed/internal/sandbox"
+)
+
+func (a *app) newSandboxCommand() *cobra.Command {
+	var options sandbox.Options
+	command := &cobra.Command{
+		Use:   "sandbox",
+		Short: "Serve a throwaway cluster on loopback until interrupted",
+		Long: `Serve a throwaway cluster on loopback until interrupted, and print its address.
+
+It creates topics as they are asked for, and any Kafka client can use it. It is
+an imitation with one broker, whose records are deleted when it stops.`,
+		Example: `  kfeed sandbox --port 19092 &
+  echo hello | kfeed produce demo -b 127.0.0.1:19092
+  kcat -C -e -b 127.0.0.1:19092 -t demo`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(*cobra.Command, []string) error { return a.serveSandbox(options) },
+	}
+	flags := command.Flags()
+	flags.Uint16Var(&options.Port, "port", 0, "listen on this `PORT` of 127.0.0.1 (default: a free one)")
+	flags.Int32Var(&options.Partitions, "partitions", sandbox.DefaultPartitions, "give each new topic `N` partitions")
+	return command
+}
+
+func (a *app) serveSandbox(options sandbox.Options) error {
+	if options.Partitions == 0 {
+		return problem.New(problem.Usage, "a sandbox's topics cannot have 0 partitions").
+			WithHint("give --partitions a number from 1 to %d", sandbox.MaxPartitions)
+	}
+	// Signals are caught before there is a folder to leave behind.
+	stop := make(chan os.Signal, 1)
+	signal.Notify(stop, syscall.SIGINT, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(stop, syscall.SIGHUP)
+	}
+	defer signal.Stop(stop)
+	signal.Ignore(syscall.SIGPIPE)
+
+	box, err := sandbox.Start(options)
+	if err != nil {
+		return err
+	}
+	address := strings.Join(box.Addrs(), ",")
+	if _, err := fmt.Fprintln(a.stdout, address); err != nil {
+		return errors.Join(problem.New(problem.Output, "cannot print the sandbox's address: %w", err), box.Close())
+	}
+	a.console.Notef("sandbox ready: try 'echo hello | kfeed produce demo -b %s'; Ctrl-C stops it and deletes its records", address)
+
+	number, _ := (<-stop).(syscall.Signal)
+	if err := box.Close(); err != nil {
+		return err
+	}
+	return exitCode(exitSignalBase + int(number))
+}

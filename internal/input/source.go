@@ -1,0 +1,114 @@
+package input
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"kfeed/internal/problem"
+	"kfeed/internal/record"
+)
+
+// A source is a file or stream that has passed the start-up check.
+type source struct {
+	name   string
+	format Format
+	// A regular file has a size, and a read of it never waits for a writer.
+	regular bool
+	size    int64
+}
+
+// SourceNames returns the names that the chunks read from paths will carry.
+func SourceNames(paths []string) []string {
+	if len(paths) == 0 {
+		return []string{record.StdinSource}
+	}
+	return paths
+}
+
+func checkSources(names []string, stdin io.Reader, format Format) ([]source, error) {
+	var problems []error
+	if i := slices.Index(names, record.StdinSource); i >= 0 && slices.Contains(names[i+1:], record.StdinSource) {
+		problems = append(problems, problem.New(problem.Input, "standard input (-) is named more than once").
+			WithHint("it can be read only once, so name it once"))
+	}
+	sources := make([]source, len(names))
+	for i, name := range names {
+		src := &sources[i]
+		src.name, src.format = name, format.Of(name)
+		var p *problem.Error
+		if name == record.StdinSource {
+			p = src.checkStdin(stdin)
+		} else if p = src.checkFile(); p == nil && format == Auto {
+			p = checkExtension(name)
+		}
+		if p != nil {
+			problems = append(problems, p)
+		}
+	}
+	return sources, errors.Join(problems...)
+}
+
+func (s *source) checkFile() *problem.Error {
+	info, err := os.Stat(s.name)
+	switch {
+	case err != nil:
+		return unreadable(s.name, err)
+	case info.IsDir():
+		return problem.New(problem.Input, "%s is a directory", s.name).
+			WithHint("name the files in it, as in %s", filepath.Join(s.name, "*"))
+	case !info.Mode().IsRegular():
+		// Opening a pipe waits for its writer, and closing it would end that writer.
+		return nil
+	}
+	file, err := os.Open(s.name)
+	if err != nil {
+		return unreadable(s.name, err)
+	}
+	_ = file.Close()
+	s.regular, s.size = true, info.Size()
+	return nil
+}
+
+func (s *source) checkStdin(stdin io.Reader) *problem.Error {
+	file, ok := stdin.(*os.File)
+	if !ok {
+		return nil
+	}
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return unreadable(s.name, err)
+	case info.IsDir():
+		return problem.New(problem.Input, "standard input is a directory").WithHint("name the files in it as arguments")
+	case info.Mode().IsRegular():
+		// The shell may have read the start of it already.
+		if offset, err := file.Seek(0, io.SeekCurrent); err == nil {
+			s.regular, s.size = true, max(0, info.Size()-offset)
+		}
+	}
+	return nil
+}
+
+func unreadable(name string, err error) *problem.Error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	switch name {
+	case record.StdinSource:
+		name = "standard input"
+	case "":
+		name = `""`
+	}
+	p := problem.New(problem.Input, "cannot read %s: %w", name, err)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return p.WithHint("check the path; to send text itself, pipe it to standard input")
+	case errors.Is(err, fs.ErrPermission):
+		return p.WithHint("check the file's permissions")
+	}
+	return p
+}

@@ -1,0 +1,112 @@
+// Package sandbox serves a throwaway, one-broker cluster on loopback. It is
+// kfake, which speaks Kafka's protocol but is no place for data that matters.
+package sandbox
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"kfeed/internal/problem"
+)
+
+const (
+	// DefaultPartitions is how many partitions a new topic has.
+	DefaultPartitions = 3
+	// MaxPartitions bounds Options.Partitions. A stored partition keeps two files open.
+	MaxPartitions = 10_000
+)
+
+// Options configures a sandbox. The zero Options are usable.
+type Options struct {
+	// Port is the port to listen on; 0 takes a free one.
+	Port uint16
+	// Partitions is the partition count of new topics; 0 means DefaultPartitions.
+	Partitions int32
+	// Discard checks batches and gives them true offsets, but keeps no record,
+	// for a sandbox that nobody reads. Otherwise records go to a temporary folder.
+	Discard bool
+}
+
+// A Sandbox is a running cluster that creates topics as they are asked for.
+type Sandbox struct {
+	cluster *kfake.Cluster
+	addrs   []string
+	folder  string
+}
+
+// Start returns a sandbox that is ready for connections.
+func Start(options Options) (*Sandbox, error) {
+	partitions := cmp.Or(options.Partitions, DefaultPartitions)
+	if partitions < 1 || partitions > MaxPartitions {
+		return nil, problem.New(problem.Usage, "a sandbox's topics cannot have %d partitions", partitions).
+			WithHint("give --partitions a number from 1 to %d", MaxPartitions)
+	}
+	s := &Sandbox{}
+	storage := kfake.BlackholeProduce()
+	if !options.Discard {
+		folder, err := os.MkdirTemp("", "kfeed-sandbox-")
+		if err != nil {
+			return nil, problem.New(problem.Output, "cannot make a folder for the sandbox's records: %w", err).
+				WithHint("set TMPDIR to a folder that you can write to")
+		}
+		s.folder, storage = folder, kfake.DataDir(folder)
+	}
+	cluster, err := kfake.NewCluster(
+		kfake.Ports(int(options.Port)),
+		kfake.ClusterID("kfeed-sandbox"),
+		kfake.DefaultNumPartitions(int(partitions)),
+		kfake.AllowAutoTopicCreation(),
+		storage,
+	)
+	if err != nil {
+		p := problem.New(problem.Usage, "cannot start the sandbox: %w", err)
+		if options.Port != 0 {
+			p = p.WithHint("choose another --port, or leave it out to take a free one")
+		}
+		return nil, errors.Join(p, s.removeFolder())
+	}
+	cluster.ControlKey(kmsg.Metadata.Int16(), allowCreation)
+	s.cluster, s.addrs = cluster, cluster.ListenAddrs()
+	return s, nil
+}
+
+// Addrs returns the brokers' addresses, as host:port.
+func (s *Sandbox) Addrs() []string { return s.addrs }
+
+// Close stops the cluster and removes its records.
+func (s *Sandbox) Close() error {
+	s.cluster.Close()
+	return s.removeFolder()
+}
+
+func (s *Sandbox) removeFolder() error {
+	if s.folder == "" {
+		return nil
+	}
+	if err := os.RemoveAll(s.folder); err != nil {
+		return problem.New(problem.Output, "cannot remove the sandbox's records: %w", err).WithHint("remove %s yourself", s.folder)
+	}
+	return nil
+}
+
+// allowCreation rewrites a metadata request to create the topics that it names,
+// and leaves the answer to kfake. kfake would take names that Kafka does not.
+func allowCreation(request kmsg.Request) (kmsg.Response, error, bool) { //nolint:revive,staticcheck // kfake's signature
+	if metadata, ok := request.(*kmsg.MetadataRequest); ok {
+		metadata.AllowAutoTopicCreation = !slices.ContainsFunc(metadata.Topics, func(t kmsg.MetadataRequestTopic) bool {
+			return t.Topic != nil && !legalTopic(*t.Topic)
+		})
+	}
+	return nil, nil, false
+}
+
+func legalTopic(name string) bool {
+	const alphabet = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
+	return name != "" && name != "." && name != ".." && len(name) <= 249 && strings.Trim(name, alphabet) == ""
+}
