@@ -119,9 +119,17 @@ func TestParseSeparator(t *testing.T) {
 	}
 }
 
+func TestNestingLimit(t *testing.T) {
+	var checker jsonChecker
+	for depth, valid := range map[int]bool{10_000: true, 10_001: false} {
+		if err := checker.check([]byte(strings.Repeat("[", depth)+strings.Repeat("]", depth)), 0); (err == nil) != valid {
+			t.Errorf("%d levels: got %v", depth, err)
+		}
+	}
+}
+
 func FuzzJSONCheckAgreesWithTheStandardLibrary(f *testing.F) {
-	deep := strings.Repeat("[", 10_001) + strings.Repeat("]", 10_001)
-	for _, seed := range []string{"", "1", "01", "1e", "-", "nul", "truex", "[1,]", "{}{}", "\"\t\"", "1\r", deep, deep[1 : len(deep)-1]} {
+	for _, seed := range []string{"", "1", "01", "1e", "-", "nul", "truex", "[1,]", "{}{}", "\"\t\"", "1\r", `{"a":["\ud800",null]}`} {
 		f.Add([]byte(seed))
 	}
 	var checker jsonChecker

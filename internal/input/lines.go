@@ -48,7 +48,8 @@ func (f *lineFramer) fill(chunk *record.Chunk) error {
 	if size := cap(chunk.Buffer); size < chunkSize || size > maxReusedBuffer {
 		chunk.Buffer = make([]byte, 0, chunkSize)
 	}
-	buffer := append(chunk.Buffer[:0], f.carry...)
+	buffer := chunk.Buffer[:0]
+	buffer = append(buffer, f.carry...)
 	// No delimiter starts before searched, so a long line is searched only once.
 	searched := 0
 	for f.index(buffer[searched:]) < 0 {

@@ -97,7 +97,7 @@ func (s *Sandbox) removeFolder() error {
 
 // allowCreation rewrites a metadata request to create the topics that it names,
 // and leaves the answer to kfake. kfake would take names that Kafka does not.
-func allowCreation(request kmsg.Request) (kmsg.Response, error, bool) { //nolint:revive,staticcheck // kfake's signature
+func allowCreation(request kmsg.Request) (kmsg.Response, error, bool) { //nolint:revive // kfake's signature
 	if metadata, ok := request.(*kmsg.MetadataRequest); ok {
 		metadata.AllowAutoTopicCreation = !slices.ContainsFunc(metadata.Topics, func(t kmsg.MetadataRequestTopic) bool {
 			return t.Topic != nil && !legalTopic(*t.Topic)
