@@ -1,0 +1,144 @@
+// Package cluster is the connection to Kafka: the kgo client, metadata, and
+// words for why a request failed. It knows nothing of records.
+//
+// Its errors are problems of kind Unreachable when trying again may help, and of
+// another kind when it cannot.
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"kfeed/internal/problem"
+)
+
+// Options say how to reach a cluster.
+type Options struct {
+	Brokers  []string
+	ClientID string
+	// Unacknowledged is for acks=0, where kgo must not wait for Produce answers.
+	Unacknowledged bool
+	// ConnectTimeout bounds the search for a topic. Patient keeps trying for
+	// all of it even when every broker refuses the connection.
+	ConnectTimeout time.Duration
+	Patient        bool
+	DialTimeout    time.Duration
+	RequestTimeout time.Duration
+	IdleTimeout    time.Duration
+	// SendBuffer and ReceiveBuffer leave the sizes to the system if not positive.
+	SendBuffer, ReceiveBuffer int
+	Trace                     func(format string, args ...any)
+}
+
+// A Client is safe for concurrent use. It never resends a request unasked.
+type Client struct {
+	options Options
+	kafka   *kgo.Client
+
+	mu           sync.Mutex
+	addresses    map[int32]string
+	onDisconnect func()
+}
+
+// Limits that kgo puts on its own options.
+const (
+	maxRequestBytes        = 1 << 30
+	minTimeout, maxTimeout = time.Second, 15 * time.Minute
+)
+
+// New returns a client. It connects when it is first used.
+func New(options Options) (*Client, error) {
+	c := &Client{options: options, addresses: map[int32]string{}}
+	settings := []kgo.Opt{
+		kgo.SeedBrokers(options.Brokers...),
+		kgo.ClientID(options.ClientID),
+		kgo.Dialer(c.dial),
+		kgo.WithHooks(connectionHooks{c}),
+		kgo.RequestRetries(0),
+		kgo.DisableClientMetrics(),
+		kgo.BrokerMaxWriteBytes(maxRequestBytes),
+		// This is kgo's deadline for a write, which may take as long as the request.
+		kgo.RequestTimeoutOverhead(min(max(options.RequestTimeout, minTimeout), maxTimeout)),
+		kgo.ConnIdleTimeout(min(max(options.IdleTimeout, minTimeout), maxTimeout)),
+		kgo.OnRebootstrapRequired(func() ([]string, error) { return options.Brokers, nil }),
+	}
+	if options.Unacknowledged {
+		settings = append(settings, kgo.RequiredAcks(kgo.NoAck()), kgo.DisableIdempotentWrite())
+	}
+	var err error
+	if c.kafka, err = kgo.NewClient(settings...); err != nil {
+		return nil, problem.New(problem.Usage, "cannot use these connection settings: %w", err)
+	}
+	return c, nil
+}
+
+// Close closes every connection.
+func (c *Client) Close() { c.kafka.Close() }
+
+// OnDisconnect has notify called whenever a connection closes.
+func (c *Client) OnDisconnect(notify func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.onDisconnect = notify
+}
+
+// RequestFrom sends req to one broker, once. When it returns, kgo is done with
+// req's bytes.
+func (c *Client) RequestFrom(ctx context.Context, broker int32, req kmsg.Request) (kmsg.Response, *problem.Error) {
+	resp, err := c.kafka.Broker(int(broker)).Request(ctx, req)
+	if err != nil {
+		return nil, explain(c.brokerName(broker), err)
+	}
+	return resp, nil
+}
+
+func (c *Client) brokerName(id int32) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if address, ok := c.addresses[id]; ok {
+		return fmt.Sprintf("broker %d (%s)", id, address)
+	}
+	return fmt.Sprintf("broker %d", id)
+}
+
+func (c *Client) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := (&net.Dialer{Timeout: c.options.DialTimeout}).DialContext(ctx, network, address)
+	if tcp, ok := conn.(*net.TCPConn); ok {
+		// The sizes are wishes, which the system may round or refuse.
+		if c.options.SendBuffer > 0 {
+			_ = tcp.SetWriteBuffer(c.options.SendBuffer)
+		}
+		if c.options.ReceiveBuffer > 0 {
+			_ = tcp.SetReadBuffer(c.options.ReceiveBuffer)
+		}
+	}
+	return conn, err
+}
+
+type connectionHooks struct{ *Client }
+
+func (h connectionHooks) OnBrokerConnect(broker kgo.BrokerMetadata, took time.Duration, _ net.Conn, err error) {
+	if err == nil {
+		h.options.Trace("connected to %s in %v", joinAddress(broker.Host, broker.Port), took.Round(time.Microsecond))
+	}
+}
+
+func (h connectionHooks) OnBrokerDisconnect(kgo.BrokerMetadata, net.Conn) {
+	h.mu.Lock()
+	notify := h.onDisconnect
+	h.mu.Unlock()
+	if notify != nil {
+		notify()
+	}
+}
+
+func joinAddress(host string, port int32) string {
+	return net.JoinHostPort(host, strconv.Itoa(int(port)))
+}

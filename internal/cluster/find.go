@@ -1,0 +1,122 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"kfeed/internal/problem"
+)
+
+const (
+	findPause = 100 * time.Millisecond
+	// missingTries gives a topic that was created a moment ago time to reach
+	// every broker's metadata.
+	missingTries = 4
+)
+
+// A NewTopic is how to create a topic that is missing. -1 takes the broker's default.
+type NewTopic struct {
+	Partitions        int32
+	ReplicationFactor int16
+}
+
+// FindTopic returns a topic's layout within the connect timeout. If the topic is
+// missing and create is not nil, it is created, and created is true.
+func (c *Client) FindTopic(ctx context.Context, name string, create *NewTopic) (topic Topic, created bool, _ *problem.Error) {
+	ctx, cancel := context.WithTimeout(ctx, c.options.ConnectTimeout)
+	defer cancel()
+	var last *problem.Error
+	exists := false
+	for misses := 0; ; {
+		topic, err, hopeless := c.lookUp(ctx, name)
+		switch {
+		case hopeless:
+			return Topic{}, false, err
+		case err != nil:
+			if last == nil || ctx.Err() == nil { // our own deadline explains less
+				last = err
+			}
+		case len(topic.Partitions) > 0:
+			return topic, created, nil
+		case exists:
+			last = problem.New(problem.Unreachable, "topic %q was created, and the brokers do not know it yet", name)
+		case create != nil:
+			if created, last = c.createTopic(ctx, name, *create); last != nil && last.Kind != problem.Unreachable {
+				return Topic{}, false, last
+			}
+			if exists = last == nil; exists {
+				continue
+			}
+		default:
+			last = problem.New(problem.Refused, "topic %q does not exist", name).
+				WithHint("check its name, or add --create-topic; kfeed never relies on auto.create.topics.enable")
+			if misses++; misses == missingTries {
+				return Topic{}, false, last
+			}
+		}
+		select {
+		case <-time.After(findPause):
+		case <-ctx.Done():
+			return Topic{}, false, last
+		}
+	}
+}
+
+// lookUp asks for a topic once. A missing topic is no error.
+func (c *Client) lookUp(ctx context.Context, name string) (_ Topic, _ *problem.Error, hopeless bool) { //nolint:revive // hopeless qualifies the error
+	resp, failed := c.metadata(ctx, []string{name})
+	if failed != nil {
+		err := c.explainAll(failed)
+		if err.Kind != problem.Unreachable {
+			return Topic{}, err, true
+		}
+		refused := !slices.ContainsFunc(failed, func(err error) bool { return !isDialFailure(err) })
+		return Topic{}, problem.New(problem.Unreachable, "cannot reach the cluster: %s", err.Message).
+			WithHint("check -b/--brokers and that Kafka is running; --connect-timeout waits for it, and --sandbox needs none"), refused && !c.options.Patient
+	}
+	if resp.Version < oldestMetadataVersion {
+		return Topic{}, problem.New(problem.Refused, "the broker at %s is older than Kafka 2.1, the oldest that kfeed supports",
+			strings.Join(c.options.Brokers, ",")).WithHint("upgrade the cluster"), true
+	}
+	topics := topicsIn(resp)
+	if len(topics) != 1 {
+		return Topic{}, problem.New(problem.Unreachable, "the cluster gave no word on topic %q", name), false
+	}
+	switch topic := topics[0]; {
+	case len(topic.Partitions) > 0, topic.Missing():
+		return topic, nil, false
+	case topic.Code == 0:
+		return Topic{}, problem.New(problem.Unreachable, "topic %q has no partitions yet", name), false
+	case topic.Code == kerr.TopicAuthorizationFailed.Code:
+		return Topic{}, problem.New(problem.Denied, "not allowed to see topic %q", name).
+			WithHint("ask for the WRITE permission on it, which includes DESCRIBE"), true
+	default:
+		err := codeProblem(fmt.Sprintf("topic %q", name), topic.Code, "")
+		return Topic{}, err, err.Kind != problem.Unreachable
+	}
+}
+
+func (c *Client) createTopic(ctx context.Context, name string, shape NewTopic) (created bool, _ *problem.Error) {
+	req := kmsg.NewPtrCreateTopicsRequest()
+	req.Topics = []kmsg.CreateTopicsRequestTopic{{Topic: name, NumPartitions: shape.Partitions, ReplicationFactor: shape.ReplicationFactor}}
+	resp, err := req.RequestWith(ctx, c.kafka)
+	if err != nil {
+		return false, explain("the controller", err)
+	}
+	for _, t := range resp.Topics {
+		if t.ErrorCode == kerr.TopicAlreadyExists.Code {
+			return false, nil
+		}
+		if t.ErrorCode != 0 {
+			return false, codeProblem(fmt.Sprintf("cannot create topic %q", name), t.ErrorCode, Text(t.ErrorMessage)).
+				WithHint("see --partitions and --replication-factor; creating needs the CREATE permission")
+		}
+	}
+	return true, nil
+}

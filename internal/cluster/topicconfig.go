@@ -1,0 +1,53 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"kfeed/internal/problem"
+)
+
+// A TopicConfig is the settings of a topic that matter to a producer. A number
+// that is not known is 0.
+type TopicConfig struct {
+	MaxMessageBytes   int
+	MinInSyncReplicas int
+	LogAppendTime     bool
+	Compacted         bool
+}
+
+// TopicConfig asks for a topic's settings, which needs a permission that
+// producers often lack.
+func (c *Client) TopicConfig(ctx context.Context, name string) (TopicConfig, *problem.Error) {
+	resp, failed := askAny[*kmsg.DescribeConfigsResponse](ctx, c, func() kmsg.Request {
+		req := kmsg.NewPtrDescribeConfigsRequest()
+		req.Resources = []kmsg.DescribeConfigsRequestResource{{ResourceType: kmsg.ConfigResourceTypeTopic, ResourceName: name}}
+		return req
+	})
+	if failed != nil {
+		return TopicConfig{}, c.explainAll(failed)
+	}
+	values := map[string]string{}
+	for _, r := range resp.Resources {
+		if r.ErrorCode != 0 {
+			return TopicConfig{}, codeProblem(fmt.Sprintf("cannot read the settings of topic %q", name), r.ErrorCode, Text(r.ErrorMessage))
+		}
+		for _, entry := range r.Configs {
+			values[entry.Name] = Text(entry.Value)
+		}
+	}
+	number := func(name string) int {
+		n, _ := strconv.Atoi(values[name])
+		return n
+	}
+	return TopicConfig{
+		MaxMessageBytes:   number("max.message.bytes"),
+		MinInSyncReplicas: number("min.insync.replicas"),
+		LogAppendTime:     values["message.timestamp.type"] == "LogAppendTime",
+		Compacted:         strings.Contains(values["cleanup.policy"], "compact"),
+	}, nil
+}

@@ -1,0 +1,206 @@
+package produce
+
+import (
+	"time"
+
+	"kfeed/internal/problem"
+	"kfeed/internal/produce/wire"
+	"kfeed/internal/record"
+)
+
+// paceWindow is how long a partition with a backlog holds up input. While it
+// keeps moving, reading further ahead would only cost memory and freeze records
+// into batches smaller than they could be. Once it is stuck, input flows on
+// until buffer.memory is full.
+const paceWindow = 500 * time.Millisecond
+
+// intake is the chunk that is being appended.
+type intake struct {
+	chunk *record.Chunk
+	next  int
+	// closed counts the batches that it has filled.
+	closed int
+	// starvedSince is when the next record first found no memory, or never.
+	starvedSince instant
+}
+
+// An obstacle keeps a record out of its batch for now.
+type obstacle uint8
+
+const (
+	noObstacle obstacle = iota
+	backlog
+	noMemory
+)
+
+// offer is the event that brings records. Their topics must have been added,
+// and the chunk before must have been taken whole.
+func (m *machine) offer(chunk *record.Chunk) {
+	m.intake = intake{chunk: chunk, starvedSince: never}
+}
+
+// hurry is the event that ends the lingering of all open batches.
+func (m *machine) hurry() (changed bool) {
+	for _, p := range m.active {
+		if p.open != nil && p.open.readyAt > m.now {
+			p.open.readyAt, changed = m.now, true
+		}
+	}
+	return changed
+}
+
+// accumulate appends what it can of the intake, and reports whether the sender
+// has anything new to look at.
+func (m *machine) accumulate() bool {
+	in := &m.intake
+	if in.chunk == nil {
+		return false
+	}
+	if m.abandoned != nil {
+		m.failIntake(len(in.chunk.Records), m.abandoned)
+		return true
+	}
+	from, closed := in.next, in.closed
+	blocked := m.appendRecords()
+	if in.next > from {
+		in.starvedSince = never
+	}
+	switch blocked {
+	case noObstacle:
+		in.chunk = nil
+		return true
+	case noMemory:
+		if m.starve() {
+			return true
+		}
+	case backlog:
+	}
+	return in.next > from || in.closed > closed
+}
+
+// appendRecords is the hot loop.
+func (m *machine) appendRecords() obstacle {
+	in := &m.intake
+	var t *topic
+	for records := in.chunk.Records; in.next < len(records); in.next++ {
+		r := &records[in.next]
+		if r.Fate != record.Live {
+			continue
+		}
+		if t == nil || t.name != r.Topic {
+			t = m.topics[r.Topic]
+		}
+		var p *partition
+		if r.Partition == record.AnyPartition {
+			p = m.stickyPartition(t)
+		} else {
+			p = t.partitions[r.Partition]
+		}
+
+		b := p.open
+		var body, size int
+		if b != nil {
+			body, size = b.Measure(r)
+		}
+		if b == nil || len(b.Bytes)+size > min(cap(b.Bytes), t.batchLimit) {
+			if blocked := m.makeRoom(p, r); blocked != noObstacle {
+				return blocked
+			}
+			b = p.open
+			body, size = b.Measure(r)
+		}
+		b.Append(r, body)
+		b.ordinals = append(b.ordinals, in.chunk.First+record.Ordinal(in.next))
+		if len(b.Bytes) >= m.BatchSize {
+			b.readyAt = 0
+		}
+		if r.Partition == record.AnyPartition {
+			t.stickyBytes += size
+		}
+	}
+	return noObstacle
+}
+
+// makeRoom leaves p with an open batch that r fits in.
+func (m *machine) makeRoom(p *partition, r *record.Record) obstacle {
+	if b := p.open; b != nil {
+		_, size := b.Measure(r)
+		if need := len(b.Bytes) + size; need <= p.topic.batchLimit {
+			var ok bool
+			if b.Bytes, ok = m.pool.grow(b.Bytes, need); ok {
+				return noObstacle
+			}
+			return noMemory
+		}
+		m.close(b)
+		m.intake.closed++
+	}
+	if m.backlogged(p) {
+		return backlog
+	}
+
+	need := wire.MaxSize(r)
+	if m.pool.used+p.lastSize <= m.pool.limit/2 {
+		need = max(need, p.lastSize) // spares the copies of growing again
+	}
+	buf, ok := m.pool.grow(nil, need)
+	if !ok {
+		if buf, ok = m.pool.grow(nil, wire.MaxSize(r)); !ok {
+			return noMemory
+		}
+	}
+	p.open = &batch{partition: p, ordinals: m.pool.takeOrdinals(), created: m.now, readyAt: m.now + m.Linger}
+	p.open.Bytes = buf[:wire.HeaderSize]
+	p.queue = append(p.queue, p.open)
+	if !p.listed {
+		p.listed = true
+		m.active = append(m.active, p)
+	}
+	m.unansweredSince = min(m.unansweredSince, m.now)
+	return noObstacle
+}
+
+// backlogged reports whether p has enough closed batches to keep the
+// compressors and the socket busy, and is still moving.
+func (m *machine) backlogged(p *partition) bool {
+	head := p.head()
+	if head == nil || len(p.queue)-p.inFlight < 2+m.Compressors {
+		return false
+	}
+	return !m.reached(head.created + paceWindow)
+}
+
+// starve handles a record that finds buffer.memory full, and reports whether
+// that changed anything.
+func (m *machine) starve() bool {
+	in := &m.intake
+	in.starvedSince = min(in.starvedSince, m.now)
+	if !m.reached(in.starvedSince + m.MaxBlock) {
+		return m.hurry()
+	}
+	end := len(in.chunk.Records)
+	if m.KeepGoing {
+		end = in.next + 1
+	}
+	m.hurry()
+	m.failIntake(end, problem.New(problem.Expired,
+		"buffer.memory (%d bytes) stayed full for max.block.ms (%v)", m.BufferMemory, m.MaxBlock).
+		WithHint("raise --max-block, or leave it out so that a full buffer only pauses reading"))
+	return true
+}
+
+// failIntake fails the offered records before end, which no batch has taken.
+func (m *machine) failIntake(end int, cause *problem.Error) {
+	in := &m.intake
+	ordinal := make([]record.Ordinal, 1)
+	for ; in.next < end; in.next++ {
+		if r := &in.chunk.Records[in.next]; r.Fate == record.Live {
+			ordinal[0] = in.chunk.First + record.Ordinal(in.next)
+			m.listener.Settle(failure(r.Topic, r.Partition, ordinal, cause))
+		}
+	}
+	in.starvedSince = never
+	if end == len(in.chunk.Records) {
+		in.chunk = nil
+	}
+}

@@ -1,0 +1,132 @@
+package produce
+
+import (
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"kfeed/internal/cluster"
+	"kfeed/internal/problem"
+	"kfeed/internal/record"
+)
+
+// A response is how one request ended.
+type response struct {
+	// err is set if no answer came. written then says whether the request may
+	// have reached the broker.
+	err     *problem.Error
+	written bool
+	// answers has one entry for each batch of the request, in order.
+	answers  []answer
+	throttle time.Duration
+}
+
+// An answer is how one attempt at one batch ended.
+type answer struct {
+	// lost is why no answer came. The other fields are then unset.
+	lost *problem.Error
+
+	code    int16
+	message string
+	// guilty holds the broker's complaints by the index of their record.
+	guilty map[int32]string
+
+	baseOffset, appendTime, logStart int64
+	// leader and leaderEpoch are a hint, if the epoch is above the one we know.
+	leader, leaderEpoch int32
+}
+
+// answered is the event that ends a request.
+func (m *machine) answered(r *request, resp response) {
+	from := r.broker
+	from.inFlight = slices.DeleteFunc(from.inFlight, func(other *request) bool { return other == r })
+	if resp.throttle > 0 {
+		m.listener.Trace("broker %d throttles us for %v", from.id, resp.throttle)
+		from.throttledUntil = max(from.throttledUntil, m.now+resp.throttle)
+	}
+	if resp.err != nil && resp.err.Kind != problem.Unreachable {
+		m.abandon(resp.err)
+	}
+	for i, b := range r.batches {
+		b.partition.inFlight--
+		switch {
+		case resp.err != nil:
+			m.rebuff(b, answer{lost: resp.err}, resp.written)
+		case verdictOn(resp.answers[i]).remedy == accept:
+			m.succeed(b, resp.answers[i])
+		default:
+			m.rebuff(b, resp.answers[i], true)
+		}
+	}
+}
+
+func (m *machine) succeed(b *batch, a answer) {
+	p, t := b.partition, b.partition.topic
+	p.proven, p.lastAck, p.failures, p.trouble = true, m.now, 0, nil
+	m.unansweredSince = m.now
+	outcome := record.Outcome{Status: record.Sent, BaseOffset: record.NoOffset, AppendTime: record.NoTimestamp}
+	if m.Acks != AcksNone {
+		outcome.Status, outcome.AppendTime = record.Acked, appendTime(b, a)
+		if a.code != kerr.DuplicateSequenceNumber.Code && a.baseOffset >= 0 {
+			outcome.BaseOffset = a.baseOffset
+			m.checkLogIntact(b, a.baseOffset)
+			p.ackedEnd = max(p.ackedEnd, a.baseOffset+int64(b.Count))
+		}
+		t.acked += int64(b.Count)
+		t.largestAcked = max(t.largestAcked, len(b.Bytes))
+		m.limitBatches(t)
+	}
+	m.settle(b, outcome)
+}
+
+// appendTime returns the time that the broker put on b's records, if it did.
+// For a duplicate, brokers send the batch's own latest timestamp on any topic.
+func appendTime(b *batch, a answer) int64 {
+	config := &b.partition.topic.config
+	if a.appendTime < 0 || b.maybeWritten && a.appendTime == b.MaxTimestamp && !config.LogAppendTime {
+		return record.NoTimestamp
+	}
+	config.LogAppendTime = true
+	return a.appendTime
+}
+
+// checkLogIntact notices a log that has lost records which it acknowledged, as
+// after an unclean election: their offsets are given out again.
+func (m *machine) checkLogIntact(b *batch, baseOffset int64) {
+	if p := b.partition; p.suspect && baseOffset < b.floor {
+		m.abandon(problem.New(problem.Unknown,
+			"%s has lost records: it acknowledged offsets %d to %d, and is now giving them out again", p, baseOffset, b.floor-1).
+			WithHint("earlier receipts for those offsets no longer hold; use acks=all, min.insync.replicas=2 and no unclean leader election"))
+	}
+}
+
+// rebuff notes a failed attempt. Nothing is decided until the partition's other
+// attempts have returned: see review.
+func (m *machine) rebuff(b *batch, a answer, written bool) {
+	p, v := b.partition, verdictOn(a)
+	b.state, b.answer, p.proven = rebuffed, a, false
+	b.maybeWritten = b.maybeWritten || written && v.maybeWritten
+	if v.remedy == renumber && !b.sentFirst {
+		return // an echo of the trouble ahead of it, and not a try of its own
+	}
+	if written {
+		b.attempts++
+	}
+	if m.abandoned == nil {
+		p.trouble = &a
+		m.listener.Trace("%s: %d records: %s", p, b.Count, m.describe(p, a))
+	}
+	if v.remedy == retry {
+		if b.sentFirst || p.failures == 0 {
+			p.failures++
+		}
+		p.notBefore = m.now + m.backoff(p.failures)
+	}
+	if v.staleMetadata {
+		m.refreshMetadata()
+		if a.lost == nil && a.leader != cluster.NoLeader && a.leaderEpoch > p.LeaderEpoch {
+			m.moveLeader(p, a.leader, a.leaderEpoch)
+		}
+	}
+}

@@ -1,0 +1,150 @@
+package produce
+
+import (
+	"time"
+
+	"kfeed/internal/cluster"
+	"kfeed/internal/produce/wire"
+)
+
+// provenFor is how long an acknowledgement shows that the broker holds our
+// sequence. It drops the state of a producer that has gone quiet.
+const provenFor = 30 * time.Second
+
+type broker struct {
+	id             int32
+	inFlight       []*request
+	throttledUntil instant
+	// leads lists the active partitions that it leads, during one drain.
+	leads []*partition
+	// turn rotates the partition that a request starts with.
+	turn int
+}
+
+// A request is one Produce request, with at most one batch for each partition.
+type request struct {
+	broker   *broker
+	batches  []*batch
+	deadline instant
+}
+
+func (m *machine) broker(id int32) *broker {
+	for _, b := range m.brokers {
+		if b.id == id {
+			return b
+		}
+	}
+	m.brokers = append(m.brokers, &broker{id: id})
+	return m.brokers[len(m.brokers)-1]
+}
+
+// drain sends every request that may be sent now.
+func (m *machine) drain() {
+	if m.abandoned != nil {
+		return
+	}
+	for _, p := range m.active {
+		if p.Leader == cluster.NoLeader {
+			m.refreshMetadata()
+			continue
+		}
+		leader := m.broker(p.Leader)
+		leader.leads = append(leader.leads, p)
+	}
+	for _, b := range m.brokers {
+		for len(b.leads) > 0 && len(b.inFlight) < m.MaxInFlight && m.reached(b.throttledUntil) && m.closeReady(b) {
+			r := m.buildRequest(b)
+			b.inFlight = append(b.inFlight, r)
+			m.world.send(r)
+		}
+		b.leads = b.leads[:0]
+	}
+}
+
+// closeReady reports whether a request to b is due. With a codec it first sends
+// ready batches to be compressed; without, they grow until a request takes them.
+func (m *machine) closeReady(b *broker) (due bool) {
+	for _, p := range b.leads {
+		next := m.nextToSend(p)
+		switch {
+		case next == nil || !m.reached(next.readyAt):
+		case next.state == open && m.Codec != wire.None:
+			m.close(next)
+		default:
+			due = true
+		}
+	}
+	return due
+}
+
+// buildRequest takes a batch from each partition that has one to send. Those
+// that still linger ride along, as they cost no request of their own.
+func (m *machine) buildRequest(to *broker) *request {
+	r := &request{broker: to, deadline: m.now + m.RequestTimeout}
+	size := 0
+	to.turn++
+	for i := range to.leads {
+		b := m.nextToSend(to.leads[(to.turn+i)%len(to.leads)])
+		if b == nil || b.state == open && m.Codec != wire.None || size > 0 && size+len(b.Bytes) > m.MaxRequestSize {
+			continue
+		}
+		m.launch(b)
+		size += len(b.Bytes)
+		r.batches = append(r.batches, b)
+		// No batch expires in flight, where its bytes and its fate are not ours.
+		r.deadline = min(r.deadline, m.expiry(b))
+	}
+	return r
+}
+
+// nextToSend returns the batch of p that may go next, ready or not, or nil.
+func (m *machine) nextToSend(p *partition) *batch {
+	if !m.reached(p.notBefore) || p.inFlight > 0 && !m.mayPipeline(p) {
+		return nil
+	}
+	if p.gap != noGap {
+		// Only the old numbers can tell whether these were written.
+		if b := p.firstMaybeWritten(); b != nil && b.state == waiting {
+			return b
+		}
+		return nil
+	}
+	// The window counts from the oldest unsettled batch, because the broker
+	// knows only the last five when that one comes again.
+	for _, b := range p.queue[:min(len(p.queue), m.MaxInFlight)] {
+		switch b.state {
+		case settled, inFlight:
+			continue
+		case open, waiting:
+			if m.now < m.expiry(b) && !p.behindFailure(b) && m.canNumber(b) {
+				return b
+			}
+		case compressing, rebuffed:
+		}
+		break
+	}
+	return nil
+}
+
+func (m *machine) mayPipeline(p *partition) bool {
+	return p.proven && p.gap == noGap && p.flightBroker == p.Leader && m.now < p.lastAck+provenFor
+}
+
+func (m *machine) launch(b *batch) {
+	p := b.partition
+	if b.state == open {
+		m.close(b)
+	}
+	if !b.numbered {
+		m.number(b)
+	}
+	b.Stamp(p.identity, b.sequence)
+	if b.attempts == 0 {
+		b.floor = p.ackedEnd
+	} else {
+		m.retries++
+	}
+	b.state, b.sentFirst = inFlight, p.inFlight == 0
+	p.inFlight++
+	p.flightBroker = p.Leader
+}

@@ -1,0 +1,168 @@
+package produce
+
+import (
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"kfeed/internal/problem"
+	"kfeed/internal/produce/wire"
+)
+
+// An instant is the time since the producer started.
+type instant = time.Duration
+
+const never instant = Forever
+
+// effects are what the machine asks of the world. Each is answered later by
+// the event that its comment names, never from inside the call.
+type effects interface {
+	compress(*batch)               // compressed
+	send(*request)                 // answered, by the request's deadline
+	cancel(*request)               // answered, promptly
+	fetchMetadata(topics []string) // learnedMetadata
+	fetchProducerID()              // learnedProducerID
+}
+
+// A machine is the accumulator and the sender. To drive it, set now, deliver
+// one event, and call advance.
+type machine struct {
+	Config
+	world    effects
+	listener Listener
+	random   *rand.Rand
+
+	now  instant
+	wake instant // the earliest deadline that advance has met so far
+
+	pool    pool
+	intake  intake
+	topics  map[string]*topic
+	brokers []*broker
+	// active lists the partitions that hold batches.
+	active []*partition
+
+	identity   wire.Producer
+	producerID errand
+	metadata   errand
+	// metadataDue is when metadata must be fetched again.
+	metadataDue instant
+
+	// unansweredSince is when records last began to wait with no verdict on
+	// any of them, or never while there are none.
+	unansweredSince instant
+	// abandoned is why the machine sends nothing more, or nil.
+	abandoned *problem.Error
+	retries   int64
+}
+
+// An errand is a request for something that the machine needs. One is out at
+// a time, and failures space them further apart.
+type errand struct {
+	out       bool
+	failures  int
+	notBefore instant
+	lastErr   *problem.Error
+}
+
+func newMachine(config Config, world effects, listener Listener, random *rand.Rand) *machine {
+	if config.Acks == AcksNone {
+		config.MaxInFlight = 1 // only a finished write shows that the next may start
+	}
+	return &machine{
+		Config:          config,
+		world:           world,
+		listener:        listener,
+		random:          random,
+		pool:            pool{limit: config.BufferMemory},
+		topics:          map[string]*topic{},
+		identity:        wire.NoProducer,
+		metadataDue:     config.MetadataMaxAge,
+		unansweredSince: never,
+	}
+}
+
+// advance does all that can be done now, and returns when it must be called
+// again if no event comes first.
+func (m *machine) advance() instant {
+	for {
+		m.wake = never
+		m.abandonIfSilent()
+		for _, p := range m.active {
+			m.review(p)
+		}
+		m.active = slices.DeleteFunc(m.active, (*partition).retireIfEmpty)
+		if len(m.active) == 0 {
+			m.unansweredSince = never
+		}
+		m.drain()
+		if !m.accumulate() {
+			break
+		}
+	}
+	if m.abandoned == nil {
+		m.askForProducerID()
+		m.askForMetadata()
+	}
+	return m.wake
+}
+
+// idle reports whether every record offered so far is settled.
+func (m *machine) idle() bool { return m.intake.chunk == nil && len(m.active) == 0 }
+
+// reached reports whether deadline has come, and otherwise asks to be woken then.
+func (m *machine) reached(deadline instant) bool {
+	if m.now >= deadline {
+		return true
+	}
+	m.wake = min(m.wake, deadline)
+	return false
+}
+
+// backoff is the pause after the given number of failures in a row.
+func (m *machine) backoff(failures int) time.Duration {
+	pause := float64(m.RetryBackoff) * float64(int64(1)<<min(failures-1, 30)) * (0.8 + 0.4*m.random.Float64())
+	return time.Duration(min(pause, float64(m.RetryBackoffMax)))
+}
+
+// start reports whether e may go out now, and marks it as out.
+func (m *machine) start(e *errand) bool {
+	if e.out || !m.reached(e.notBefore) {
+		return false
+	}
+	e.out = true
+	return true
+}
+
+// finish notes how e ended. Only a failure to connect is worth another try.
+func (m *machine) finish(e *errand, err *problem.Error) {
+	e.out, e.lastErr = false, err
+	if err == nil {
+		e.failures = 0
+	} else {
+		e.failures++
+		m.listener.Trace("%s", err.Message)
+		if err.Kind != problem.Unreachable {
+			m.abandon(err)
+		}
+	}
+	e.notBefore = m.now + max(m.backoff(max(e.failures, 1)), minErrandPause)
+}
+
+// minErrandPause keeps retry.backoff.ms=0 from flooding a cluster in trouble.
+const minErrandPause = 10 * time.Millisecond
+
+// abandon gives up on every record, now and to come. Attempts in flight are
+// cut short, and their records settle when they return.
+func (m *machine) abandon(cause *problem.Error) {
+	if m.abandoned != nil {
+		return
+	}
+	m.abandoned = cause
+	m.listener.Halt(cause)
+	for _, b := range m.brokers {
+		for _, r := range b.inFlight {
+			m.world.cancel(r)
+		}
+	}
+}

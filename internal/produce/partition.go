@@ -1,0 +1,92 @@
+package produce
+
+import (
+	"fmt"
+
+	"kfeed/internal/cluster"
+	"kfeed/internal/problem"
+	"kfeed/internal/produce/wire"
+	"kfeed/internal/record"
+)
+
+// A gap is a range of sequence numbers that we have given up.
+type gap uint8
+
+const (
+	noGap gap = iota
+	// possibleGap: the range may have been written, or may yet be.
+	possibleGap
+	// certainGap: it never will be, so nothing numbered after it can be either.
+	certainGap
+)
+
+// A partition is a queue of batches, oldest first, and what we know of the
+// broker's view of them.
+type partition struct {
+	cluster.Partition
+	topic *topic
+	index int32
+
+	queue    []*batch
+	open     *batch // the last of queue, while it takes records
+	lastSize int    // of the batch before, as a guess at the next one's
+	listed   bool   // in machine.active
+
+	inFlight     int
+	flightBroker int32
+	// proven says that the leader has accepted our last batch. Until it has,
+	// one batch flies at a time: a broker with no state for us accepts any
+	// sequence, so a second batch could get in ahead of a refused first.
+	proven    bool
+	lastAck   instant
+	failures  int
+	notBefore instant
+	trouble   *answer // the last failed attempt, until one succeeds
+
+	identity     wire.Producer
+	nextSequence int32
+	gap          gap
+
+	// ackedEnd is the offset after our last acknowledged record. suspect says
+	// that something has happened which can cut a log short of it.
+	ackedEnd int64
+	suspect  bool
+
+	// Unless KeepGoing, records after haltAfter fail with haltCause.
+	haltCause *problem.Error
+	haltAfter record.Ordinal
+}
+
+func (p *partition) String() string { return fmt.Sprintf("%s[%d]", p.topic.name, p.index) }
+
+// head drops settled batches from the front, and returns the oldest left.
+func (p *partition) head() *batch {
+	for len(p.queue) > 0 && p.queue[0].state == settled {
+		p.queue[0] = nil
+		p.queue = p.queue[1:]
+	}
+	if len(p.queue) == 0 {
+		return nil
+	}
+	return p.queue[0]
+}
+
+// firstMaybeWritten returns the oldest batch whose fate is in doubt, or nil.
+func (p *partition) firstMaybeWritten() *batch {
+	for _, b := range p.queue {
+		if b.state != settled && b.maybeWritten {
+			return b
+		}
+	}
+	return nil
+}
+
+// behindFailure reports whether b may not be written, lest it leave a hole.
+func (p *partition) behindFailure(b *batch) bool {
+	return p.haltCause != nil && b.ordinals[0] > p.haltAfter
+}
+
+func (p *partition) retireIfEmpty() bool {
+	p.listed = p.head() != nil
+	return !p.listed
+}

@@ -1,0 +1,141 @@
+package produce
+
+import (
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"kfeed/internal/cluster"
+	"kfeed/internal/problem"
+	"kfeed/internal/record"
+)
+
+// review acts on p's failed attempts and deadlines. It waits until nothing of p
+// is in flight, and then takes the batches oldest first: only then does an
+// answer speak of its own batch, and not of one ahead.
+func (m *machine) review(p *partition) {
+	for p.inFlight == 0 {
+		head := p.head()
+		if head == nil || head.state == compressing || !m.reviewHead(head) {
+			break
+		}
+	}
+	if p.gap != noGap && p.inFlight == 0 && p.firstMaybeWritten() == nil {
+		m.closeGap(p)
+	}
+	if head := p.head(); head != nil {
+		m.watchForStall(head)
+	}
+}
+
+// reviewHead takes one step, and reports whether there was one to take.
+func (m *machine) reviewHead(head *batch) bool {
+	p := head.partition
+	doubtful := head
+	if p.gap != noGap {
+		doubtful = p.firstMaybeWritten()
+	}
+	switch {
+	case head.state == rebuffed:
+		m.resolve(head)
+	case m.abandoned != nil:
+		m.giveUp(head, m.abandoned)
+	case p.behindFailure(head) && (!head.maybeWritten || !m.Idempotent):
+		m.giveUp(head, p.haltCause)
+	case p.index >= p.topic.count:
+		m.giveUp(head, problem.New(problem.Refused, "%s no longer exists", p))
+	case m.reached(m.expiry(head)):
+		m.giveUp(head, m.timedOut(p))
+	case doubtful != nil && doubtful.state == rebuffed:
+		m.resolve(doubtful)
+	default:
+		return false
+	}
+	return true
+}
+
+// resolve acts on the answer to b's last attempt.
+func (m *machine) resolve(b *batch) {
+	p := b.partition
+	b.state = waiting
+	switch verdictOn(b.answer).remedy {
+	case retry:
+		if b.attempts > m.Retries && m.abandoned == nil {
+			m.giveUp(b, problem.New(problem.Expired, "%s: out of retries (%d): %s", p, m.Retries, m.describe(p, b.answer)).
+				WithHint("raise --retries, or leave it out so that only --delivery-timeout bounds them"))
+		}
+	case renumber:
+		if b.sentFirst {
+			m.resolveOutOfOrder(b)
+		}
+	case split:
+		m.unansweredSince = m.now
+		m.halve(b)
+	case refuse:
+		m.unansweredSince = m.now
+		m.weed(b)
+	case quit:
+		m.abandon(refusal(b, b.answer.message))
+	case accept:
+	}
+}
+
+// resolveOutOfOrder handles a batch whose numbers the broker did not expect,
+// although nothing ahead of it was in flight.
+func (m *machine) resolveOutOfOrder(b *batch) {
+	p := b.partition
+	switch {
+	case !m.Idempotent:
+		m.giveUp(b, refusal(b, b.answer.message))
+	case p.gap == certainGap || p.gap == possibleGap && b != p.head():
+		// Numbers before b's were never written, so no copy of b can be.
+		b.maybeWritten = false
+	case b.maybeWritten || b.attempts > m.Retries:
+		// Either the broker has forgotten, or a late copy of what we gave up
+		// may still let a late copy of b in. Renumbering could double it.
+		m.giveUp(b, problem.New(problem.Expired, "%s: the broker has lost track of our sequence: %s",
+			p, cluster.DescribeCode(b.answer.code, b.answer.message)))
+	default:
+		p.gap, p.suspect = certainGap, true
+		p.failures++
+		p.notBefore = m.now + m.backoff(p.failures)
+		if b.answer.code == kerr.OutOfOrderSequenceNumber.Code && b.answer.logStart < p.ackedEnd && p.ackedEnd > 0 {
+			m.listener.Warn(problem.New(problem.Unknown,
+				"%s: the broker has lost track of our sequence, and may have lost acknowledged records with it", p).
+				WithHint("look for an unclean leader election; sending goes on in a new epoch"))
+		}
+	}
+}
+
+// giveUp settles b as failed, or as unknown if it may have been written.
+func (m *machine) giveUp(b *batch, cause *problem.Error) {
+	p := b.partition
+	m.leaveGap(b)
+	m.haltBehind(p, b.ordinals[0], cause)
+	outcome := failure(p.topic.name, p.index, nil, cause)
+	if b.maybeWritten {
+		outcome.Status = record.Unknown
+		outcome.Err = problem.New(problem.Unknown, "%s; the record may or may not be in the log", cause.Message).
+			WithHint("sending it again may duplicate it").WithCause("unknown: " + cause.Cause)
+	}
+	m.settle(b, outcome)
+}
+
+// leaveGap notes that b's sequence numbers will not be sent again.
+func (m *machine) leaveGap(b *batch) {
+	if !b.numbered || !m.Idempotent {
+		return
+	}
+	left := certainGap
+	if b.maybeWritten {
+		left = possibleGap
+	}
+	b.partition.gap = max(b.partition.gap, left)
+}
+
+// haltBehind dooms p's records after a failed one, unless we are to keep going.
+func (m *machine) haltBehind(p *partition, failed record.Ordinal, cause *problem.Error) {
+	if m.KeepGoing || p.haltCause != nil && p.haltAfter <= failed {
+		return
+	}
+	p.haltAfter = failed
+	p.haltCause = problem.New(cause.Kind, "%s: held back, since an earlier record of that partition failed", p)
+}

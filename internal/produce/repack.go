@@ -1,0 +1,101 @@
+package produce
+
+import (
+	"slices"
+
+	"kfeed/internal/problem"
+	"kfeed/internal/produce/wire"
+	"kfeed/internal/record"
+)
+
+// halve replaces a batch that is too large with two. They share its sequence
+// numbers, so the batches behind keep theirs.
+func (m *machine) halve(b *batch) {
+	if b.Count == 1 || b.maybeWritten {
+		m.giveUp(b, refusal(b, b.answer.message))
+		return
+	}
+	records, ok := m.unpack(b)
+	if !ok {
+		return
+	}
+	t := b.partition.topic
+	if t.smallestRefused == 0 || len(b.Bytes) < t.smallestRefused {
+		// One huge record says nothing of how many ordinary ones would fit.
+		t.smallestRefused = max(len(b.Bytes), t.largestAcked)
+		m.limitBatches(t)
+	}
+	half := b.Count / 2
+	first, second := m.pack(b, records[:half], b.ordinals[:half]), m.pack(b, records[half:], b.ordinals[half:])
+	if b.numbered && m.Idempotent {
+		first.numbered, first.sequence = true, b.sequence
+		second.numbered, second.sequence = true, addSequence(b.sequence, half)
+	}
+	m.replace(b, first, second)
+}
+
+// weed fails the records that the broker complained of, and queues the innocent
+// ones again: all of them if we keep going, or else those ahead of the first.
+func (m *machine) weed(b *batch) {
+	if len(b.answer.guilty) == 0 || b.maybeWritten {
+		m.giveUp(b, refusal(b, b.answer.message))
+		return
+	}
+	records, ok := m.unpack(b)
+	if !ok {
+		return
+	}
+	p := b.partition
+	var innocent []record.Record
+	var ordinals []record.Ordinal
+	for i, ordinal := range b.ordinals {
+		complaint, guilty := b.answer.guilty[int32(i)]
+		switch {
+		case guilty:
+			cause := refusal(b, complaint)
+			m.haltBehind(p, ordinal, cause)
+			m.listener.Settle(failure(p.topic.name, p.index, b.ordinals[i:i+1], cause))
+		case p.haltCause != nil && ordinal > p.haltAfter:
+			m.listener.Settle(failure(p.topic.name, p.index, b.ordinals[i:i+1], p.haltCause))
+		default:
+			innocent, ordinals = append(innocent, records[i]), append(ordinals, ordinal)
+		}
+	}
+	m.leaveGap(b)
+	if len(innocent) == 0 {
+		m.free(b)
+		return
+	}
+	m.replace(b, m.pack(b, innocent, ordinals))
+}
+
+func (m *machine) unpack(b *batch) ([]record.Record, bool) {
+	records, err := b.Unpack()
+	if err != nil {
+		m.abandon(problem.From(err))
+	}
+	return records, err == nil
+}
+
+// pack builds a batch from some of parent's records. It does not wait for
+// memory, since it frees the parent's.
+func (m *machine) pack(parent *batch, records []record.Record, ordinals []record.Ordinal) *batch {
+	b := &batch{partition: parent.partition, created: parent.created, ordinals: slices.Clone(ordinals)}
+	b.Bytes = make([]byte, wire.HeaderSize)
+	for i := range records {
+		body, _ := b.Measure(&records[i])
+		b.Append(&records[i], body)
+	}
+	b.Bytes = append(m.pool.take(len(b.Bytes)), b.Bytes...)
+	return b
+}
+
+func (m *machine) replace(b *batch, pieces ...*batch) {
+	p := b.partition
+	at := slices.Index(p.queue, b)
+	p.queue = slices.Replace(p.queue, at, at+1, pieces...)
+	m.free(b)
+	for _, piece := range pieces {
+		m.close(piece)
+	}
+}

@@ -1,0 +1,152 @@
+package produce
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"kfeed/internal/cluster"
+	"kfeed/internal/problem"
+)
+
+// lastVersionByName is the last Produce version that names topics.
+const lastVersionByName = 12
+
+// An outgoing request tells us when kgo serializes it. That is the moment at
+// which it has its place on the wire, and from which it may have been written.
+type outgoing struct {
+	*kmsg.ProduceRequest
+	maxVersion int16
+	serialized atomic.Bool
+	placed     func()
+}
+
+func (o *outgoing) MaxVersion() int16 { return o.maxVersion }
+
+func (o *outgoing) AppendTo(dst []byte) []byte {
+	o.serialized.Store(true)
+	o.placed()
+	return o.ProduceRequest.AppendTo(dst)
+}
+
+// send gives each request a goroutine, since kgo's call blocks until the answer.
+// Each waits until the one before is placed, which keeps them in order.
+func (p *Producer) send(r *request) {
+	ctx, cancel := context.WithDeadline(p.ctx, p.started.Add(r.deadline))
+	p.cancels[r] = cancel
+	previous, mine := p.queued[r.broker.id], make(chan struct{})
+	p.queued[r.broker.id] = mine
+
+	out, slots := p.machine.encode(r)
+	out.placed = sync.OnceFunc(func() { close(mine) })
+	go func() {
+		defer cancel()
+		if previous != nil {
+			select {
+			case <-previous:
+			case <-ctx.Done():
+			}
+		}
+		resp := p.exchange(ctx, r.broker.id, out, slots)
+		p.handle(func(m *machine) {
+			delete(p.cancels, r)
+			m.answered(r, resp)
+		})
+		if previous != nil {
+			<-previous
+		}
+		out.placed()
+	}()
+}
+
+func (p *Producer) cancel(r *request) { p.cancels[r]() }
+
+// A slot is where a batch's answer is found in the response.
+type slot struct {
+	topic     string
+	id        cluster.TopicID
+	partition int32
+	count     int32
+}
+
+func (m *machine) encode(r *request) (*outgoing, []slot) {
+	req := kmsg.NewPtrProduceRequest()
+	req.Acks = int16(m.Acks)
+	req.TimeoutMillis = int32(min(m.RequestTimeout.Milliseconds(), math.MaxInt32))
+	out := &outgoing{ProduceRequest: req, maxVersion: req.MaxVersion()}
+	slots := make([]slot, len(r.batches))
+	for i, b := range r.batches {
+		t := b.partition.topic
+		slots[i] = slot{topic: t.name, id: t.id, partition: b.partition.index, count: b.Count}
+		at := slices.IndexFunc(req.Topics, func(rt kmsg.ProduceRequestTopic) bool { return rt.Topic == t.name })
+		if at < 0 {
+			at = len(req.Topics)
+			req.Topics = append(req.Topics, kmsg.ProduceRequestTopic{Topic: t.name, TopicID: t.id})
+		}
+		req.Topics[at].Partitions = append(req.Topics[at].Partitions,
+			kmsg.ProduceRequestTopicPartition{Partition: b.partition.index, Records: b.Bytes})
+		if !t.id.Known() {
+			out.maxVersion = lastVersionByName
+		}
+	}
+	return out, slots
+}
+
+func (p *Producer) exchange(ctx context.Context, broker int32, out *outgoing, slots []slot) response {
+	if out.Acks == int16(AcksNone) {
+		// kgo skips the wait for an answer only for its own type. It sets the
+		// version just before it writes, which shows whether it got that far.
+		out.Version = -1
+		_, err := p.client.RequestFrom(ctx, broker, out.ProduceRequest)
+		return response{err: err, written: out.Version >= 0, answers: make([]answer, len(slots))}
+	}
+	resp, err := p.client.RequestFrom(ctx, broker, out)
+	if err != nil {
+		return response{err: err, written: out.serialized.Load()}
+	}
+	return decode(resp.(*kmsg.ProduceResponse), broker, slots)
+}
+
+func decode(resp *kmsg.ProduceResponse, broker int32, slots []slot) response {
+	found := map[slot]*kmsg.ProduceResponseTopicPartition{}
+	for _, t := range resp.Topics {
+		for i := range t.Partitions {
+			found[slot{topic: t.Topic, id: t.TopicID, partition: t.Partitions[i].Partition}] = &t.Partitions[i]
+		}
+	}
+	answers := make([]answer, len(slots))
+	for i, s := range slots {
+		key := slot{id: s.id, partition: s.partition}
+		if resp.Version <= lastVersionByName {
+			key = slot{topic: s.topic, partition: s.partition}
+		}
+		if p := found[key]; p != nil {
+			answers[i] = decodeAnswer(p, s.count)
+		} else {
+			answers[i].lost = problem.New(problem.Unreachable, "broker %d left the partition out of its answer", broker)
+		}
+	}
+	return response{answers: answers, throttle: cluster.Millis(resp.ThrottleMillis)}
+}
+
+func decodeAnswer(p *kmsg.ProduceResponseTopicPartition, count int32) answer {
+	a := answer{
+		code: p.ErrorCode, message: cluster.Text(p.ErrorMessage),
+		baseOffset: p.BaseOffset, appendTime: p.LogAppendTime, logStart: p.LogStartOffset,
+		leader: p.CurrentLeader.LeaderID, leaderEpoch: p.CurrentLeader.LeaderEpoch,
+	}
+	for _, e := range p.ErrorRecords {
+		// An index outside the batch would blame nobody, and we would resend for ever.
+		if e.RelativeOffset >= 0 && e.RelativeOffset < count {
+			if a.guilty == nil {
+				a.guilty = map[int32]string{}
+			}
+			a.guilty[e.RelativeOffset] = cluster.Text(e.ErrorMessage)
+		}
+	}
+	return a
+}

@@ -1,0 +1,94 @@
+package produce
+
+import (
+	"fmt"
+	"time"
+
+	"kfeed/internal/cluster"
+	"kfeed/internal/problem"
+)
+
+// stallAfter is how long past its linger a batch waits before that is news.
+const stallAfter = 2 * time.Second
+
+// A Stall is what the oldest waiting records wait for.
+type Stall struct {
+	// Reason names the partition, as in "orders[2]: no leader".
+	Reason string
+	// Left is the time until they are given up, or Forever.
+	Left time.Duration
+}
+
+// stall returns what the machine waits for, if it has waited unusually long.
+func (m *machine) stall() (Stall, bool) {
+	b := m.oldestBatch()
+	if b == nil || m.now < m.stallsAt(b) {
+		return Stall{}, false
+	}
+	left := Forever
+	if m.DeliveryTimeout < Forever {
+		left = max(m.expiry(b)-m.now, 0)
+	}
+	return Stall{Reason: fmt.Sprintf("%s: %s", b.partition, m.obstruction(b.partition)), Left: left}, true
+}
+
+// stallsAt does not count the wait behind a partition's earlier batches, while
+// those are being acknowledged.
+func (m *machine) stallsAt(b *batch) instant {
+	return max(b.created+m.Linger, b.partition.lastAck) + stallAfter
+}
+
+// watchForStall keeps metadata fresh while b is stuck: a silent leader may have
+// been replaced, and the explanation should be current.
+func (m *machine) watchForStall(b *batch) {
+	if m.reached(m.stallsAt(b)) {
+		m.metadataDue = min(m.metadataDue, m.now+stallAfter)
+	}
+}
+
+func (m *machine) oldestBatch() (oldest *batch) {
+	for _, p := range m.active {
+		if head := p.head(); head != nil && (oldest == nil || head.created < oldest.created) {
+			oldest = head
+		}
+	}
+	return oldest
+}
+
+// obstruction says why p's records are not yet acknowledged.
+func (m *machine) obstruction(p *partition) string {
+	switch {
+	case p.topic.missing:
+		return "the topic no longer exists"
+	case m.lacksIdentity() && m.producerID.lastErr != nil:
+		return "no producer ID: " + m.producerID.lastErr.Message
+	case m.lacksIdentity():
+		return "no answer to the request for a producer ID"
+	case p.Leader == cluster.NoLeader && m.metadata.lastErr != nil:
+		return m.metadata.lastErr.Message
+	case p.Leader == cluster.NoLeader:
+		return "the partition has no leader"
+	case p.trouble != nil:
+		return m.describe(p, *p.trouble)
+	case m.broker(p.Leader).throttledUntil > m.now:
+		return fmt.Sprintf("broker %d is throttling us", p.Leader)
+	default:
+		return fmt.Sprintf("no answer from broker %d", p.Leader)
+	}
+}
+
+func (m *machine) timedOut(p *partition) *problem.Error {
+	if p.topic.missing {
+		return problem.New(problem.Refused, "topic %q no longer exists", p.topic.name)
+	}
+	return problem.New(problem.Expired, "%s: not acknowledged within delivery.timeout.ms (%v): %s", p, m.DeliveryTimeout, m.obstruction(p)).
+		WithHint("check the cluster, or raise --delivery-timeout")
+}
+
+// abandonIfSilent ends the run after a whole delivery timeout with no verdict
+// on any record. Otherwise each younger batch would wait out its own.
+func (m *machine) abandonIfSilent() {
+	if b := m.oldestBatch(); b != nil && m.abandoned == nil && m.reached(m.unansweredSince+m.DeliveryTimeout) {
+		m.abandon(m.timedOut(b.partition))
+	}
+}
