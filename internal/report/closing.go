@@ -71,6 +71,6 @@ func resumeHint(t *Totals) string {
 	if t.Unknown > 0 {
 		verb = "could"
 	}
-	return fmt.Sprintf("starting again at the first record not delivered %s send %s twice; the receipts say which are missing",
+	return fmt.Sprintf("a --skip to the first record not delivered %s send %s twice; the receipts say which are missing",
 		verb, counted(t.ResumeDuplicates, "record"))
 }

@@ -1,8 +1,6 @@
 package report
 
 import (
-	"strconv"
-
 	"github.com/fatih/color"
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -52,7 +50,7 @@ func (s *stem) moveTo(source, topic string, status record.Status) bool {
 
 func (s *stem) appendAround(dst []byte, line int64) []byte {
 	dst = append(dst, s.beforeLine...)
-	dst = strconv.AppendInt(dst, line, 10)
+	dst = appendDecimal(dst, line)
 	return append(dst, s.afterLine...)
 }
 
@@ -80,10 +78,10 @@ func (f *textFormat) appendReceipt(dst []byte, p *page, e *entry, d *detail) ([]
 	}
 	dst = f.appendAround(dst, e.line)
 	if d.partition != absent {
-		dst = append(strconv.AppendInt(append(dst, '['), int64(d.partition), 10), ']')
+		dst = append(appendDecimal(append(dst, '['), int64(d.partition)), ']')
 	}
 	if d.offset != absent {
-		dst = strconv.AppendInt(append(dst, '@'), d.offset, 10)
+		dst = appendDecimal(append(dst, '@'), d.offset)
 	}
 	if why := p.reason(e); why != nil {
 		dst = append(append(dst, ": "...), console.Escape(why.Message)...)
@@ -127,7 +125,7 @@ func appendNumber(dst []byte, n int64) []byte {
 	if n == absent {
 		return append(dst, "null"...)
 	}
-	return strconv.AppendInt(dst, n, 10)
+	return appendDecimal(dst, n)
 }
 
 func appendString(dst []byte, text string) []byte {
