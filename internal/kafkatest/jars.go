@@ -28,10 +28,12 @@ const (
 
 func (v Version) needsZooKeeper() bool { return v == Kafka28 }
 
-// Without an SLF4J binding the broker logs nothing.
+// Without an SLF4J binding the broker logs nothing. Older releases bring
+// bindings for log4j, which would win and then stay silent for want of settings.
 const pomFormat = `<project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>kfeed</groupId><artifactId>kafkatest</artifactId><version>0</version>
+  <properties><excludeArtifactIds>slf4j-log4j12,slf4j-reload4j</excludeArtifactIds></properties>
   <dependencies>
     <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka_2.13</artifactId><version>%[1]s</version></dependency>
     <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka-tools</artifactId><version>%[1]s</version></dependency>

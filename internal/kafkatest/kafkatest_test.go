@@ -79,7 +79,7 @@ func TestABrokerThatDiesExplainsItself(t *testing.T) {
 		c.Close()
 		t.Fatal("the broker started on a port that was taken")
 	}
-	if want := "broker-1 has exited"; !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "shut down") {
+	if want := "broker-1 has exited"; !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "Address already in use") {
 		t.Errorf("want %q and the end of its log, got: %v", want, err)
 	}
 }

@@ -14,7 +14,8 @@ const (
 	formatClass    = "kafka.tools.StorageTool"
 
 	clusterID    = "a2ZlZWQta2Fma2F0ZXN0IQ"
-	logTailLines = 25
+	logTailLines = 15
+	errorLines   = 5
 )
 
 // A node is one JVM of a cluster: a broker, a controller or ZooKeeper.
@@ -80,11 +81,20 @@ func (n *node) java(version Version, args ...[]string) (*process, error) {
 	return startProcess(cmd)
 }
 
+// logTail returns the end of the log. A dying broker says so much that the
+// cause is far above, so the first error is put in front.
 func (n *node) logTail() string {
 	log, err := os.ReadFile(n.logPath())
 	if err != nil {
 		return err.Error()
 	}
 	lines := strings.Split(strings.TrimSpace(string(log)), "\n")
-	return strings.Join(lines[max(0, len(lines)-logTailLines):], "\n")
+	split := max(0, len(lines)-logTailLines)
+	shown := lines[split:]
+	if first := slices.IndexFunc(lines[:split], isError); first >= 0 {
+		shown = slices.Concat(lines[first:min(first+errorLines, split)], []string{"..."}, shown)
+	}
+	return strings.Join(shown, "\n")
 }
+
+func isError(line string) bool { return strings.Contains(line, "] ERROR ") }

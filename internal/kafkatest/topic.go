@@ -153,3 +153,24 @@ func (c *Cluster) ReadTopic(topic string) ([]*kgo.Record, error) {
 	slices.SortStableFunc(records, func(a, b *kgo.Record) int { return cmp.Compare(a.Partition, b.Partition) })
 	return records, nil
 }
+
+// LogBytes returns the size of a topic's record batches on the first broker.
+func (c *Cluster) LogBytes(topic string) (int64, error) {
+	// Naming no topic asks for all, which spares listing the partitions.
+	response, err := kmsg.NewPtrDescribeLogDirsRequest().RequestWith(context.Background(), c.admin.SeedBrokers()[0])
+	if err != nil {
+		return 0, fmt.Errorf("measuring topic %s: %w", topic, err)
+	}
+	var size int64
+	for _, dir := range response.Dirs {
+		for _, t := range dir.Topics {
+			if t.Topic != topic {
+				continue
+			}
+			for _, p := range t.Partitions {
+				size += p.Size
+			}
+		}
+	}
+	return size, nil
+}
