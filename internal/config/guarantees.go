@@ -74,7 +74,7 @@ func (c *Config) Notes() []string {
 	var notes []string
 	if c.batchSizeIsCap() {
 		notes = append(notes, "batch.size was given without batch.max.size, so it is a hard cap, as in Java. "+
-			"Add --batch-max-size 1MB to let batches grow while the sender is busy, which is faster.")
+			"A larger --batch-max-size lets batches grow while the sender is busy.")
 	}
 	if c.DeliveryTimeout == 0 {
 		notes = append(notes, "With no delivery timeout, a record waits for as long as its partition is unavailable and retries remain.")

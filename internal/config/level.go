@@ -61,6 +61,9 @@ func (c *Config) chooseLevel() {
 
 	scale := c.setting(own).value.(integer)
 	given := c.CompressionLevel
+	if c.Explicit(own) && c.origins[own].Source == c.origins[CompressionLevel].Source && *scale.to != given.Value {
+		c.warnNoEffect(own, CompressionLevel)
+	}
 	switch {
 	case !c.Explicit(CompressionLevel) || c.outranks(own, CompressionLevel):
 		c.CompressionLevel = Optional[int]{Value: *scale.to, Set: c.Explicit(own)}

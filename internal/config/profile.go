@@ -21,6 +21,8 @@ type Property struct {
 	Value string
 }
 
+func (p Property) String() string { return string(p.Name) + "=" + p.Value }
+
 // Profiles returns the built-in profiles.
 func Profiles() []Preset {
 	safe := []Property{{Idempotence, "true"}, {Acks, "all"}, {Retries, "2147483647"}, {MaxInFlight, "5"}}

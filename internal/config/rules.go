@@ -74,7 +74,7 @@ func (c *Config) fitTimeouts() {
 		c.warn(usage("%s, so no answer can come in time", c.Describe(RequestTimeout)).
 			WithHint("only the delivery timeout takes 0 for no limit"))
 	}
-	needed := min(c.Linger+c.RequestTimeout, maxInt32Ms)
+	needed := min(c.Linger+c.RequestTimeout, maxIntTime)
 	switch {
 	case c.DeliveryTimeout == 0 || c.DeliveryTimeout >= needed:
 	case !c.Explicit(DeliveryTimeout):

@@ -28,9 +28,9 @@ type group struct {
 // Java's limits on settings of type int and long. A longer time is cut to a
 // century, so that it can be added to a clock without overflow.
 const (
-	maxInt32      = math.MaxInt32
-	maxInt32Ms    = maxInt32 * time.Millisecond
-	maxLongMillis = 100 * 365 * 24 * time.Hour
+	maxInt32    = math.MaxInt32
+	maxIntTime  = maxInt32 * time.Millisecond
+	maxLongTime = 100 * 365 * 24 * time.Hour
 )
 
 // newTable returns every setting, bound to its field of s.
@@ -52,7 +52,7 @@ func deliverySettings(s *Settings) []*setting {
 			synonyms: map[string]AckLevel{"-1": AcksAll},
 		},
 		byDefault: "all",
-		help:      "`WHO` must have a record: all in-sync replicas, 1 (the leader) or 0",
+		help:      "wait for `ACKS` from all in-sync replicas, 1 (the leader) or 0",
 	}, {
 		name: Idempotence, flag: "idempotence",
 		value: boolean{&s.Idempotence}, byDefault: "true",
@@ -67,11 +67,11 @@ func deliverySettings(s *Settings) []*setting {
 		help: "allow `N` unanswered requests to each broker",
 	}, {
 		name: RequestTimeout, flag: "request-timeout", aliases: []alias{{name: "socket.timeout.ms"}},
-		value: duration{to: &s.RequestTimeout, most: maxInt32Ms}, byDefault: "30s",
+		value: duration{to: &s.RequestTimeout, most: maxIntTime}, byDefault: "30s",
 		help: "wait this `TIME` for a broker's answer",
 	}, {
 		name: DeliveryTimeout, flag: "delivery-timeout", aliases: []alias{{name: "message.timeout.ms"}},
-		value: duration{to: &s.DeliveryTimeout, most: maxInt32Ms, zero: noLimit}, byDefault: "2m",
+		value: duration{to: &s.DeliveryTimeout, most: maxIntTime, zero: noLimit}, byDefault: "2m",
 		help: "give up on a record after this `TIME`; 0 is no limit",
 	}, {
 		name: RetryBackoff, flag: "retry-backoff",
@@ -121,15 +121,15 @@ func batchingSettings(s *Settings) []*setting {
 	}, {
 		name: gzipLevel, folded: true,
 		value: integer{&s.gzipLevel, codecDefault, 9}, byDefault: "-1",
-		help: "gzip's level, from 1 to 9; -1 is gzip's own default",
+		help: "the level for gzip; -1 is its own default",
 	}, {
 		name: lz4Level, folded: true,
 		value: integer{&s.lz4Level, 1, 17}, byDefault: "9",
-		help: "lz4's level; 9 is the fast compressor, as in Java",
+		help: "the level for lz4; 9 is the fast compressor, as in Java",
 	}, {
 		name: zstdLevel, folded: true,
 		value: integer{&s.zstdLevel, -131072, 22}, byDefault: "3",
-		help: "zstd's level",
+		help: "the level for zstd",
 	}}
 }
 

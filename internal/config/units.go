@@ -48,12 +48,12 @@ func (d duration) set(text string) *problem.Error {
 
 func parseDuration(text string) (time.Duration, bool) {
 	if millis, ok := parseDecimal(text); ok {
-		const limit = float64(maxLongMillis / time.Millisecond)
+		const limit = float64(maxLongTime / time.Millisecond)
 		whole, fraction := math.Modf(min(max(millis, -limit), limit))
 		return time.Duration(whole)*time.Millisecond + time.Duration(math.Round(fraction*1e6)), true
 	}
 	parsed, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
-	return min(parsed, maxLongMillis), err == nil
+	return min(parsed, maxLongTime), err == nil
 }
 
 // formatDuration writes 2m where the time package writes 2m0s.
@@ -136,7 +136,7 @@ func (b socketBuffer) set(text string) *problem.Error {
 
 func (b socketBuffer) String() string {
 	if *b.to == 0 {
-		return "system's"
+		return "OS default"
 	}
 	return b.size.String()
 }

@@ -38,7 +38,7 @@ func invalid(v value, text, reason string) *problem.Error {
 
 func unknownChoice(text string, names []string) *problem.Error {
 	p := usage("%q is not one of %s", text, orList(names))
-	if near, ok := suggest.Nearest(text, names); ok && len(near) > 1 {
+	if near, ok := suggest.Nearest(text, names); ok {
 		return p.WithHint("did you mean %s?", near)
 	}
 	return p.WithHint("give one of those")

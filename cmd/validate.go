@@ -1,0 +1,102 @@
+package cmd
+
+import (
+	"errors"
+	"os"
+
+	"github.com/fatih/color"
+	"github.com/spf13/cobra"
+
+	"kfeed/internal/config"
+	"kfeed/internal/problem"
+)
+
+type validateOptions struct {
+	json, strict bool
+}
+
+func (a *app) newValidateCommand() *cobra.Command {
+	var opts validateOptions
+	command := &cobra.Command{
+		Use:   "validate",
+		Short: "Check the settings offline, and say what they guarantee",
+		Long: `Check the settings without touching the network. Prints each value and where it
+came from, then what they guarantee about loss, duplicates and order. If they
+are wrong, prints every problem with its fix, and exits with 2.`,
+		Example: `  kfeed validate --profile high-throughput -z zstd
+  kfeed validate --profile safe --acks 1
+  kfeed validate -X linger.ms=20 --strict --json`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(command *cobra.Command, _ []string) error {
+			cfg, err := config.Load(command.Flags(), os.Environ())
+			return a.validate(cfg, err, opts)
+		},
+	}
+	command.Flags().SortFlags = false
+	command.Flags().BoolVar(&opts.json, "json", false, "print the result as JSON")
+	command.Flags().BoolVar(&opts.strict, "strict", false, "treat warnings as errors")
+	addSettingsFlags(command)
+	return command
+}
+
+// addSettingsFlags gives a command the flags that config.Load reads, and their
+// completions.
+func addSettingsFlags(command *cobra.Command) {
+	config.AddFlags(command.Flags())
+	for flag, choices := range config.FlagChoices() {
+		// This fails only for a flag that is missing or has a completion already.
+		_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+	}
+}
+
+func (a *app) validate(cfg *config.Config, err error, opts validateOptions) error {
+	warnings := cfg.Warnings
+	if opts.strict {
+		for _, warning := range warnings {
+			err = errors.Join(err, warning)
+		}
+		warnings = nil
+	}
+	switch {
+	case opts.json:
+		err = errors.Join(err, a.printJSON(newValidation(cfg, problem.Split(err), warnings)))
+	case err == nil:
+		err = a.printSheet(a.settingsSheet(cfg))
+	}
+	// After the table, where they are not scrolled out of sight.
+	for _, warning := range warnings {
+		a.console.Warning(warning)
+	}
+	return err
+}
+
+func (a *app) settingsSheet(cfg *config.Config) *sheet {
+	s := a.newSheet()
+	group := ""
+	for _, v := range cfg.Values() {
+		if v.Group != group {
+			group = v.Group
+			s.heading(group)
+		}
+		s.setting(v)
+	}
+
+	s.heading("Guarantees")
+	guarantees := cfg.Guarantees()
+	for _, row := range []struct {
+		label string
+		config.Guarantee
+	}{{"Loss", guarantees.Loss}, {"Duplicates", guarantees.Duplicates}, {"Order", guarantees.Order}} {
+		tint := color.FgYellow
+		if row.Holds {
+			tint = color.FgGreen
+		}
+		s.paragraph(row.label, row.Summary, tint, color.Bold)
+		s.paragraph("", row.Detail)
+	}
+	for _, note := range cfg.Notes() {
+		s.paragraph("Note", note)
+	}
+	return s
+}

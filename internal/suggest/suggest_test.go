@@ -1,0 +1,28 @@
+package suggest
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestNearest(t *testing.T) {
+	names := []string{"acks", "linger.ms", "batch.size", "batch.max.size", "zstd", "1", "ventes-été"}
+	for typed, want := range map[string]string{
+		"ack":                    "acks",
+		"zsdt":                   "zstd",
+		"LINGER_MS":              "linger.ms",
+		"linger":                 "linger.ms",
+		"acks.required":          "acks",
+		"batch.mx.size":          "batch.max.size",
+		"batch":                  "batch.size",
+		"ventes-ete":             "ventes-été",
+		"2":                      "",
+		"gzip":                   "",
+		"":                       "",
+		strings.Repeat("a", 1e6): "",
+	} {
+		if got, ok := Nearest(typed, names); got != want || ok != (want != "") {
+			t.Errorf("Nearest(%.20q) = %q, %t; want %q", typed, got, ok, want)
+		}
+	}
+}
