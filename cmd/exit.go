@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"kfeed/internal/pipeline"
 	"kfeed/internal/problem"
 )
 
@@ -46,6 +47,19 @@ func codeFor(kinds []problem.Kind) int {
 		}
 	}
 	return exitOK
+}
+
+func codeForRun(result pipeline.Result) int {
+	switch {
+	case len(result.Kinds) > 0:
+		return codeFor(result.Kinds)
+	case result.Signal != 0:
+		return exitSignalBase + int(result.Signal)
+	case result.Totals.Failed > 0:
+		return exitSomeRejected
+	default:
+		return exitOK
+	}
 }
 
 // fail reports every problem in err and returns the exit code.

@@ -94,12 +94,8 @@ func (f *inputFlags) options(paths []string) (input.Options, extract.Options, er
 }
 
 // conflicts finds the flags that the others leave nothing to do.
-func (f *inputFlags) conflicts(paths []string, in input.Options, parts extract.Options) (problems []error) {
-	refuse := func(when bool, message, hint string) {
-		if when {
-			problems = append(problems, problem.New(problem.Usage, "%s", message).WithHint("%s", hint))
-		}
-	}
+func (f *inputFlags) conflicts(paths []string, in input.Options, parts extract.Options) (problems refusals) {
+	refuse := problems.add
 	fixedKey, splits := f.given("key"), f.given("key-separator")
 	if in.NoInput {
 		const why, hint = ": --tombstone with --key sends one record and reads no input", "leave it out; or leave out --key, and each line is a key"

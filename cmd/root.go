@@ -64,6 +64,10 @@ func (a *app) newRootCommand() *cobra.Command {
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "write only errors to stderr")
 
 	root.AddCommand(
+		a.newProduceCommand(),
+		a.newVersionCommand(),
+		a.newValidateCommand(),
+		a.newProfilesCommand(),
 		a.newSandboxCommand(),
 	)
 	return root

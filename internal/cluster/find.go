@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -20,7 +21,7 @@ const (
 	missingTries = 4
 )
 
-// A NewTopic is how to create a topic that is missing. -1 takes the broker's default.
+// A NewTopic is how to create a topic that is missing. 0 takes the broker's default.
 type NewTopic struct {
 	Partitions        int32
 	ReplicationFactor int16
@@ -104,7 +105,7 @@ func (c *Client) lookUp(ctx context.Context, name string) (_ Topic, _ *problem.E
 
 func (c *Client) createTopic(ctx context.Context, name string, shape NewTopic) (created bool, _ *problem.Error) {
 	req := kmsg.NewPtrCreateTopicsRequest()
-	req.Topics = []kmsg.CreateTopicsRequestTopic{{Topic: name, NumPartitions: shape.Partitions, ReplicationFactor: shape.ReplicationFactor}}
+	req.Topics = []kmsg.CreateTopicsRequestTopic{{Topic: name, NumPartitions: cmp.Or(shape.Partitions, -1), ReplicationFactor: cmp.Or(shape.ReplicationFactor, -1)}}
 	resp, err := req.RequestWith(ctx, c.kafka)
 	if err != nil {
 		return false, explain("the controller", err)

@@ -113,7 +113,7 @@ func (m *machine) giveUp(b *batch, cause *problem.Error) {
 	outcome := failure(p.topic.name, p.index, nil, cause)
 	if b.maybeWritten {
 		outcome.Status = record.Unknown
-		outcome.Err = problem.New(problem.Unknown, "%s; the record may or may not be in the log", cause.Message).
+		outcome.Err = problem.New(problem.Unknown, "%w; the record may or may not be in the log", cause).
 			WithHint("sending it again may duplicate it").WithCause("unknown: " + cause.Cause)
 	}
 	m.settle(b, outcome)

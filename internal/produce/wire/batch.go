@@ -131,3 +131,9 @@ func appendField(out, field []byte) []byte {
 	}
 	return append(binary.AppendVarint(out, int64(len(field))), field...)
 }
+
+// Exceeds reports whether MaxSize(r) is above limit, and is quick where it is not.
+func Exceeds(r *record.Record, limit int) bool {
+	const maxFraming = HeaderSize + maxRecordOverhead + 3*binary.MaxVarintLen32
+	return (len(r.Headers) > 0 || len(r.Key)+len(r.Value)+maxFraming > limit) && MaxSize(r) > limit
+}

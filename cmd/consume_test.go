@@ -1,0 +1,59 @@
+package cmd
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kgo"
+)
+
+// consume prints a topic by partition and offset, as lines such as
+//
+//	2@41 "key" "value" name="header"
+//
+// with null for what is null. With -time, the timestamp follows the offset.
+func consume(ts *testscript.TestScript, _ bool, args []string) {
+	topic := args[len(args)-1]
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	client, err := kgo.NewClient(kgo.SeedBrokers(strings.Split(ts.Getenv("KFEED_BROKERS"), ",")...), kgo.ConsumeTopics(topic))
+	ts.Check(err)
+	defer client.Close()
+	ends, err := kadm.NewClient(client).ListEndOffsets(ctx, topic)
+	ts.Check(err)
+	total := 0
+	ends.Each(func(end kadm.ListedOffset) { total += int(end.Offset) })
+
+	var records []*kgo.Record
+	for len(records) < total {
+		fetches := client.PollFetches(ctx)
+		ts.Check(fetches.Err())
+		records = append(records, fetches.Records()...)
+	}
+	slices.SortStableFunc(records, func(a, b *kgo.Record) int { return int(a.Partition - b.Partition) })
+	out := ts.Stdout()
+	for _, r := range records {
+		fmt.Fprintf(out, "%d@%d", r.Partition, r.Offset)
+		if args[0] == "-time" {
+			fmt.Fprintf(out, " %d", r.Timestamp.UnixMilli())
+		}
+		fmt.Fprintf(out, " %s %s", quote(r.Key), quote(r.Value))
+		for _, h := range r.Headers {
+			fmt.Fprintf(out, " %s=%s", h.Key, quote(h.Value))
+		}
+		fmt.Fprintln(out)
+	}
+}
+
+func quote(b []byte) string {
+	if b == nil {
+		return "null"
+	}
+	return strconv.Quote(string(b))
+}

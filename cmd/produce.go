@@ -1,0 +1,101 @@
+package cmd
+
+import (
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"kfeed/internal/config"
+	"kfeed/internal/pipeline"
+	"kfeed/internal/problem"
+	"kfeed/internal/report"
+	"kfeed/internal/sandbox"
+)
+
+type produceFlags struct {
+	set     *pflag.FlagSet
+	target  targetFlags
+	input   inputFlags
+	results resultFlags
+	sync    bool
+}
+
+func (a *app) newProduceCommand() *cobra.Command {
+	var f produceFlags
+	command := &cobra.Command{
+		Use:   "produce TOPIC [FILE...]",
+		Short: "Send records from files or stdin, with a receipt for each",
+		Long: `Send each line of the files, or of stdin, as one record. Receipts go to stdout in
+input order. The exit code is 0 only if every record was acknowledged.`,
+		Example: `  kfeed produce demo testdata/orders.jsonl --sandbox
+  tail -f app.log | kfeed produce logs -b broker:9092
+  kfeed produce orders day-*.txt -K '\t' --profile high-throughput`,
+		RunE: func(_ *cobra.Command, args []string) error { return a.produce(&f, args) },
+	}
+	f.set = command.Flags()
+	f.set.SortFlags = false
+	f.target.addFlags(f.set)
+	f.input.addFlags(f.set)
+	f.set.BoolVar(&f.sync, "sync", false, "wait for each record's result before reading the next")
+	f.results.addFlags(f.set)
+	addSettingsFlags(command)
+	return command
+}
+
+func (a *app) produce(f *produceFlags, args []string) error {
+	job, err := a.newJob(f, args)
+	// The summary is started even for a run that cannot be, so that a script
+	// never reads the last run's.
+	summary, summaryErr := report.CreateSummary(f.results.summary, job.Paths)
+	var result pipeline.Result
+	if err = errors.Join(err, summaryErr); err == nil {
+		result, err = a.runJob(job, f.target.sandbox)
+	}
+	code := codeForRun(result)
+	if err != nil {
+		code = a.fail(err)
+	}
+	if err := summary.Write(result.Totals, code, result.Retries); err != nil {
+		a.console.Error(problem.From(err))
+		code = codeFor(append(result.Kinds, problem.Output))
+	}
+	return exitCode(code)
+}
+
+// newJob reports every problem with the flags and settings at once.
+func (a *app) newJob(f *produceFlags, args []string) (pipeline.Job, error) {
+	cfg, settingsErr := config.Load(f.set, os.Environ())
+	for _, warning := range cfg.Warnings {
+		a.console.Warning(warning)
+	}
+	job := pipeline.Job{Config: cfg, Sync: f.sync, Stdin: a.stdin, Console: a.console}
+	targetErr := f.target.apply(&job, args)
+	var inputErr, resultsErr error
+	job.Input, job.Extract, inputErr = f.input.options(job.Paths)
+	job.Report, resultsErr = f.results.options(cfg)
+	job.Report.Out, job.Report.Color = a.stdout, a.color
+	return job, errors.Join(targetErr, inputErr, resultsErr, settingsErr)
+}
+
+func (a *app) runJob(job pipeline.Job, inSandbox bool) (pipeline.Result, error) {
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	job.Signals = signals
+	// A closed stdout must be a failed write, not the end of the process.
+	signal.Ignore(syscall.SIGPIPE)
+
+	if inSandbox {
+		box, err := sandbox.Start(sandbox.Options{Partitions: job.Create.Partitions, Discard: true})
+		if err != nil {
+			return pipeline.Result{}, err
+		}
+		defer box.Close()
+		job.Config.Brokers = box.Addrs()
+		a.console.Notef("sandbox: sending to a throwaway cluster inside this process; nothing is kept")
+	}
+	return pipeline.Run(job)
+}

@@ -1,0 +1,76 @@
+package cmd
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/twmb/franz-go/pkg/kfake"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"kfeed": func() { os.Exit(Main()) }})
+}
+
+// TestScripts runs the command as users do. Beside testscript's own commands:
+//
+//	exits N kfeed ARG...       runs kfeed, and checks its exit code
+//	cluster TOPIC:PARTITIONS   starts a fake cluster, and sets KFEED_BROKERS
+//	consume TOPIC              prints a topic, a record a line (see consume)
+//	printf FILE TEXT           writes TEXT, with Go's escapes, to FILE
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:                 filepath.Join("..", "testdata", "script"),
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("HOME", env.WorkDir)
+			env.Setenv("XDG_CONFIG_HOME", filepath.Join(env.WorkDir, "config"))
+			samples, err := filepath.Abs(filepath.Join("..", "testdata"))
+			env.Setenv("TESTDATA", samples)
+			return err
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "cluster": startCluster, "consume": consume, "printf": printf,
+		},
+	})
+}
+
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	want, err := strconv.Atoi(args[0])
+	ts.Check(err)
+	got := 0
+	err = ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		got = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if got != want {
+		ts.Fatalf("exit code %d, want %d", got, want)
+	}
+}
+
+func startCluster(ts *testscript.TestScript, _ bool, args []string) {
+	options := []kfake.Opt{kfake.NumBrokers(3)}
+	for _, arg := range args {
+		topic, count, _ := strings.Cut(arg, ":")
+		partitions, err := strconv.Atoi(count)
+		ts.Check(err)
+		options = append(options, kfake.SeedTopics(int32(partitions), topic))
+	}
+	cluster, err := kfake.NewCluster(options...)
+	ts.Check(err)
+	ts.Defer(cluster.Close)
+	ts.Setenv("KFEED_BROKERS", strings.Join(cluster.ListenAddrs(), ","))
+}
+
+func printf(ts *testscript.TestScript, _ bool, args []string) {
+	text, err := strconv.Unquote(`"` + strings.ReplaceAll(args[1], `"`, `\"`) + `"`)
+	ts.Check(err)
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o600))
+}

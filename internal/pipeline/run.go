@@ -1,0 +1,159 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"kfeed/internal/cluster"
+	"kfeed/internal/input"
+	"kfeed/internal/problem"
+	"kfeed/internal/produce"
+	"kfeed/internal/report"
+)
+
+type run struct {
+	Job
+	reader   *input.Reader
+	client   *cluster.Client
+	producer *produce.Producer
+	ledger   *report.Ledger
+
+	// reading ends when no more input is to be taken, for whatever reason.
+	reading     context.Context
+	stopReading context.CancelFunc
+	// interrupted ends at the first signal, and forced at the second.
+	interrupted, forced context.Context
+	interrupt, force    context.CancelFunc
+
+	// gate is held while a chunk is entered and appended. The goroutine that
+	// feeds may be stuck in a read for ever; closing the gate disowns it.
+	gate   sync.Mutex
+	closed bool
+
+	failed    atomic.Int64
+	exhausted atomic.Bool // the whole input was read
+	ending    ending
+}
+
+// Run does the job. It returns an error only for what it has not reported: a
+// failure at start-up, before any record was read.
+func Run(job Job) (Result, error) {
+	started := time.Now()
+	r := &run{Job: job}
+	r.forced, r.force = context.WithCancel(context.Background())
+	defer r.force()
+	r.interrupted, r.interrupt = context.WithCancel(r.forced)
+	r.reading, r.stopReading = context.WithCancel(r.interrupted)
+	go r.watchSignals()
+
+	if err := r.openInput(); err != nil {
+		return Result{}, err
+	}
+	defer r.reader.Close()
+	var err error
+	if r.client, err = cluster.New(ClusterOptions(r.Config, r.Console)); err != nil {
+		return Result{}, err
+	}
+	defer r.client.Close()
+	if err := r.startProducer(); err != nil {
+		if signal := r.ending.snapshot().signal; signal != 0 {
+			return Result{Signal: signal}, nil
+		}
+		return Result{}, err
+	}
+
+	go r.feed()
+	r.supervise()
+	return r.conclude(started), nil
+}
+
+func (r *run) openInput() (err error) {
+	limit, setting := recordLimit(r.Config)
+	r.Input.Topic, r.Input.MaxRecordSize, r.Input.MaxRecordSetting = r.Topic, limit, string(setting)
+	r.Input.Warn = r.Console.Warning
+	r.reader, err = input.Open(r.Paths, r.Stdin, r.Input)
+	if err == nil && r.reader.Terminal() && !r.Policy.keepsGoing() {
+		r.Policy = Continue // a typing slip is no reason to start again
+	}
+	return err
+}
+
+func (r *run) startProducer() error {
+	layout, created, failure := r.client.FindTopic(r.interrupted, r.Topic, r.Create)
+	if failure != nil {
+		return failure
+	}
+	if created {
+		r.Console.Notef("created topic %q with %d partitions", r.Topic, len(layout.Partitions))
+	}
+	if err := r.Partitioner.Check(r.Topic, int32(len(layout.Partitions))); err != nil {
+		return err
+	}
+	var err error
+	if r.producer, err = produce.Start(producerConfig(r.Config, r.Policy), r.client, listener{r}); err != nil {
+		return err
+	}
+	r.ledger = report.NewLedger(r.reportOptions())
+	r.producer.AddTopic(layout)
+	go func() {
+		// Nothing waits for this, and the producer copes without it.
+		config, err := r.client.TopicConfig(r.forced, r.Topic)
+		if err == nil {
+			r.producer.Configure(r.Topic, config)
+		} else if r.reading.Err() == nil {
+			r.Console.Debugf("%s", err.Message)
+		}
+	}()
+	return nil
+}
+
+func (r *run) reportOptions() report.Options {
+	options := r.Report
+	options.Console = r.Console
+	size, known := r.reader.Size()
+	switch {
+	case r.reader.Terminal():
+		options.Input, options.EveryFailure = report.Typed, true
+		r.Console.Notef("type one record a line; Ctrl-D ends")
+	case known:
+		options.Input = report.Files
+	default:
+		size = 0
+	}
+	options.Progress = func() (int64, int64) { return r.reader.Consumed(), size }
+	options.OnWriteError = func(err error) {
+		if errors.Is(err, report.ErrOutputClosed) {
+			r.ending.noteSignal(syscall.SIGPIPE)
+			r.interrupt()
+		} else {
+			r.fail(problem.From(err))
+		}
+	}
+	return options
+}
+
+// conclude settles the totals, and only then waits for stdout.
+func (r *run) conclude(started time.Time) Result {
+	r.producer.Close()
+	result := Result{Totals: r.ledger.Close(), Retries: r.producer.Retries()}
+	elapsed := time.Since(started)
+	_, _ = r.ledger.WaitForReceipts(r.interrupted) // OnWriteError has had the error
+
+	end := r.ending.snapshot()
+	for _, p := range end.unreported {
+		r.Console.Error(p)
+	}
+	result.Signal = end.signal
+	result.Kinds = append(slices.DeleteFunc(slices.Clone(result.Totals.Kinds), r.Policy.forgives), end.kinds...)
+	r.ledger.Conclude(report.Ending{
+		Elapsed:    elapsed,
+		Brokers:    r.Config.Brokers,
+		Incomplete: !r.exhausted.Load() || len(result.Kinds) > 0 && result.Totals.Failed+result.Totals.Unknown > 0,
+	})
+	return result
+}

@@ -1,0 +1,66 @@
+package pipeline
+
+import (
+	"cmp"
+	"runtime"
+
+	"kfeed/internal/cluster"
+	"kfeed/internal/config"
+	"kfeed/internal/console"
+	"kfeed/internal/produce"
+	"kfeed/internal/produce/wire"
+)
+
+// ClusterOptions picks the settings that concern the connection.
+func ClusterOptions(cfg *config.Config, out *console.Console) cluster.Options {
+	return cluster.Options{
+		Brokers:        cfg.Brokers,
+		ClientID:       cfg.ClientID,
+		Unacknowledged: cfg.Acks == config.AcksNone,
+		ConnectTimeout: cfg.ConnectTimeout,
+		Patient:        cfg.Explicit(config.ConnectTimeout),
+		DialTimeout:    cfg.ConnectionSetupTimeout,
+		RequestTimeout: cfg.RequestTimeout,
+		IdleTimeout:    cmp.Or(cfg.ConnectionMaxIdle, produce.Forever),
+		SendBuffer:     cfg.SendBuffer,
+		ReceiveBuffer:  cfg.ReceiveBuffer,
+		Trace:          out.Debugf,
+	}
+}
+
+func producerConfig(cfg *config.Config, policy Policy) produce.Config {
+	maxBlock := produce.Forever
+	if cfg.MaxBlock.Set {
+		maxBlock = min(cfg.MaxBlock.Value, produce.Forever)
+	}
+	return produce.Config{
+		Acks:             produce.Acks(cfg.Acks),
+		Idempotent:       cfg.Idempotence,
+		Retries:          cfg.Retries,
+		MaxInFlight:      cfg.MaxInFlight,
+		BatchSize:        cfg.BatchSize,
+		BatchMaxSize:     cfg.BatchMaxSize,
+		MaxRequestSize:   cfg.MaxRequestSize,
+		BufferMemory:     cfg.BufferMemory,
+		Codec:            wire.Codec(cfg.Compression),
+		CompressionLevel: cfg.CompressionLevel.Value,
+		Compressors:      runtime.GOMAXPROCS(0),
+		Adaptive:         cfg.AdaptivePartitioning,
+		Linger:           min(cfg.Linger, produce.Forever),
+		MaxBlock:         maxBlock,
+		RequestTimeout:   cfg.RequestTimeout,
+		DeliveryTimeout:  cmp.Or(cfg.DeliveryTimeout, produce.Forever),
+		RetryBackoff:     cfg.RetryBackoff,
+		RetryBackoffMax:  min(cfg.RetryBackoffMax, produce.Forever),
+		MetadataMaxAge:   min(cfg.MetadataMaxAge, produce.Forever),
+		KeepGoing:        policy.keepsGoing(),
+	}
+}
+
+// recordLimit returns the most that one record may take, and the setting that says so.
+func recordLimit(cfg *config.Config) (int, config.Name) {
+	if cfg.BufferMemory < cfg.MaxRequestSize {
+		return cfg.BufferMemory, config.BufferMemory
+	}
+	return cfg.MaxRequestSize, config.MaxRequestSize
+}

@@ -1,0 +1,90 @@
+package pipeline
+
+import (
+	"strconv"
+	"syscall"
+	"time"
+
+	"kfeed/internal/problem"
+	"kfeed/internal/produce"
+)
+
+// A stall is reported again when its reason changes, but no sooner than
+// stallQuiet, and at the latest after stallReminder.
+const (
+	stallPoll     = 500 * time.Millisecond
+	stallQuiet    = 3 * time.Second
+	stallReminder = 30 * time.Second
+)
+
+func (r *run) watchSignals() {
+	for _, escalate := range []func(){r.interrupt, r.force} {
+		select {
+		case signal := <-r.Signals:
+			number, _ := signal.(syscall.Signal)
+			r.ending.noteSignal(number)
+			escalate()
+		case <-r.forced.Done():
+			return
+		}
+	}
+}
+
+// supervise returns when reading has ended and every record is settled.
+func (r *run) supervise() {
+	flushed := make(chan struct{})
+	go func() {
+		defer close(flushed)
+		<-r.reading.Done()
+		r.gate.Lock()
+		defer r.gate.Unlock()
+		r.closed = true
+		r.producer.Flush()
+	}()
+
+	poll := time.NewTicker(stallPoll)
+	defer poll.Stop()
+	var stalls stallReporter
+	var closeTimeout, slowClose <-chan time.Time
+	interrupted, forced := r.interrupted.Done(), r.forced.Done()
+	for {
+		select {
+		case <-flushed:
+			return
+		case <-poll.C:
+			if stall, ok := r.producer.Stall(); ok && stalls.due(stall) {
+				r.Console.Warnf("%s%s", stall.Reason, timeLeft(stall.Left))
+			}
+		case <-interrupted:
+			interrupted, closeTimeout, slowClose = nil, time.After(r.Config.CloseTimeout), time.After(stallPoll)
+		case <-slowClose:
+			r.Console.Notef("stopping: waiting up to %v for what was read; interrupt again to give up now", r.Config.CloseTimeout)
+		case <-closeTimeout:
+			r.producer.Abandon(problem.New(problem.Expired, "not acknowledged within --close-timeout (%v)", r.Config.CloseTimeout))
+		case <-forced:
+			forced = nil
+			r.producer.Abandon(problem.New(problem.Expired, "given up at the second signal"))
+		}
+	}
+}
+
+type stallReporter struct {
+	reason string
+	at     time.Time
+}
+
+func (s *stallReporter) due(stall produce.Stall) bool {
+	since := time.Since(s.at)
+	if since < stallQuiet || since < stallReminder && stall.Reason == s.reason {
+		return false
+	}
+	s.reason, s.at = stall.Reason, time.Now()
+	return true
+}
+
+func timeLeft(left time.Duration) string {
+	if left == produce.Forever {
+		return "; no time limit"
+	}
+	return "; " + strconv.Itoa(int(left.Round(time.Second).Seconds())) + "s left"
+}
