@@ -70,7 +70,7 @@ func (c *Client) FindTopic(ctx context.Context, name string, create *NewTopic) (
 }
 
 // lookUp asks for a topic once. A missing topic is no error.
-func (c *Client) lookUp(ctx context.Context, name string) (_ Topic, _ *problem.Error, hopeless bool) { //nolint:revive // hopeless qualifies the error
+func (c *Client) lookUp(ctx context.Context, name string) (_ Topic, _ *problem.Error, hopeless bool) {
 	resp, failed := c.metadata(ctx, []string{name})
 	if failed != nil {
 		err := c.explainAll(failed)
