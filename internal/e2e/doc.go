@@ -1,0 +1,6 @@
+// Package e2e holds the tests that run the built kfeed against real Apache
+// Kafka, and judge it by what other clients find there. They use none of the
+// producer's own code, and need java, mvn and kcat:
+//
+//	go test -tags kafka ./internal/e2e
+package e2e

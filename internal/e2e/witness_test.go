@@ -1,0 +1,157 @@
+//go:build kafka
+
+package e2e
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"kfeed/internal/kafkatest"
+)
+
+// A field is a key or a value. The zero field is null, which is not empty.
+type field struct {
+	Present bool
+	Bytes   string
+}
+
+var null field
+
+func text(s string) field { return field{true, s} }
+
+type message struct {
+	Key, Value field
+	// Headers are as kcat prints them: a=1,b=NULL.
+	Headers string
+}
+
+type place struct {
+	Partition int32
+	Offset    int64
+}
+
+type stored struct {
+	message
+	Timestamp int64
+}
+
+// contents are a whole topic, as another client reads it.
+type contents map[place]stored
+
+// dumpFormat is kcat's spelling of what testdata/Dump.java prints too.
+const dumpFormat = `%p %o %T %K %S\n%h\n%k%s`
+
+func (to topic) kcat(t *testing.T, stdin string, args ...string) []byte {
+	t.Helper()
+	cmd := command(t, "kcat", append([]string{"-b", to.cluster.Bootstrap(), "-t", to.name}, args...)...)
+	var stderr bytes.Buffer
+	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &stderr
+	stdout, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("kcat: %v\n%s", err, &stderr)
+	}
+	return stdout
+}
+
+func (to topic) readWithKcat(t *testing.T) contents {
+	t.Helper()
+	return parseDump(t, to.kcat(t, "", "-C", "-e", "-q", "-f", dumpFormat, "-X", "check.crcs=true", "-X", "fetch.wait.max.ms=10"))
+}
+
+func (to topic) readWithJava(t *testing.T) contents {
+	t.Helper()
+	return parseDump(t, kafkatest.RunJava(t, nil, "testdata/Dump.java", to.cluster.Bootstrap(), to.name))
+}
+
+func parseDump(t *testing.T, dump []byte) contents {
+	t.Helper()
+	in := bufio.NewReader(bytes.NewReader(dump))
+	all := contents{}
+	must := func(err error) {
+		if err != nil {
+			t.Fatalf("reading the dump after %d records: %v", len(all), err)
+		}
+	}
+	readField := func(size int) field {
+		if size < 0 {
+			return null
+		}
+		data := make([]byte, size)
+		_, err := io.ReadFull(in, data)
+		must(err)
+		return text(string(data))
+	}
+	for {
+		numbers, err := in.ReadString('\n')
+		if numbers == "" && err != nil {
+			return all
+		}
+		var at place
+		var record stored
+		var keySize, valueSize int
+		_, err = fmt.Sscan(numbers, &at.Partition, &at.Offset, &record.Timestamp, &keySize, &valueSize)
+		must(err)
+		headers, err := in.ReadString('\n')
+		must(err)
+		record.message = message{readField(keySize), readField(valueSize), strings.TrimSuffix(headers, "\n")}
+		all[at] = record
+	}
+}
+
+// wantExactly checks that the topic holds the messages and nothing else, in
+// input order within each partition, and that each is where its receipt says.
+// Offsets are counted here, so a "sent" receipt is held to the same.
+func (c contents) wantExactly(t *testing.T, messages []message, receipts []receipt, status string) {
+	t.Helper()
+	if len(c) != len(messages) || len(receipts) != len(messages) {
+		t.Fatalf("%d records and %d receipts for %d messages", len(c), len(receipts), len(messages))
+	}
+	next := map[int32]int64{}
+	for i, r := range receipts {
+		if r.Status != status || r.Partition == nil {
+			t.Fatalf("line %d is %s %s, want %s on a partition", r.Line, r.Status, r.Error, status)
+		}
+		at := place{*r.Partition, next[*r.Partition]}
+		next[at.Partition]++
+		record, found := c[at]
+		if !found || record.message != messages[i] {
+			t.Fatalf("line %d: %+v holds %#.200v, want %#.200v", r.Line, at, record.message, messages[i])
+		}
+		wantOffset := &at.Offset
+		if status == "sent" {
+			wantOffset = nil
+		}
+		got := fmt.Sprint(show(r.Offset), show(r.Timestamp), show(r.KeySize), show(r.ValueSize))
+		want := fmt.Sprint(show(wantOffset), show(&record.Timestamp), show(record.Key.size()), show(record.Value.size()))
+		if got != want {
+			t.Fatalf("line %d: the receipt's offset, timestamp and sizes are %s, want %s", r.Line, got, want)
+		}
+	}
+}
+
+func (f field) size() *int {
+	if !f.Present {
+		return nil
+	}
+	return new(len(f.Bytes))
+}
+
+func show[T any](number *T) string {
+	if number == nil {
+		return "[null]"
+	}
+	return fmt.Sprintf("[%v]", *number)
+}
+
+// values are messages with null keys.
+func values(lines ...string) []message {
+	messages := make([]message, len(lines))
+	for i, line := range lines {
+		messages[i].Value = text(line)
+	}
+	return messages
+}
