@@ -61,7 +61,7 @@ func TestInputFlagsBecomeOptions(t *testing.T) {
 		t.Errorf("got %+v", parts)
 	}
 	in, parts, err = parseInputFlags(t, "--key= --tombstone")
-	if err != nil || !in.NoInput || parts.Key == nil || parts.Costly() {
+	if err != nil || !in.NoInput || parts.Key == nil || len(parts.JSONSources) > 0 {
 		t.Errorf("got %+v, %+v, %v", in, parts, err)
 	}
 }

@@ -29,9 +29,6 @@ type Options struct {
 	JSONSources map[string]bool
 }
 
-// Costly reports whether extraction is worth spreading over several goroutines.
-func (o Options) Costly() bool { return len(o.JSONSources) > 0 }
-
 // An Extractor belongs to one goroutine.
 type Extractor struct {
 	options     Options

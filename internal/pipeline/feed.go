@@ -39,7 +39,7 @@ func (r *run) feed() {
 
 func (r *run) newSource() source {
 	newStage := func() stage { return extract.New(r.Extract).Extract }
-	if r.Extract.Costly() && !r.Sync {
+	if !r.Sync {
 		return parallel(r.reading, r.reader.Read, newStage)
 	}
 	return inline(r.reader.Read, newStage())
@@ -82,7 +82,7 @@ func (r *run) admit(records []record.Record) int {
 		if rec.Timestamp == record.NoTimestamp {
 			rec.Timestamp = now
 		}
-		if rec.Fate == record.Live && wire.Exceeds(rec, limit) {
+		if rec.Fate == record.Live && wire.MayExceed(rec, limit) && wire.MaxSize(rec) > limit {
 			rec.Reject(problem.New(problem.Input, "the record takes %d bytes with Kafka's framing, and %s", wire.MaxSize(rec), r.Config.Describe(setting)).
 				WithHint("raise %s, and the topic's max.message.bytes if need be", setting))
 		}

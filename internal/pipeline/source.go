@@ -13,8 +13,7 @@ type source func() (*record.Chunk, error)
 // A stage prepares the records of a chunk. It belongs to one goroutine.
 type stage func(*record.Chunk)
 
-// inline reads and prepares in the caller's goroutine, while the chunk is still
-// in that core's cache. For cheap stages, that beats any hand-off.
+// inline reads and prepares in the caller's goroutine, and so never reads ahead.
 func inline(read func(*record.Chunk) error, prepare stage) source {
 	var chunk record.Chunk
 	return func() (*record.Chunk, error) {

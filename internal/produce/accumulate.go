@@ -98,18 +98,18 @@ func (m *machine) appendRecords() obstacle {
 		}
 
 		b := p.open
-		var body, size int
+		var size int
+		var added bool
 		if b != nil {
-			body, size = b.Measure(r)
+			size, added = b.Add(r, min(cap(b.Bytes), t.batchLimit))
 		}
-		if b == nil || len(b.Bytes)+size > min(cap(b.Bytes), t.batchLimit) {
-			if blocked := m.makeRoom(p, r); blocked != noObstacle {
+		if !added {
+			if blocked := m.makeRoom(p, r, size); blocked != noObstacle {
 				return blocked
 			}
 			b = p.open
-			body, size = b.Measure(r)
+			size, _ = b.Add(r, cap(b.Bytes))
 		}
-		b.Append(r, body)
 		b.ordinals = append(b.ordinals, in.chunk.First+record.Ordinal(in.next))
 		if len(b.Bytes) >= m.BatchSize {
 			b.readyAt = 0
@@ -121,10 +121,10 @@ func (m *machine) appendRecords() obstacle {
 	return noObstacle
 }
 
-// makeRoom leaves p with an open batch that r fits in.
-func (m *machine) makeRoom(p *partition, r *record.Record) obstacle {
+// makeRoom leaves p with an open batch that r fits in. size is what r would take
+// in the one that is open now.
+func (m *machine) makeRoom(p *partition, r *record.Record, size int) obstacle {
 	if b := p.open; b != nil {
-		_, size := b.Measure(r)
 		if need := len(b.Bytes) + size; need <= p.topic.batchLimit {
 			var ok bool
 			if b.Bytes, ok = m.pool.grow(b.Bytes, need); ok {

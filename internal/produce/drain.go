@@ -1,6 +1,8 @@
 package produce
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"kfeed/internal/cluster"
@@ -17,8 +19,6 @@ type broker struct {
 	throttledUntil instant
 	// leads lists the active partitions that it leads, during one drain.
 	leads []*partition
-	// turn rotates the partition that a request starts with.
-	turn int
 }
 
 // A request is one Produce request, with at most one batch for each partition.
@@ -77,14 +77,15 @@ func (m *machine) closeReady(b *broker) (due bool) {
 	return due
 }
 
-// buildRequest takes a batch from each partition that has one to send. Those
-// that still linger ride along, as they cost no request of their own.
+// buildRequest takes a batch from each partition that has one to send, oldest
+// first, so that none starves when they do not all fit. Those that still linger
+// ride along, as they cost no request of their own.
 func (m *machine) buildRequest(to *broker) *request {
 	r := &request{broker: to, deadline: m.now + m.RequestTimeout}
 	size := 0
-	to.turn++
-	for i := range to.leads {
-		b := m.nextToSend(to.leads[(to.turn+i)%len(to.leads)])
+	slices.SortStableFunc(to.leads, func(p, q *partition) int { return cmp.Compare(p.head().created, q.head().created) })
+	for _, p := range to.leads {
+		b := m.nextToSend(p)
 		if b == nil || b.state == open && m.Codec != wire.None || size > 0 && size+len(b.Bytes) > m.MaxRequestSize {
 			continue
 		}

@@ -88,8 +88,12 @@ func (m *machine) advance() instant {
 	for {
 		m.wake = never
 		m.abandonIfSilent()
+		abandoned := m.abandoned
 		for _, p := range m.active {
 			m.review(p)
+		}
+		if m.abandoned != abandoned {
+			continue // for the partitions that were reviewed before that
 		}
 		m.active = slices.DeleteFunc(m.active, (*partition).retireIfEmpty)
 		if len(m.active) == 0 {

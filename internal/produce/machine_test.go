@@ -3,6 +3,7 @@ package produce
 import (
 	"bytes"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -320,4 +321,30 @@ func BenchmarkAccumulate(b *testing.B) {
 		}
 	}
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(chunk.Records)), "ns/record")
+}
+
+func TestTheOldestBatchGoesFirstWhenNotAllFit(t *testing.T) {
+	b := newBench(t, 10, func(c *Config) { c.MaxInFlight, c.MaxRequestSize, c.Linger = 1, 300, 0 })
+	for _, partition := range []int32{0, 7, 3, 9, 1} {
+		b.wait(time.Millisecond)
+		b.feed(1, func(int) int32 { return partition })
+	}
+	var order []int32
+	for len(b.requests) > 0 {
+		order = append(order, b.requests[0].batches[0].partition.index)
+		b.ack()
+	}
+	if want := []int32{0, 7, 3, 9, 1}; !slices.Equal(order, want) {
+		t.Errorf("partitions were sent in the order %v, want %v", order, want)
+	}
+}
+
+func TestAFatalAnswerSettlesEveryPartitionAtOnce(t *testing.T) {
+	b := newBench(t, 2, func(c *Config) { c.Linger = 0 })
+	b.topics["t"].partitions[0].Leader = cluster.NoLeader
+	b.feed(2, func(i int) int32 { return int32(i) })
+	b.reply(answer{code: kerr.ClusterAuthorizationFailed.Code})
+	if !b.idle() || b.statuses[record.Failed] != 2 {
+		t.Errorf("idle is %v, with the outcomes %v", b.idle(), b.statuses)
+	}
 }

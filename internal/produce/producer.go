@@ -21,6 +21,7 @@ type Producer struct {
 	client      *cluster.Client
 	started     time.Time
 	compressors chan *wire.Compressor
+	finished    batchList
 	// ctx ends with Close, and takes every request with it.
 	ctx  context.Context
 	stop context.CancelFunc
@@ -157,8 +158,35 @@ func (p *Producer) compress(b *batch) {
 		c := <-p.compressors
 		c.Compress(&b.Batch)
 		p.compressors <- c
-		p.handle(func(m *machine) { m.compressed(b) })
+		if p.finished.add(b) {
+			p.handle(func(m *machine) {
+				for _, b := range p.finished.take() {
+					m.compressed(b)
+				}
+			})
+		}
 	}()
+}
+
+// A batchList gathers compressed batches while the machine is busy. An event
+// costs a pass over all partitions, too much for each of thousands of batches.
+type batchList struct {
+	mu      sync.Mutex
+	batches []*batch
+}
+
+func (l *batchList) add(b *batch) (first bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.batches = append(l.batches, b)
+	return len(l.batches) == 1
+}
+
+func (l *batchList) take() (batches []*batch) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	batches, l.batches = l.batches, nil
+	return batches
 }
 
 func (p *Producer) fetchMetadata(topics []string) {

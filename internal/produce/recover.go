@@ -29,10 +29,6 @@ func (m *machine) review(p *partition) {
 // reviewHead takes one step, and reports whether there was one to take.
 func (m *machine) reviewHead(head *batch) bool {
 	p := head.partition
-	doubtful := head
-	if p.gap != noGap {
-		doubtful = p.firstMaybeWritten()
-	}
 	switch {
 	case head.state == rebuffed:
 		m.resolve(head)
@@ -44,10 +40,14 @@ func (m *machine) reviewHead(head *batch) bool {
 		m.giveUp(head, problem.New(problem.Refused, "%s no longer exists", p))
 	case m.reached(m.expiry(head)):
 		m.giveUp(head, m.timedOut(p))
-	case doubtful != nil && doubtful.state == rebuffed:
-		m.resolve(doubtful)
-	default:
+	case p.gap == noGap:
 		return false
+	default:
+		doubtful := p.firstMaybeWritten()
+		if doubtful == nil || doubtful.state != rebuffed {
+			return false
+		}
+		m.resolve(doubtful)
 	}
 	return true
 }

@@ -83,8 +83,8 @@ func (m *machine) pack(parent *batch, records []record.Record, ordinals []record
 	b := &batch{partition: parent.partition, created: parent.created, ordinals: slices.Clone(ordinals)}
 	b.Bytes = make([]byte, wire.HeaderSize)
 	for i := range records {
-		body, _ := b.Measure(&records[i])
-		b.Append(&records[i], body)
+		b.Bytes = slices.Grow(b.Bytes, wire.MaxSize(&records[i]))
+		b.Add(&records[i], cap(b.Bytes))
 	}
 	b.Bytes = append(m.pool.take(len(b.Bytes)), b.Bytes...)
 	return b

@@ -55,33 +55,46 @@ type Batch struct {
 // MaxSize bounds the size of a batch that holds only r. It is the figure that
 // the Java producer holds against max.request.size.
 func MaxSize(r *record.Record) int {
-	return HeaderSize + maxRecordOverhead + payloadSize(r)
+	return HeaderSize + maxRecordOverhead + fieldSize(r.Key) + fieldSize(r.Value) + headersSize(r.Headers)
 }
 
-// Measure returns the size of r as the next record of b, without and with its
-// length prefix.
-func (b *Batch) Measure(r *record.Record) (body, total int) {
-	body = 1 + varintSize(b.timestampDelta(r)) + varintSize(int64(b.Count)) + payloadSize(r)
-	return body, varintSize(int64(body)) + body
-}
-
-// Append adds r, whose body size Measure gave.
-func (b *Batch) Append(r *record.Record, body int) {
+// Add makes r the next record, if b then takes at most limit bytes, which must be
+// within its capacity. Either way, it returns the bytes that r takes in b.
+func (b *Batch) Add(r *record.Record, limit int) (size int, added bool) {
 	if b.Count == 0 {
 		b.baseTimestamp = r.Timestamp
 	}
-	b.MaxTimestamp = max(b.MaxTimestamp, r.Timestamp)
-	out := append(binary.AppendVarint(b.Bytes, int64(body)), 0)
-	out = binary.AppendVarint(out, r.Timestamp-b.baseTimestamp)
-	out = binary.AppendVarint(out, int64(b.Count))
-	out = appendField(appendField(out, r.Key), r.Value)
-	out = binary.AppendVarint(out, int64(len(r.Headers)))
-	for _, h := range r.Headers {
-		out = append(binary.AppendVarint(out, int64(len(h.Key))), h.Key...)
-		out = appendField(out, h.Value)
+	timeDelta, offsetDelta := zigzag(r.Timestamp-b.baseTimestamp), uint64(b.Count)<<1
+	body := 2 + uvarintSize(timeDelta) + uvarintSize(offsetDelta) + fieldSize(r.Key) + fieldSize(r.Value)
+	if len(r.Headers) > 0 {
+		body += headersSize(r.Headers) - 1
 	}
-	b.Bytes = out
+	size = lengthSize(body) + body
+	at := len(b.Bytes)
+	if at+size > limit {
+		return size, false
+	}
+
+	out := b.Bytes[:at+size]
+	at = putUvarint(out, at, uint64(body)<<1)
+	out[at] = 0 // attributes
+	at = putUvarint(out, at+1, timeDelta)
+	at = putUvarint(out, at, offsetDelta)
+	at = putUvarint(out, at, nullableLength(r.Key))
+	at += copy(out[at:], r.Key)
+	at = putUvarint(out, at, nullableLength(r.Value))
+	at += copy(out[at:], r.Value)
+	at = putUvarint(out, at, uint64(len(r.Headers))<<1)
+	for _, h := range r.Headers {
+		at = putUvarint(out, at, uint64(len(h.Key))<<1)
+		at += copy(out[at:], h.Key)
+		at = putUvarint(out, at, nullableLength(h.Value))
+		at += copy(out[at:], h.Value)
+	}
+	b.Bytes = b.Bytes[:at]
+	b.MaxTimestamp = max(b.MaxTimestamp, r.Timestamp)
 	b.Count++
+	return size, true
 }
 
 // Stamp writes the header. It may be called again to renumber the batch.
@@ -102,38 +115,44 @@ func (b *Batch) Stamp(producer Producer, sequence int32) {
 	be.PutUint32(h[atCRC:], crc32.Checksum(h[atAttributes:], crc32.MakeTable(crc32.Castagnoli)))
 }
 
-func (b *Batch) timestampDelta(r *record.Record) int64 {
-	if b.Count == 0 {
-		return 0
-	}
-	return r.Timestamp - b.baseTimestamp
-}
-
-func payloadSize(r *record.Record) int {
-	size := fieldSize(r.Key) + fieldSize(r.Value) + varintSize(int64(len(r.Headers)))
-	for _, h := range r.Headers {
+func headersSize(headers []record.Header) int {
+	size := lengthSize(len(headers))
+	for _, h := range headers {
 		size += fieldSize(h.Key) + fieldSize(h.Value)
 	}
 	return size
 }
 
 // fieldSize serves null too: -1 and 0 both take one byte.
-func fieldSize(field []byte) int { return varintSize(int64(len(field))) + len(field) }
+func fieldSize(field []byte) int { return lengthSize(len(field)) + len(field) }
 
-func varintSize(n int64) int {
-	zigzag := uint64(n<<1) ^ uint64(n>>63)
-	return (bits.Len64(zigzag|1)*9 + 64) / 64 // the bits, divided by 7 and rounded up
-}
+func lengthSize(n int) int { return uvarintSize(uint64(n) << 1) }
 
-func appendField(out, field []byte) []byte {
+// uvarintSize is the bits of n, divided by 7 and rounded up.
+func uvarintSize(n uint64) int { return (bits.Len64(n|1)*9 + 64) >> 6 }
+
+// zigzag is the form in which the format's numbers become unsigned.
+func zigzag(n int64) uint64 { return uint64(n<<1) ^ uint64(n>>63) }
+
+func nullableLength(field []byte) uint64 {
 	if field == nil {
-		return append(out, 1) // -1
+		return 1 // -1
 	}
-	return append(binary.AppendVarint(out, int64(len(field))), field...)
+	return uint64(len(field)) << 1
 }
 
-// Exceeds reports whether MaxSize(r) is above limit, and is quick where it is not.
-func Exceeds(r *record.Record, limit int) bool {
+// putUvarint is binary.PutUvarint at an index, which spares a slice for each number.
+func putUvarint(out []byte, at int, n uint64) (end int) {
+	for ; n >= 0x80; n >>= 7 {
+		out[at] = byte(n) | 0x80
+		at++
+	}
+	out[at] = byte(n)
+	return at + 1
+}
+
+// MayExceed is false only if MaxSize(r) is within limit, and is much quicker.
+func MayExceed(r *record.Record, limit int) bool {
 	const maxFraming = HeaderSize + maxRecordOverhead + 3*binary.MaxVarintLen32
-	return (len(r.Headers) > 0 || len(r.Key)+len(r.Value)+maxFraming > limit) && MaxSize(r) > limit
+	return len(r.Headers) > 0 || len(r.Key)+len(r.Value)+maxFraming > limit
 }

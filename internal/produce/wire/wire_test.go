@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -17,8 +18,8 @@ import (
 func build(records []record.Record) *Batch {
 	b := &Batch{Bytes: make([]byte, HeaderSize)}
 	for i := range records {
-		body, _ := b.Measure(&records[i])
-		b.Append(&records[i], body)
+		b.Bytes = slices.Grow(b.Bytes, MaxSize(&records[i]))
+		b.Add(&records[i], cap(b.Bytes))
 	}
 	return b
 }
@@ -35,7 +36,8 @@ func TestKnownBatch(t *testing.T) {
 
 func TestLargestValueIsJavas(t *testing.T) {
 	const limit, largest = 1 << 20, 1_048_489
-	if Exceeds(&record.Record{Value: make([]byte, largest)}, limit) || !Exceeds(&record.Record{Value: make([]byte, largest+1)}, limit) {
+	fits, exceeds := &record.Record{Value: make([]byte, largest)}, &record.Record{Value: make([]byte, largest+1)}
+	if MaxSize(fits) > limit || MaxSize(exceeds) <= limit || !MayExceed(exceeds, limit) {
 		t.Errorf("the largest value within %d bytes is not %d", limit, largest)
 	}
 }
@@ -43,7 +45,7 @@ func TestLargestValueIsJavas(t *testing.T) {
 func TestVarintSize(t *testing.T) {
 	for shift := range 64 {
 		for _, n := range []int64{1 << shift, 1<<shift - 1, -1 << shift, -1<<shift - 1} {
-			if got, want := varintSize(n), len(binary.AppendVarint(nil, n)); got != want {
+			if got, want := uvarintSize(zigzag(n)), len(binary.AppendVarint(nil, n)); got != want {
 				t.Errorf("varintSize(%d) = %d, want %d", n, got, want)
 			}
 		}
