@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +15,11 @@ import (
 
 	"kfeed/internal/benchmark/discard"
 )
+
+func TestMain(m *testing.M) {
+	serveAsLauncher()
+	m.Run()
+}
 
 func TestInputIsSeededKeyedJSON(t *testing.T) {
 	const lines = 1000
@@ -50,6 +56,22 @@ func TestAContenderThatLosesRecordsHasNoResult(t *testing.T) {
 	if want := "idle: 0 records arrived for 10 lines"; err == nil || err.Error() != want {
 		t.Errorf("got %v, want %q", err, want)
 	}
+}
+
+func TestAnUnexpectedExitCodeHasNoResult(t *testing.T) {
+	_, err := workload{dir: t.TempDir()}.launch(t.Context(), invocation{argv: []string{"false"}})
+	if err == nil || !strings.HasPrefix(err.Error(), "exit code 1, want 0") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAChildIsNotChargedForThisProgramsMemory(t *testing.T) {
+	ballast := bytes.Repeat([]byte{1}, 128<<20)
+	s, err := workload{dir: t.TempDir()}.launch(t.Context(), invocation{argv: []string{"true"}})
+	if err != nil || s.residentBytes <= 0 || s.residentBytes >= int64(len(ballast)) {
+		t.Errorf("a peak of %d bytes: %v", s.residentBytes, err)
+	}
+	runtime.KeepAlive(ballast)
 }
 
 func TestARowShowsMediansAndTheirRatio(t *testing.T) {

@@ -8,6 +8,10 @@
 //
 //	go run ./internal/benchmark
 //	go run ./internal/benchmark --rows discard --lines 500000 --runs 3
+//
+// The memory row measures kfeed alone, and needs only Go:
+//
+//	go run ./internal/benchmark --rows memory
 package main
 
 import (
@@ -34,6 +38,7 @@ type options struct {
 }
 
 func main() {
+	serveAsLauncher()
 	var o options
 	pflag.IntVar(&o.lines, "lines", 5_000_000, "lines of input, about 120 bytes each")
 	pflag.IntVar(&o.runs, "runs", 5, "measured runs of each contender")
@@ -83,18 +88,14 @@ func run(ctx context.Context, o options, out io.Writer) error {
 		o.lines, megabytes(size), partitions, o.runs, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH)
 
 	for _, r := range chosen {
-		results, err := r.measure(ctx, work, o.runs)
-		if err != nil {
-			return fmt.Errorf("%s: %w", r.name, err)
-		}
-		if err := printRow(out, r, results, o.lines); err != nil {
-			return err
+		if err := r.report(ctx, work, o.runs, out); err != nil {
+			return fmt.Errorf("%s: %w", r.label(), err)
 		}
 	}
-	floor, err := residentFloor(ctx)
+	idle, err := work.launch(ctx, invocation{argv: []string{"true"}})
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "\nA peak of %.0f MB or less may be too high: a child starts with the peak of this program.\n", megabytes(floor))
+	fmt.Fprintf(out, "\nA peak of %.0f MB or less may be too high: a child starts with the peak of its launcher.\n", megabytes(idle.residentBytes))
 	return nil
 }

@@ -3,18 +3,12 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"os"
-	"os/exec"
-	"runtime"
-	"syscall"
 	"time"
 )
-
-// runLimit ends a contender that hangs.
-const runLimit = 10 * time.Minute
 
 // A workload is what all runs share.
 type workload struct {
@@ -29,6 +23,16 @@ type sample struct {
 	wall, cpu     time.Duration
 	residentBytes int64
 	sentBytes     int64
+}
+
+func (r row) label() string { return r.name }
+
+func (r row) report(ctx context.Context, work workload, runs int, out io.Writer) error {
+	samples, err := r.measure(ctx, work, runs)
+	if err != nil {
+		return err
+	}
+	return printRow(out, r, samples, work.lines)
 }
 
 // measure returns each contender's samples, in the row's order.
@@ -57,62 +61,29 @@ func (r row) measure(ctx context.Context, work workload, runs int) ([][]sample, 
 }
 
 func (c contender) run(ctx context.Context, work workload, to target) (sample, error) {
+	input, err := os.Open(work.input)
+	if err != nil {
+		return sample{}, err
+	}
+	defer input.Close()
+	return c.deliver(ctx, work, to, work.lines, invocation{stdin: input})
+}
+
+// deliver runs the contender's command, which must send that many records.
+func (c contender) deliver(ctx context.Context, work workload, to target, records int, in invocation) (sample, error) {
 	var s sample
-	arrived, err := to.receive(func(d destination) error {
-		argv, err := c.command(work, d)
-		if err == nil {
-			s, err = work.timeCommand(ctx, argv)
+	arrived, err := to.receive(func(d destination) (err error) {
+		if in.argv, err = c.command(work, d); err == nil {
+			s, err = work.launch(ctx, in)
 		}
 		return err
 	})
 	if err != nil {
 		return sample{}, err
 	}
-	if arrived.records != int64(work.lines) {
-		return sample{}, fmt.Errorf("%d records arrived for %d lines", arrived.records, work.lines)
+	if arrived.records != int64(records) {
+		return sample{}, fmt.Errorf("%d records arrived for %d lines", arrived.records, records)
 	}
 	s.sentBytes = arrived.bytes
 	return s, nil
-}
-
-func (w workload) timeCommand(ctx context.Context, argv []string) (sample, error) {
-	input, err := os.Open(w.input)
-	if err != nil {
-		return sample{}, err
-	}
-	defer input.Close()
-	ctx, cancel := context.WithTimeout(ctx, runLimit)
-	defer cancel()
-
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Stdin, cmd.Stderr = input, &stderr
-	cmd.Env = []string{"HOME=" + w.dir, "PATH=" + os.Getenv("PATH")}
-	began := time.Now()
-	if err := cmd.Run(); err != nil {
-		return sample{}, fmt.Errorf("%w\n%s", err, &stderr)
-	}
-	return sample{
-		wall:          time.Since(began),
-		cpu:           cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(),
-		residentBytes: peakResident(cmd.ProcessState),
-	}, nil
-}
-
-func peakResident(state *os.ProcessState) int64 {
-	peak := int64(state.SysUsage().(*syscall.Rusage).Maxrss) //nolint:unconvert // narrower on 32-bit systems
-	if runtime.GOOS == "darwin" {
-		return peak
-	}
-	return peak * 1024
-}
-
-// residentFloor is the peak memory charged to a child that does nothing. Linux
-// counts the memory that it shared with its parent until exec.
-func residentFloor(ctx context.Context) (int64, error) {
-	cmd := exec.CommandContext(ctx, "true")
-	if err := cmd.Run(); err != nil {
-		return 0, err
-	}
-	return peakResident(cmd.ProcessState), nil
 }

@@ -3,7 +3,9 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -13,7 +15,13 @@ import (
 
 const partitions = 6
 
-// A row is one comparison. The others are compared with its first contender.
+// A comparison is what --rows names: it measures, and prints one table.
+type comparison interface {
+	label() string
+	report(ctx context.Context, work workload, runs int, out io.Writer) error
+}
+
+// A row is a race of producers. The others are compared with its first contender.
 type row struct {
 	name       string
 	title      string
@@ -22,21 +30,22 @@ type row struct {
 	contenders []contender
 }
 
-var rows = []row{
-	{
+var rows = []comparison{
+	row{
 		name:       "discard",
 		title:      "A broker that checks, counts and discards",
 		start:      discarding(discard.Options{Partitions: partitions}),
 		warmUps:    1,
 		contenders: []contender{kfeed("--report", "none"), kcat()},
 	},
-	{
+	row{
 		name:       "kafka",
 		title:      "One Apache Kafka " + string(kafkatest.Latest) + " broker (bytes sent are those in its log)",
 		start:      startKafka,
 		warmUps:    2,
 		contenders: []contender{kfeed("--report", "none"), kcat(), javaConsole()},
 	},
+	memory,
 }
 
 // A contender is a producer's command line. The input is on its stdin.
@@ -72,13 +81,13 @@ func javaConsole() contender {
 func rowNames() []string {
 	names := make([]string, len(rows))
 	for i, r := range rows {
-		names[i] = r.name
+		names[i] = r.label()
 	}
 	return names
 }
 
-func rowsNamed(names []string) ([]row, error) {
-	var chosen []row
+func rowsNamed(names []string) ([]comparison, error) {
+	var chosen []comparison
 	for _, name := range names {
 		i := slices.Index(rowNames(), name)
 		if i < 0 {

@@ -20,6 +20,12 @@ type Options struct {
 	// Delay holds back each answer to Produce, as a distant broker would.
 	// Later requests are read meanwhile.
 	Delay time.Duration
+	// Freeze is how long, from the first Produce request, a connection that
+	// brings one is neither read nor answered.
+	Freeze time.Duration
+	// Outage is how long, from the first Produce request, partition 0 answers
+	// NOT_ENOUGH_REPLICAS.
+	Outage time.Duration
 }
 
 // Totals are what a broker has received.
@@ -36,6 +42,8 @@ type Broker struct {
 	listener net.Listener
 	closed   chan struct{}
 	running  sync.WaitGroup
+	// firstProduce returns the time of its first call.
+	firstProduce func() time.Time
 
 	mu          sync.Mutex
 	totals      Totals
@@ -56,10 +64,11 @@ func Start(options Options) (*Broker, error) {
 		return nil, err
 	}
 	b := &Broker{
-		options:    options,
-		listener:   listener,
-		closed:     make(chan struct{}),
-		endOffsets: map[topicPartition]int64{},
+		options:      options,
+		listener:     listener,
+		closed:       make(chan struct{}),
+		firstProduce: sync.OnceValue(time.Now),
+		endOffsets:   map[topicPartition]int64{},
 	}
 	b.running.Go(b.accept)
 	return b, nil

@@ -65,6 +65,7 @@ func (b *Broker) readRequests(conn net.Conn, answers chan<- answer) error {
 		}
 		var due time.Time
 		if produce, ok := request.(*kmsg.ProduceRequest); ok {
+			b.thaw()
 			due = time.Now().Add(b.options.Delay)
 			b.countWireBytes(sizeBytes + len(frame))
 			if produce.Acks == 0 {

@@ -28,6 +28,8 @@ func (b *Broker) produce(request *kmsg.ProduceRequest) kmsg.Response {
 			if records, refusal := b.check(p); refusal != nil {
 				result.ErrorCode = refusal.Code
 				b.noteFault(fmt.Errorf("refused a batch for %s[%d]: %w", topic.Topic, p.Partition, refusal))
+			} else if b.outOfService(p.Partition) {
+				result.ErrorCode = kerr.NotEnoughReplicas.Code
 			} else {
 				result.BaseOffset = b.appendRecords(topicPartition{topic.Topic, p.Partition}, records)
 			}
