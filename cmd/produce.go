@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"kfeed/internal/config"
+	"kfeed/internal/input"
 	"kfeed/internal/pipeline"
 	"kfeed/internal/problem"
 	"kfeed/internal/report"
@@ -20,6 +21,7 @@ type produceFlags struct {
 	set     *pflag.FlagSet
 	target  targetFlags
 	input   inputFlags
+	policy  policyFlags
 	results resultFlags
 	sync    bool
 }
@@ -41,6 +43,7 @@ input order. The exit code is 0 only if every record was acknowledged.`,
 	f.target.addFlags(f.set)
 	f.input.addFlags(f.set)
 	f.set.BoolVar(&f.sync, "sync", false, "wait for each record's result before reading the next")
+	f.policy.addFlags(f.set)
 	f.results.addFlags(f.set)
 	addSettingsFlags(command)
 	return command
@@ -50,15 +53,21 @@ func (a *app) produce(f *produceFlags, args []string) error {
 	job, err := a.newJob(f, args)
 	// The summary is started even for a run that cannot be, so that a script
 	// never reads the last run's.
-	summary, summaryErr := report.CreateSummary(f.results.summary, job.Paths)
+	inputs := input.SourceNames(job.Paths)
+	summary, summaryErr := report.CreateSummary(f.results.summary, inputs)
+	if err = errors.Join(err, summaryErr, report.CheckReceipts(a.stdout, inputs)); err == nil {
+		job.Report.DeadLetters, err = report.OpenDeadLetters(f.results.deadLetter, inputs)
+		defer job.Report.DeadLetters.Close()
+	}
 	var result pipeline.Result
-	if err = errors.Join(err, summaryErr); err == nil {
+	if err == nil {
 		result, err = a.runJob(job, f.target.sandbox)
 	}
 	code := codeForRun(result)
 	if err != nil {
 		code = a.fail(err)
 	}
+	result.Totals.ResumeSkip = max(result.Totals.ResumeSkip, job.Window.Skip)
 	if err := summary.Write(result.Totals, code, result.Retries); err != nil {
 		a.console.Error(problem.From(err))
 		code = codeFor(append(result.Kinds, problem.Output))
@@ -78,7 +87,7 @@ func (a *app) newJob(f *produceFlags, args []string) (pipeline.Job, error) {
 	job.Input, job.Extract, inputErr = f.input.options(job.Paths)
 	job.Report, resultsErr = f.results.options(cfg)
 	job.Report.Out, job.Report.Color = a.stdout, a.color
-	return job, errors.Join(targetErr, inputErr, resultsErr, settingsErr)
+	return job, errors.Join(targetErr, inputErr, f.policy.apply(&job), resultsErr, settingsErr)
 }
 
 func (a *app) runJob(job pipeline.Job, inSandbox bool) (pipeline.Result, error) {

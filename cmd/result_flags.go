@@ -2,6 +2,8 @@ package cmd
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 
 	"github.com/spf13/pflag"
 
@@ -13,13 +15,14 @@ import (
 type resultFlags struct {
 	set *pflag.FlagSet
 
-	template, summary string
+	template, summary, deadLetter string
 }
 
 func (f *resultFlags) addFlags(flags *pflag.FlagSet) {
 	f.set = flags
 	flags.StringVar(&f.template, "report-format", "", "print each receipt through a Go `TEMPLATE`, such as '{{.partition}} {{.offset}}'")
 	flags.StringVar(&f.summary, "summary", "", "write the totals to `FILE`, as JSON")
+	flags.StringVar(&f.deadLetter, "dead-letter", "", "append each failed or unknown record to `FILE`, as a line of JSON")
 }
 
 func (f *resultFlags) options(cfg *config.Config) (options report.Options, err error) {
@@ -31,5 +34,20 @@ func (f *resultFlags) options(cfg *config.Config) (options report.Options, err e
 		refusals.add(given("report"), "--report and --report-format both say how receipts look", "give one of them")
 	}
 	refusals.add(given("summary") && f.summary == "", "--summary needs a file's name", "give one, or leave the flag out")
+	refusals.add(given("dead-letter") && f.deadLetter == "", "--dead-letter needs a file's name", "give one, or leave the flag out")
+	if f.deadLetter != "" && f.summary != "" && sameFile(f.deadLetter, f.summary) {
+		refusals.add(true, "--summary would overwrite the file of --dead-letter", "give each a file of its own")
+		f.summary = ""
+	}
 	return options, errors.Join(err, refusals.err())
+}
+
+// sameFile also holds for two names of a regular file that does not exist yet.
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	if errA != nil || errB != nil {
+		return filepath.Clean(a) == filepath.Clean(b)
+	}
+	return first.Mode().IsRegular() && os.SameFile(first, second)
 }

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"errors"
+	"os"
 
 	"github.com/spf13/pflag"
 
@@ -49,17 +50,24 @@ func (f *targetFlags) apply(job *pipeline.Job, args []string) error {
 		}
 	}
 
+	for _, path := range job.Paths {
+		if _, err := os.Stat(path); err != nil {
+			refusals.add(path == "true" || path == "false", "'"+path+"' would be read as a file", "join it to its flag, as in --idempotence="+path)
+		}
+	}
+
 	job.Partitioner = partition.New(partition.Strategy(job.Config.Partitioner))
 	if given("partition") {
 		job.Partitioner = partition.NewExplicit(f.partition)
 		refusals.add(f.partition < 0, "--partition cannot be negative", "leave it out to let the partitioner choose")
-		refusals.add(given("partitioner"), "--partitioner cannot act: --partition fixes the partition", "give one of them")
+		chosen := job.Config.Origin(config.Partitioner)
+		refusals.add(chosen.Source >= config.FromProperty, chosen.Place+" cannot act: --partition fixes the partition", "give one of them")
 	}
 
 	refusals.add(given("partitions") && f.shape.Partitions < 1, "--partitions must be at least 1", "leave it out for the broker's default")
 	refusals.add(given("replication-factor") && f.shape.ReplicationFactor < 1, "--replication-factor must be at least 1", "leave it out for the broker's default")
 	refusals.add(given("partitions") && !f.create && !f.sandbox, "--partitions cannot act: no topic is created", "add --create-topic; -p sends to one partition")
-	refusals.add(given("replication-factor") && !f.create, "--replication-factor cannot act: no topic is created", "add --create-topic")
+	refusals.add(given("replication-factor") && !f.create && !f.sandbox, "--replication-factor cannot act: no topic is created", "add --create-topic")
 	refusals.add(f.sandbox && f.shape.ReplicationFactor > 1, "--replication-factor cannot act: the sandbox has one broker", "leave it out")
 	refusals.add(f.sandbox && job.Config.Origin(config.Brokers).Source >= config.FromProperty,
 		"--sandbox and "+job.Config.Origin(config.Brokers).Place+" both say where to send", "give one of them")

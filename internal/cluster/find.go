@@ -78,8 +78,12 @@ func (c *Client) lookUp(ctx context.Context, name string) (_ Topic, _ *problem.E
 			return Topic{}, err, true
 		}
 		refused := !slices.ContainsFunc(failed, func(err error) bool { return !isDialFailure(err) })
+		if c.options.Patient {
+			return Topic{}, problem.New(problem.Unreachable, "cannot reach the cluster within %v: %s", c.options.ConnectTimeout, err.Message).
+				WithHint("check -b/--brokers and that Kafka is running, or raise --connect-timeout"), false
+		}
 		return Topic{}, problem.New(problem.Unreachable, "cannot reach the cluster: %s", err.Message).
-			WithHint("check -b/--brokers and that Kafka is running; --connect-timeout waits for it, and --sandbox needs none"), refused && !c.options.Patient
+			WithHint("check -b/--brokers and that Kafka is running; --connect-timeout waits for it, and --sandbox needs none"), refused
 	}
 	if resp.Version < oldestMetadataVersion {
 		return Topic{}, problem.New(problem.Refused, "the broker at %s is older than Kafka 2.1, the oldest that kfeed supports",

@@ -34,12 +34,13 @@ type Console struct {
 	verbosity Verbosity
 
 	mu     sync.Mutex
+	writer impatientWriter
 	status string // the live line now on screen
 }
 
 // New returns a console that writes to out.
 func New(out io.Writer, verbosity Verbosity, mode ColorMode) *Console {
-	return &Console{Palette: NewPalette(out, mode), out: out, verbosity: verbosity}
+	return &Console{Palette: NewPalette(out, mode), out: out, verbosity: verbosity, writer: impatientWriter{out: out}}
 }
 
 // Error writes a problem and its hint.
@@ -99,7 +100,7 @@ func (c *Console) SetStatus(line string) {
 	defer c.mu.Unlock()
 	if line != c.status {
 		c.status = line
-		_, _ = io.WriteString(c.out, eraseLine+line)
+		c.writer.write(eraseLine + line)
 	}
 }
 
@@ -109,8 +110,8 @@ func (c *Console) Above(write func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.status != "" {
-		_, _ = io.WriteString(c.out, eraseLine)
-		defer func() { _, _ = io.WriteString(c.out, c.status) }()
+		c.writer.write(eraseLine)
+		defer c.writer.write(c.status)
 	}
 	write()
 }
@@ -127,9 +128,8 @@ func (c *Console) hint(text string) string {
 	return c.Palette.Paint("hint:", color.FgCyan) + " " + Escape(text)
 }
 
-// write drops its error: there is nowhere left to report it.
 func (c *Console) write(text string) {
-	c.Above(func() { _, _ = io.WriteString(c.out, text) })
+	c.Above(func() { c.writer.write(text) })
 }
 
 type descriptor interface{ Fd() uintptr }

@@ -71,7 +71,7 @@ func (e *Extractor) extract(r *record.Record, checkJSON bool) {
 	case len(o.KeySeparator) > 0:
 		i := bytes.Index(value, o.KeySeparator)
 		if i < 0 {
-			r.Reject(e.noSeparator)
+			r.RejectRaw(e.noSeparator)
 			return
 		}
 		key, value = value[:i:i], value[i+len(o.KeySeparator):]
@@ -95,7 +95,7 @@ func (e *Extractor) extract(r *record.Record, checkJSON bool) {
 		}
 		if text != nil {
 			if err := e.json.check(text, len(r.Raw)-len(text)); err != nil {
-				r.Reject(err)
+				r.RejectRaw(err)
 				return
 			}
 		}

@@ -23,7 +23,7 @@ func chunkOf(lines ...string) *record.Chunk {
 }
 
 func describe(r record.Record) string {
-	if r.Fate == record.Rejected {
+	if r.Fate == record.Unparsed {
 		return r.Err.Message
 	}
 	show := func(b []byte) string {

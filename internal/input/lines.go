@@ -117,7 +117,7 @@ func (f *lineFramer) finish(chunk *record.Chunk, rest []byte) error {
 	if len(rest) == 0 || !errors.Is(f.err, io.EOF) {
 		return f.err
 	}
-	chunk.Buffer = rest
+	chunk.Buffer, chunk.Unterminated = rest, true
 	f.add(chunk, slices.Clip(rest))
 	return nil
 }
@@ -132,13 +132,13 @@ func (f *lineFramer) add(chunk *record.Chunk, line []byte) {
 	// Field by field, because a struct literal is built elsewhere and copied.
 	r := &chunk.Records[n]
 	r.Key, r.Value, r.Raw, r.Headers = nil, line, line, nil
-	r.Topic, r.Err, r.Line = f.options.Topic, nil, f.line
+	r.Topic, r.Err, r.Line, r.Oversize = f.options.Topic, nil, f.line, 0
 	r.Timestamp, r.Partition, r.Fate = record.NoTimestamp, record.AnyPartition, record.Live
 
 	switch {
 	case f.dropped > 0 || len(line) > f.options.MaxRecordSize:
-		r.Value, r.Raw = nil, nil
-		r.Reject(f.tooLarge(f.dropped + int64(len(line))))
+		size := f.dropped + int64(len(line))
+		r.RejectOversize(size, f.tooLarge(size))
 		f.dropped = 0
 	case len(line) == 0:
 		if !f.options.KeepEmpty {

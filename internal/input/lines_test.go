@@ -49,13 +49,13 @@ func drain(t failer, r *Reader) (got []string, err error) {
 			if lines[chunk.Source]++; rec.Line != lines[chunk.Source] {
 				t.Fatalf("line %d is numbered %d", lines[chunk.Source], rec.Line)
 			}
-			if (rec.Raw == nil) != (rec.Fate == record.Rejected) || (rec.Value == nil) != (rec.Raw == nil) {
+			if (rec.Raw == nil) != (rec.Fate == record.Unparsed) || (rec.Value == nil) != (rec.Raw == nil) {
 				t.Fatalf("only a rejected record has no bytes: %+v", rec)
 			}
 			switch rec.Fate {
 			case record.Blank:
 				got = append(got, blank)
-			case record.Rejected:
+			case record.Unparsed:
 				got = append(got, rec.Err.Message)
 			default:
 				got = append(got, string(rec.Value))
@@ -175,7 +175,7 @@ func TestOneWarningForTheFirstLineThatIsNotUTF8(t *testing.T) {
 	options := Options{Warn: func(p *problem.Error) { warnings = append(warnings, p.Message) }}
 	stream := iotest.OneByteReader(strings.NewReader("é\n\xe9\n\xe8\n"))
 	expect(t, openStream(t, stream, options), []string{"é", "\xe9", "\xe8"})
-	if len(warnings) != 1 || !strings.HasPrefix(warnings[0], "-:2: ") {
+	if len(warnings) != 1 || !strings.HasPrefix(warnings[0], "stdin:2: ") {
 		t.Errorf("warnings: %q", warnings)
 	}
 }

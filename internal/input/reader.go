@@ -85,7 +85,7 @@ func Open(paths []string, stdin io.Reader, options Options) (*Reader, error) {
 // and no other chunk's. It returns as soon as it has a record. With an error,
 // which is io.EOF at the end, the chunk is empty and every later call fails too.
 func (r *Reader) Read(chunk *record.Chunk) error {
-	chunk.Records = chunk.Records[:0]
+	chunk.Records, chunk.Unterminated = chunk.Records[:0], false
 	for r.err == nil && len(chunk.Records) == 0 {
 		r.err = r.advance(chunk)
 	}

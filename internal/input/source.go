@@ -32,7 +32,7 @@ func SourceNames(paths []string) []string {
 func checkSources(names []string, stdin io.Reader, format Format) ([]source, error) {
 	var problems []error
 	if i := slices.Index(names, record.StdinSource); i >= 0 && slices.Contains(names[i+1:], record.StdinSource) {
-		problems = append(problems, problem.New(problem.Input, "standard input (-) is named more than once").
+		problems = append(problems, problem.New(problem.Usage, "standard input (-) is named more than once").
 			WithHint("it can be read only once, so name it once"))
 	}
 	sources := make([]source, len(names))

@@ -38,7 +38,11 @@ func TestOpenReportsEveryProblem(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 	for i, p := range problems {
-		if p.Kind != problem.Input || p.Hint == "" || !strings.Contains(p.Message, want[i]) {
+		kind := problem.Input
+		if i == 0 {
+			kind = problem.Usage
+		}
+		if p.Kind != kind || p.Hint == "" || !strings.Contains(p.Message, want[i]) {
 			t.Errorf("got %+v, want %q", *p, want[i])
 		}
 	}

@@ -3,7 +3,6 @@ package input
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
@@ -73,7 +72,7 @@ func firstNotUTF8(chunk *record.Chunk) *problem.Error {
 		if r := &chunk.Records[i]; !utf8.Valid(r.Raw) {
 			return problem.New(problem.Input, "the line is not UTF-8; it and any others like it are sent byte for byte").
 				WithHint("if it is text in another encoding, convert it first, as with iconv -f WINDOWS-1252 -t UTF-8").
-				At(fmt.Sprintf("%s:%d", chunk.Source, r.Line))
+				At(record.Place(chunk.Source, r.Line))
 		}
 	}
 	return nil

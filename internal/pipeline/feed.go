@@ -5,20 +5,32 @@ import (
 	"io"
 	"time"
 
+	"kfeed/internal/config"
 	"kfeed/internal/extract"
 	"kfeed/internal/problem"
 	"kfeed/internal/produce/wire"
 	"kfeed/internal/record"
 )
 
+// signalLag is how long a last record without its terminator waits for a signal.
+// Ctrl-C ends the writer of a pipe too, and the end of input can get here first.
+const signalLag = 25 * time.Millisecond
+
 // feed moves chunks from the input to the producer until reading ends.
 func (r *run) feed() {
 	defer r.stopReading()
 	next := r.newSource()
+	_, onlyFiles := r.reader.Size()
 	for r.waitForRoom() {
 		chunk, err := next()
+		if err == nil && chunk.Unterminated && !onlyFiles {
+			select {
+			case <-r.reading.Done():
+			case <-time.After(signalLag):
+			}
+		}
 		switch {
-		case r.reading.Err() != nil && err != nil:
+		case r.reading.Err() != nil:
 			return
 		case errors.Is(err, io.EOF):
 			r.exhausted.Store(true)
@@ -26,23 +38,35 @@ func (r *run) feed() {
 		case err != nil:
 			r.fail(problem.From(err))
 			return
-		case !r.Sync:
-			r.submit(chunk)
-		default:
-			for i := 0; i < len(chunk.Records) && r.waitForRoom(); i++ {
-				one := chunk.Slice(i, i+1)
-				r.submit(&one)
-			}
+		}
+		last := r.cutAtLimit(chunk)
+		if whole := r.submitAll(chunk); last {
+			r.exhausted.Store(whole)
+			return
 		}
 	}
 }
 
 func (r *run) newSource() source {
+	read := skipping(r.Window.Skip, r.reader.Read)
 	newStage := func() stage { return extract.New(r.Extract).Extract }
-	if !r.Sync {
-		return parallel(r.reading, r.reader.Read, newStage)
+	if r.Sync {
+		return inline(read, newStage())
 	}
-	return inline(r.reader.Read, newStage())
+	return parallel(r.reading, read, newStage)
+}
+
+// submitAll reports whether it got to the end of the chunk.
+func (r *run) submitAll(chunk *record.Chunk) bool {
+	if !r.Sync {
+		return r.submit(chunk)
+	}
+	for i := range chunk.Records {
+		if one := chunk.Slice(i, i+1); !r.waitForRoom() || !r.submit(&one) {
+			return false
+		}
+	}
+	return true
 }
 
 // waitForRoom pauses while the ledger is full, and reports whether to read on.
@@ -54,12 +78,13 @@ func (r *run) waitForRoom() bool {
 	return r.reading.Err() == nil
 }
 
-// submit is the point from which a record counts as read.
-func (r *run) submit(chunk *record.Chunk) {
+// submit is the point from which a record counts as read. It reports whether
+// all of the chunk was.
+func (r *run) submit(chunk *record.Chunk) bool {
 	r.gate.Lock()
 	defer r.gate.Unlock()
 	if r.closed {
-		return
+		return false
 	}
 	admitted := chunk.Slice(0, r.admit(chunk.Records))
 	if warning := r.Partitioner.Assign(admitted.Records, r.producer.Partitions(r.Topic)); warning != nil {
@@ -70,6 +95,7 @@ func (r *run) submit(chunk *record.Chunk) {
 	if r.Sync {
 		r.producer.Flush()
 	}
+	return len(admitted.Records) == len(chunk.Records)
 }
 
 // admit gives records their time and rejects those that are too large. It
@@ -79,16 +105,22 @@ func (r *run) admit(records []record.Record) int {
 	limit, setting := recordLimit(r.Config)
 	for i := range records {
 		rec := &records[i]
-		if rec.Timestamp == record.NoTimestamp {
-			rec.Timestamp = now
+		if rec.Fate == record.Live {
+			if rec.Timestamp == record.NoTimestamp {
+				rec.Timestamp = now
+			}
+			if wire.MayExceed(rec, limit) && wire.MaxSize(rec) > limit {
+				rec.RejectOversize(int64(len(rec.Key)+len(rec.Value)), r.tooLarge(wire.MaxSize(rec), setting))
+			}
 		}
-		if rec.Fate == record.Live && wire.MayExceed(rec, limit) && wire.MaxSize(rec) > limit {
-			rec.Reject(problem.New(problem.Input, "the record takes %d bytes with Kafka's framing, and %s", wire.MaxSize(rec), r.Config.Describe(setting)).
-				WithHint("raise %s, and the topic's max.message.bytes if need be", setting))
-		}
-		if rec.Fate == record.Rejected && !r.countFailures(rec.Err, 1) {
+		if rec.Fate.Bad() && !r.countFailures(rec.Err, 1) {
 			return i + 1
 		}
 	}
 	return len(records)
+}
+
+func (r *run) tooLarge(size int, setting config.Name) *problem.Error {
+	return problem.New(problem.Input, "the record takes %d bytes with Kafka's framing, and %s", size, r.Config.Describe(setting)).
+		WithHint("raise %s, and the topic's max.message.bytes if need be", setting)
 }

@@ -29,6 +29,7 @@ type Job struct {
 	Stdin   io.Reader
 	Input   input.Options
 	Extract extract.Options
+	Window  Window
 
 	Partitioner *partition.Partitioner
 	// Sync waits for each record's outcome before it sends the next.

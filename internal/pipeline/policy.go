@@ -9,6 +9,8 @@ import (
 // A Policy says how many failed records a run carries on past.
 type Policy struct {
 	MaxErrors int64
+	// Chosen says that the user asked for it, so that it holds at a terminal too.
+	Chosen bool
 }
 
 // Continue carries on past any number. The zero Policy stops at the first.

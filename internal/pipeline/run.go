@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"kfeed/internal/cluster"
@@ -26,15 +25,18 @@ type run struct {
 	// reading ends when no more input is to be taken, for whatever reason.
 	reading     context.Context
 	stopReading context.CancelFunc
-	// interrupted ends at the first signal, and forced at the second.
+	// interrupted ends at the first signal. forced ends at the second or at the
+	// close timeout, with a problem as its cause.
 	interrupted, forced context.Context
-	interrupt, force    context.CancelFunc
+	interrupt           context.CancelFunc
+	force               context.CancelCauseFunc
 
 	// gate is held while a chunk is entered and appended. The goroutine that
 	// feeds may be stuck in a read for ever; closing the gate disowns it.
 	gate   sync.Mutex
 	closed bool
 
+	taken     int64 // records that count against the limit
 	failed    atomic.Int64
 	exhausted atomic.Bool // the whole input was read
 	ending    ending
@@ -45,10 +47,11 @@ type run struct {
 func Run(job Job) (Result, error) {
 	started := time.Now()
 	r := &run{Job: job}
-	r.forced, r.force = context.WithCancel(context.Background())
-	defer r.force()
+	r.forced, r.force = context.WithCancelCause(context.Background())
+	defer r.force(nil)
 	r.interrupted, r.interrupt = context.WithCancel(r.forced)
 	r.reading, r.stopReading = context.WithCancel(r.interrupted)
+	r.Console.GiveUpWhenBlocked(r.interrupted.Done())
 	go r.watchSignals()
 
 	if err := r.openInput(); err != nil {
@@ -77,7 +80,7 @@ func (r *run) openInput() (err error) {
 	r.Input.Topic, r.Input.MaxRecordSize, r.Input.MaxRecordSetting = r.Topic, limit, string(setting)
 	r.Input.Warn = r.Console.Warning
 	r.reader, err = input.Open(r.Paths, r.Stdin, r.Input)
-	if err == nil && r.reader.Terminal() && !r.Policy.keepsGoing() {
+	if err == nil && r.reader.Terminal() && !r.Policy.Chosen {
 		r.Policy = Continue // a typing slip is no reason to start again
 	}
 	return err
@@ -90,6 +93,8 @@ func (r *run) startProducer() error {
 	}
 	if created {
 		r.Console.Notef("created topic %q with %d partitions", r.Topic, len(layout.Partitions))
+	} else if count := len(layout.Partitions); r.Create != nil && r.Create.Partitions != 0 && int(r.Create.Partitions) != count {
+		r.Console.Warnf("topic %q exists, and keeps its %d partitions", r.Topic, count)
 	}
 	if err := r.Partitioner.Check(r.Topic, int32(len(layout.Partitions))); err != nil {
 		return err
@@ -114,7 +119,7 @@ func (r *run) startProducer() error {
 
 func (r *run) reportOptions() report.Options {
 	options := r.Report
-	options.Console = r.Console
+	options.Console, options.Skip = r.Console, r.Window.Skip
 	size, known := r.reader.Size()
 	switch {
 	case r.reader.Terminal():
@@ -128,8 +133,7 @@ func (r *run) reportOptions() report.Options {
 	options.Progress = func() (int64, int64) { return r.reader.Consumed(), size }
 	options.OnWriteError = func(err error) {
 		if errors.Is(err, report.ErrOutputClosed) {
-			r.ending.noteSignal(syscall.SIGPIPE)
-			r.interrupt()
+			r.outputClosed()
 		} else {
 			r.fail(problem.From(err))
 		}
@@ -142,18 +146,21 @@ func (r *run) conclude(started time.Time) Result {
 	r.producer.Close()
 	result := Result{Totals: r.ledger.Close(), Retries: r.producer.Retries()}
 	elapsed := time.Since(started)
-	_, _ = r.ledger.WaitForReceipts(r.interrupted) // OnWriteError has had the error
+	_, _ = r.ledger.WaitForReceipts(r.interrupted, r.forced) // OnWriteError has had the error
 
 	end := r.ending.snapshot()
 	for _, p := range end.unreported {
 		r.Console.Error(p)
+	}
+	if skip := r.Window.Skip; r.exhausted.Load() && skip > 0 && result.Totals.Read == result.Totals.Skipped {
+		r.Console.Warnf("--skip %d left nothing to send", skip)
 	}
 	result.Signal = end.signal
 	result.Kinds = append(slices.DeleteFunc(slices.Clone(result.Totals.Kinds), r.Policy.forgives), end.kinds...)
 	r.ledger.Conclude(report.Ending{
 		Elapsed:    elapsed,
 		Brokers:    r.Config.Brokers,
-		Incomplete: !r.exhausted.Load() || len(result.Kinds) > 0 && result.Totals.Failed+result.Totals.Unknown > 0,
+		Incomplete: !r.reader.Terminal() && (!r.exhausted.Load() || len(result.Kinds) > 0 && result.Totals.Failed+result.Totals.Unknown > 0),
 	})
 	return result
 }

@@ -1,10 +1,12 @@
 package pipeline
 
 import (
+	"context"
 	"strconv"
 	"syscall"
 	"time"
 
+	"kfeed/internal/console"
 	"kfeed/internal/problem"
 	"kfeed/internal/produce"
 )
@@ -17,17 +19,40 @@ const (
 	stallReminder = 30 * time.Second
 )
 
+// signalEcho is how long a repeat counts as the same signal. timeout(1), for one,
+// signals its child and then the whole process group.
+const signalEcho = 50 * time.Millisecond
+
+// watchSignals stops the run at the first signal, and gives up what is left of
+// it at the second or after the close timeout.
 func (r *run) watchSignals() {
-	for _, escalate := range []func(){r.interrupt, r.force} {
+	interrupted := r.interrupted.Done()
+	var closeTimeout <-chan time.Time
+	var first time.Time
+	for {
 		select {
 		case signal := <-r.Signals:
 			number, _ := signal.(syscall.Signal)
 			r.ending.noteSignal(number)
-			escalate()
+			r.interrupt()
+			if first.IsZero() {
+				first = time.Now()
+			} else if time.Since(first) > signalEcho {
+				r.force(problem.New(problem.Expired, "given up at the second signal"))
+			}
+		case <-interrupted:
+			interrupted, closeTimeout = nil, time.After(r.Config.CloseTimeout)
+		case <-closeTimeout:
+			r.force(problem.New(problem.Expired, "not acknowledged within --close-timeout (%v)", r.Config.CloseTimeout))
 		case <-r.forced.Done():
 			return
 		}
 	}
+}
+
+func (r *run) outputClosed() {
+	r.ending.noteSignal(syscall.SIGPIPE)
+	r.interrupt()
 }
 
 // supervise returns when reading has ended and every record is settled.
@@ -45,7 +70,7 @@ func (r *run) supervise() {
 	poll := time.NewTicker(stallPoll)
 	defer poll.Stop()
 	var stalls stallReporter
-	var closeTimeout, slowClose <-chan time.Time
+	var slowClose <-chan time.Time
 	interrupted, forced := r.interrupted.Done(), r.forced.Done()
 	for {
 		select {
@@ -55,15 +80,17 @@ func (r *run) supervise() {
 			if stall, ok := r.producer.Stall(); ok && stalls.due(stall) {
 				r.Console.Warnf("%s%s", stall.Reason, timeLeft(stall.Left))
 			}
+			// With idle input, there is no write that would find this out.
+			if r.reading.Err() == nil && r.Report.HasReceipts() && console.ReaderGone(r.Report.Out) {
+				r.outputClosed()
+			}
 		case <-interrupted:
-			interrupted, closeTimeout, slowClose = nil, time.After(r.Config.CloseTimeout), time.After(stallPoll)
+			interrupted, slowClose = nil, time.After(stallPoll)
 		case <-slowClose:
 			r.Console.Notef("stopping: waiting up to %v for what was read; interrupt again to give up now", r.Config.CloseTimeout)
-		case <-closeTimeout:
-			r.producer.Abandon(problem.New(problem.Expired, "not acknowledged within --close-timeout (%v)", r.Config.CloseTimeout))
 		case <-forced:
-			forced = nil
-			r.producer.Abandon(problem.New(problem.Expired, "given up at the second signal"))
+			forced, slowClose = nil, nil
+			r.producer.Abandon(problem.From(context.Cause(r.forced)))
 		}
 	}
 }

@@ -115,7 +115,7 @@ func (m *machine) rebuff(b *batch, a answer, written bool) {
 	}
 	if m.abandoned == nil {
 		p.trouble = &a
-		m.listener.Trace("%s: %d records: %s", p, b.Count, m.describe(p, a))
+		m.listener.Trace("%s: a batch of %d: %s", p, b.Count, m.describe(p, a))
 	}
 	if v.remedy == retry {
 		if b.sentFirst || p.failures == 0 {

@@ -1,10 +1,20 @@
 package record
 
+import "strconv"
+
 // MaxChunkRecords bounds a chunk, however short its records are.
 const MaxChunkRecords = 4096
 
 // StdinSource names standard input in receipts and messages.
 const StdinSource = "-"
+
+// Place names a line of a source in a message.
+func Place(source string, line int64) string {
+	if source == StdinSource {
+		source = "stdin"
+	}
+	return source + ":" + strconv.FormatInt(line, 10)
+}
 
 // An Ordinal numbers the records of a run from 0, whatever their fate.
 type Ordinal int64
@@ -20,6 +30,9 @@ type Chunk struct {
 	// Buffer is storage that the input keeps with the chunk, for the records
 	// to point into.
 	Buffer []byte
+	// Unterminated says that only the end of the input ended the last record,
+	// so that its writer may have been cut off, or may not have finished.
+	Unterminated bool
 }
 
 // Slice returns a view of records i to j, which shares c's storage.

@@ -22,8 +22,12 @@ const (
 	Live     Fate = iota
 	Blank         // an empty line or row, which --skip does not count
 	Skipped       // passed over by --skip or a filter
-	Rejected      // a bad record; Err says why
+	Rejected      // a bad record with a key and a value; Err says why
+	Unparsed      // input that gave no record; Err says why
 )
+
+// Bad reports whether we refuse the record ourselves.
+func (f Fate) Bad() bool { return f >= Rejected }
 
 // A Header is one Kafka record header. A nil Value is null.
 type Header struct {
@@ -44,6 +48,8 @@ type Record struct {
 	Line int64
 	// Timestamp is in Unix milliseconds, or NoTimestamp.
 	Timestamp int64
+	// Oversize is the size of a record that is past the size limit, or else 0.
+	Oversize int64
 	// Partition is a partition number, or AnyPartition.
 	Partition int32
 	Fate      Fate
@@ -53,4 +59,16 @@ type Record struct {
 // it adds the file and line.
 func (r *Record) Reject(err *problem.Error) {
 	r.Fate, r.Err = Rejected, err
+}
+
+// RejectRaw is Reject for input that could not be taken apart, so that only Raw
+// is worth keeping.
+func (r *Record) RejectRaw(err *problem.Error) {
+	r.Fate, r.Err = Unparsed, err
+}
+
+// RejectOversize is Reject for a record too large to keep.
+func (r *Record) RejectOversize(size int64, err *problem.Error) {
+	r.Key, r.Value, r.Raw, r.Headers = nil, nil, nil, nil
+	r.Oversize, r.Fate, r.Err = size, Unparsed, err
 }

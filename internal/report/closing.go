@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"kfeed/internal/console"
+	"kfeed/internal/problem"
 	"kfeed/internal/record"
 )
 
@@ -26,7 +27,13 @@ type Ending struct {
 func (l *Ledger) Conclude(end Ending) {
 	totals := l.Close()
 	l.failures.printCounts()
+	if d := l.letters; d != nil && d.lost > 0 {
+		l.console.Error(problem.New(problem.Output, "%s lacks %s", d.file.Name(), counted(d.lost, "dead letter")))
+	}
 	l.console.Print(closingLine(&totals, end, l.console.Palette))
+	if d := l.letters; d != nil && d.written > 0 {
+		l.console.Notef("%s added to %s", counted(d.written, "dead letter"), d.file.Name())
+	}
 	if hint := resumeHint(&totals); end.Incomplete && hint != "" {
 		l.console.Hintf("%s", hint)
 	}

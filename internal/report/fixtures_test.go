@@ -55,7 +55,7 @@ func start(opts Options) *fixture {
 
 func (f *fixture) finish(t interface{ Fatalf(string, ...any) }) Totals {
 	totals := f.Close()
-	if unprinted, err := f.WaitForReceipts(context.Background()); unprinted != 0 || err != nil {
+	if unprinted, err := f.WaitForReceipts(context.Background(), context.Background()); unprinted != 0 || err != nil {
 		t.Fatalf("%d receipts not printed: %v", unprinted, err)
 	}
 	return totals

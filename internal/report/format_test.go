@@ -140,7 +140,7 @@ func TestATemplateThatFailsLateKeepsTheEarlierReceipts(t *testing.T) {
 	f := start(Options{Template: mustParse(t, "{{.line}}{{if eq .line 3}}{{len .line}}{{end}}")})
 	f.deliver(liveChunk(0, 4))
 	f.Close()
-	unprinted, err := f.WaitForReceipts(t.Context())
+	unprinted, err := f.WaitForReceipts(t.Context(), t.Context())
 	expect(t, "receipts", f.stdout.String(), "1\n2\n")
 	expect(t, "unprinted", unprinted, 2)
 	expect(t, "kind", problem.From(err).Kind, problem.Output)

@@ -26,6 +26,9 @@ type Ledger struct {
 	used    atomic.Int64
 	room    chan struct{} // holds a token after memory was released
 
+	skip         int64
+	onWriteError func(error)
+
 	mu         sync.Mutex
 	headReady  sync.Cond // the first open page is settled, or the ledger closed
 	open       []*page   // in input order
@@ -37,6 +40,7 @@ type Ledger struct {
 	// These belong to the counting goroutine until counted is closed.
 	totals   Totals
 	failures failures
+	letters  *DeadLetters // nil when there are none
 	counted  chan struct{}
 
 	finished atomic.Int64 // records counted and not skipped, for progress
@@ -49,18 +53,22 @@ type Ledger struct {
 func NewLedger(opts Options) *Ledger {
 	l := &Ledger{
 		console:  opts.Console,
-		pool:     pagePool{detailed: opts.hasReceipts()},
+		pool:     pagePool{detailed: opts.HasReceipts() || opts.DeadLetters != nil, whole: opts.DeadLetters != nil},
 		budget:   DefaultBudget,
 		room:     make(chan struct{}, 1),
 		failures: failures{console: opts.Console, printEach: opts.EveryFailure},
 		counted:  make(chan struct{}),
+
+		skip:         opts.Skip,
+		letters:      opts.DeadLetters,
+		onWriteError: opts.OnWriteError,
 	}
 	l.headReady.L = &l.mu
 	if opts.Budget > 0 {
 		l.budget = opts.Budget
 	}
 	screen := opts.layout(console.IsTerminal(opts.Out), opts.Console.Live())
-	if opts.hasReceipts() {
+	if opts.HasReceipts() {
 		l.printer = startPrinter(&opts, screen.abridged, l.release)
 	}
 	if screen.progress {
@@ -161,18 +169,20 @@ func (l *Ledger) Close() Totals {
 			l.totals.addKind(fault.Kind)
 		}
 		slices.Sort(l.totals.Kinds)
+		l.totals.ResumeSkip = max(l.totals.ResumeSkip, l.skip)
 	})
 	return l.totals
 }
 
-// WaitForReceipts waits, after Close, until every receipt is written. Once ctx
-// is done it waits only while stdout keeps taking them, and warns if it gives
-// up. It returns how many may be missing, and the error that OnWriteError got.
-func (l *Ledger) WaitForReceipts(ctx context.Context) (unprinted int64, err error) {
+// WaitForReceipts waits, after Close, until every receipt is written. Once
+// hurried is done it waits only while stdout keeps taking them, and once overdue
+// is, only a moment more; it warns if it gives up. It returns how many may be
+// missing, and the error that OnWriteError got.
+func (l *Ledger) WaitForReceipts(hurried, overdue context.Context) (unprinted int64, err error) {
 	if l.printer == nil {
 		return 0, nil
 	}
-	return l.printer.wait(ctx)
+	return l.printer.wait(hurried, overdue)
 }
 
 func (l *Ledger) abandonWaiting() {
@@ -238,6 +248,9 @@ func (l *Ledger) count() {
 		defer l.printer.finish()
 	}
 	for p := l.takeSettled(); p != nil; p = l.takeSettled() {
+		if l.letters != nil {
+			l.checkWrite(l.letters.add(p))
+		}
 		l.totals.add(p)
 		l.failures.add(p)
 		l.finished.Add(int64(p.receipts))
@@ -246,6 +259,15 @@ func (l *Ledger) count() {
 		} else {
 			l.release(p)
 		}
+	}
+	if l.letters != nil {
+		l.checkWrite(l.letters.sync())
+	}
+}
+
+func (l *Ledger) checkWrite(err *problem.Error) {
+	if err != nil && l.onWriteError != nil {
+		l.onWriteError(err)
 	}
 }
 

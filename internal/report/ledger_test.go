@@ -120,7 +120,7 @@ func TestABlockedStdoutPausesInputAndNothingElse(t *testing.T) {
 		expect(t, "waiting for room", f.WaitForRoom(ctx), context.DeadlineExceeded)
 		expect(t, "acked", f.Close().Acked, added)
 
-		unprinted, err := f.WaitForReceipts(ctx)
+		unprinted, err := f.WaitForReceipts(ctx, t.Context())
 		expect(t, "unprinted", unprinted, added)
 		expect(t, "error", err, nil)
 		expect(t, "warning", f.stderr.String(),
@@ -147,7 +147,7 @@ func TestASlowReaderGetsEveryReceiptEvenAfterASignal(t *testing.T) {
 		f.Close()
 		ctx, cancel := context.WithCancel(t.Context())
 		cancel()
-		unprinted, err := f.WaitForReceipts(ctx)
+		unprinted, err := f.WaitForReceipts(ctx, t.Context())
 		expect(t, "unprinted", unprinted, 0)
 		expect(t, "error", err, nil)
 		expect(t, "receipts", strings.Count(out.String(), "\n"), 50_000)
@@ -170,7 +170,7 @@ func TestABrokenStdoutIsToldOnceAndCountingGoesOn(t *testing.T) {
 			f.deliver(liveChunk(record.Ordinal(i*4000), 4000))
 		}
 		expect(t, "acked", f.Close().Acked, 20_000)
-		unprinted, err := f.WaitForReceipts(t.Context())
+		unprinted, err := f.WaitForReceipts(t.Context(), t.Context())
 		expect(t, "unprinted", unprinted, 20_000)
 		expect(t, "writes", writes, 1)
 		expect(t, "told of the error once", slices.Equal(told, []error{err}), true)

@@ -56,16 +56,23 @@ type Options struct {
 	// or less if unknown. It is called from another goroutine, and may be nil.
 	Progress func() (consumed, total int64)
 
-	// OnWriteError is called at most once, from another goroutine, when no
-	// more receipts can be written: with ErrOutputClosed, or with a problem of
-	// kind Output. The ledger prints neither, and goes on counting.
+	// DeadLetters, unless nil, takes the failed and unknown records.
+	DeadLetters *DeadLetters
+	// Skip is the --skip of this run, which ResumeSkip never falls below.
+	Skip int64
+
+	// OnWriteError is called from another goroutine, once when no more receipts
+	// can be written and once when no more dead letters can: with
+	// ErrOutputClosed, or with a problem of kind Output. The ledger prints
+	// neither, and goes on counting.
 	OnWriteError func(error)
 
 	// Budget replaces DefaultBudget, if positive.
 	Budget int64
 }
 
-func (o *Options) hasReceipts() bool { return o.Template != nil || o.Style != None }
+// HasReceipts reports whether anything is written to Out.
+func (o *Options) HasReceipts() bool { return o.Template != nil || o.Style != None }
 
 // A layout is how receipts and progress share the screen.
 type layout struct {
@@ -74,7 +81,7 @@ type layout struct {
 }
 
 func (o *Options) layout(outIsTerminal, consoleIsLive bool) layout {
-	onScreen := outIsTerminal && o.hasReceipts()
+	onScreen := outIsTerminal && o.HasReceipts()
 	abridged := onScreen && o.Input == Files && o.Style == Text && o.Template == nil && !o.AllReceipts
 	scrolling := onScreen && !abridged
 	return layout{abridged: abridged, progress: consoleIsLive && o.Input != Typed && !scrolling}

@@ -2,7 +2,6 @@ package report
 
 import (
 	"math/bits"
-	"strconv"
 	"sync"
 	"unsafe"
 
@@ -54,6 +53,7 @@ type page struct {
 	details  []detail // empty when there are no receipts
 	topics   []string
 	problems []*problem.Error
+	contents contents // empty when there are no dead letters
 
 	waiting  int // live records with no outcome yet
 	receipts int
@@ -64,7 +64,9 @@ type page struct {
 // one record is not charged for thousands.
 type pagePool struct {
 	detailed bool
-	classes  [16]sync.Pool // as many as uint16 indexes can serve
+	// whole keeps the records' bytes too, for dead letters.
+	whole   bool
+	classes [16]sync.Pool // as many as uint16 indexes can serve
 }
 
 func sizeClass(records int) int { return bits.Len(uint(records - 1)) }
@@ -86,12 +88,16 @@ func (pool *pagePool) copyOf(c *record.Chunk) *page {
 	if pool.detailed {
 		p.copyDetails(c.Records)
 	}
+	if pool.whole {
+		p.contents.fill(c)
+		p.cost += int64(cap(p.contents))
+	}
 	return p
 }
 
 func (pool *pagePool) recycle(p *page) {
 	clear(p.topics)
-	*p = page{entries: p.entries, details: p.details, topics: p.topics[:0]}
+	*p = page{entries: p.entries, details: p.details, topics: p.topics[:0], contents: p.contents.emptied()}
 	pool.classes[sizeClass(cap(p.entries))].Put(p)
 }
 
@@ -104,7 +110,7 @@ func (p *page) copyEntries(records []record.Record) {
 		switch r.Fate {
 		case record.Live:
 			live++
-		case record.Rejected:
+		case record.Rejected, record.Unparsed:
 			rejected++
 			why := explained(r.Err)
 			entries[i].status, entries[i].problem = record.Failed, p.indexOf(why)
@@ -197,9 +203,4 @@ type place struct {
 	line   int64
 }
 
-func (at place) String() string {
-	if at.source == record.StdinSource {
-		at.source = "stdin"
-	}
-	return at.source + ":" + strconv.FormatInt(at.line, 10)
-}
+func (at place) String() string { return record.Place(at.source, at.line) }

@@ -188,10 +188,10 @@ func (pr *printer) fail(err error) {
 	}
 }
 
-func (pr *printer) wait(ctx context.Context) (unprinted int64, err error) {
+func (pr *printer) wait(hurried, overdue context.Context) (unprinted int64, err error) {
 	select {
 	case <-pr.done:
-	case <-ctx.Done():
+	case <-hurried.Done():
 	}
 	for {
 		owed := pr.owed.Load()
@@ -200,11 +200,16 @@ func (pr *printer) wait(ctx context.Context) (unprinted int64, err error) {
 			return pr.owed.Load(), pr.err
 		case <-time.After(patience):
 		}
-		if pr.owed.Load() == owed {
-			pr.abandoned.Store(true)
-			pr.console.Warnf("nothing is reading standard output: up to %s not printed", counted(owed, "receipt"))
-			return owed, nil
+		left, why := pr.owed.Load(), "nothing is reading standard output"
+		if left < owed {
+			if overdue.Err() == nil {
+				continue
+			}
+			why = "standard output is read too slowly"
 		}
+		pr.abandoned.Store(true)
+		pr.console.Warnf("%s: up to %s not printed", why, counted(left, "receipt"))
+		return left, nil
 	}
 }
 

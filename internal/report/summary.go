@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"kfeed/internal/problem"
-	"kfeed/internal/record"
 )
 
 // A SummaryFile is the open file of --summary. A nil one writes nothing.
@@ -22,13 +21,8 @@ func CreateSummary(path string, inputs []string) (*SummaryFile, error) {
 	if path == "" {
 		return nil, nil
 	}
-	if path == record.StdinSource {
-		return nil, problem.New(problem.Usage, "--summary cannot be -: standard output is for receipts").
-			WithHint("name a file, such as --summary summary.json")
-	}
-	if isAmong(path, inputs) {
-		return nil, problem.New(problem.Usage, "--summary %s would overwrite an input", path).
-			WithHint("name another file, such as --summary summary.json")
+	if err := checkOutputPath("--summary", path, inputs); err != nil {
+		return nil, err
 	}
 	// With O_APPEND, a summary sent to /dev/stdout follows the receipts.
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o666)
@@ -36,23 +30,6 @@ func CreateSummary(path string, inputs []string) (*SummaryFile, error) {
 		return nil, unwritableSummary(path, err)
 	}
 	return &SummaryFile{file}, nil
-}
-
-func isAmong(path string, inputs []string) bool {
-	target, err := os.Stat(path)
-	if err != nil || !target.Mode().IsRegular() {
-		return false
-	}
-	for _, name := range inputs {
-		input, err := os.Stat(name)
-		if name == record.StdinSource {
-			input, err = os.Stdin.Stat()
-		}
-		if err == nil && os.SameFile(target, input) {
-			return true
-		}
-	}
-	return false
 }
 
 type summary struct {

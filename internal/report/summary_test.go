@@ -17,9 +17,9 @@ func TestSummary(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		expect(t, "before the run ends", contents(t, path), "")
+		expect(t, "before the run ends", fileText(t, path), "")
 		expect(t, "writing", file.Write(totals, exitCode, retries), nil)
-		return strings.Join(strings.Fields(contents(t, path)), "")
+		return strings.Join(strings.Fields(fileText(t, path)), "")
 	}
 	expect(t, "of a run", write(Totals{
 		Read: 15, Acked: 1, Sent: 2, Failed: 3, Unknown: 4, Skipped: 5, Bytes: 60, ResumeSkip: 8, ResumeDuplicates: 6,
@@ -45,7 +45,7 @@ func TestBadSummaryPathsAreRefusedUpFront(t *testing.T) {
 			t.Errorf("%s: %v", path, err)
 		}
 	}
-	expect(t, "the input", contents(t, "orders.txt"), "precious")
+	expect(t, "the input", fileText(t, "orders.txt"), "precious")
 }
 
 func TestNoPathMeansNoSummary(t *testing.T) {
@@ -54,7 +54,7 @@ func TestNoPathMeansNoSummary(t *testing.T) {
 	expect(t, "writing", file.Write(Totals{}, 0, 0), nil)
 }
 
-func contents(t *testing.T, path string) string {
+func fileText(t *testing.T, path string) string {
 	t.Helper()
 	data, err := os.ReadFile(path)
 	if err != nil {

@@ -6,12 +6,11 @@ import (
 	"cmp"
 	"errors"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"kfeed/internal/cluster"
 	"kfeed/internal/problem"
 )
 
@@ -57,7 +56,7 @@ func Start(options Options) (*Sandbox, error) {
 		}
 		s.folder, storage = folder, kfake.DataDir(folder)
 	}
-	cluster, err := kfake.NewCluster(
+	fake, err := kfake.NewCluster(
 		kfake.Ports(int(options.Port)),
 		kfake.ClusterID("kfeed-sandbox"),
 		kfake.DefaultNumPartitions(int(partitions)),
@@ -71,8 +70,8 @@ func Start(options Options) (*Sandbox, error) {
 		}
 		return nil, errors.Join(p, s.removeFolder())
 	}
-	cluster.ControlKey(kmsg.Metadata.Int16(), allowCreation)
-	s.cluster, s.addrs = cluster, cluster.ListenAddrs()
+	fake.ControlKey(kmsg.Metadata.Int16(), (&creator{asked: map[string]bool{}}).allow)
+	s.cluster, s.addrs = fake, fake.ListenAddrs()
 	return s, nil
 }
 
@@ -95,18 +94,27 @@ func (s *Sandbox) removeFolder() error {
 	return nil
 }
 
-// allowCreation rewrites a metadata request to create the topics that it names,
-// and leaves the answer to kfake. kfake would take names that Kafka does not.
-func allowCreation(request kmsg.Request) (kmsg.Response, error, bool) { //nolint:revive // kfake's signature
-	if metadata, ok := request.(*kmsg.MetadataRequest); ok {
-		metadata.AllowAutoTopicCreation = !slices.ContainsFunc(metadata.Topics, func(t kmsg.MetadataRequestTopic) bool {
-			return t.Topic != nil && !legalTopic(*t.Topic)
-		})
-	}
-	return nil, nil, false
-}
+// A creator lets metadata requests create the topics that they name, from the
+// second time on: after the first, a client may want to choose the topic's shape.
+type creator struct{ asked map[string]bool }
 
-func legalTopic(name string) bool {
-	const alphabet = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
-	return name != "" && name != "." && name != ".." && len(name) <= 249 && strings.Trim(name, alphabet) == ""
+// maxAsked bounds the names that a creator remembers.
+const maxAsked = 100_000
+
+// allow rewrites the request, and leaves the answer to kfake.
+func (c *creator) allow(request kmsg.Request) (kmsg.Response, error, bool) { //nolint:revive // kfake's signature
+	metadata := request.(*kmsg.MetadataRequest)
+	if len(c.asked) > maxAsked {
+		clear(c.asked)
+	}
+	known, legal := true, true
+	for _, t := range metadata.Topics {
+		if t.Topic != nil {
+			known, c.asked[*t.Topic] = known && c.asked[*t.Topic], true
+			// kfake would take names that Kafka does not.
+			legal = legal && cluster.CheckTopicName(*t.Topic, problem.Usage) == nil
+		}
+	}
+	metadata.AllowAutoTopicCreation = legal && (known || metadata.AllowAutoTopicCreation)
+	return nil, nil, false
 }

@@ -37,18 +37,20 @@ func start(t *testing.T, options Options, clientOptions ...kgo.Opt) (*Sandbox, *
 	return s, client
 }
 
-func TestTopicsAreCreatedWithoutBeingAskedTo(t *testing.T) {
+func TestATopicIsCreatedWhenItIsMissedASecondTime(t *testing.T) {
 	_, client := start(t, Options{Partitions: 5})
 	for topic, want := range map[string]int{"a.b_c-1": 5, "another": 5, "no/slash": 0, "..": 0} {
-		request := kmsg.NewPtrMetadataRequest()
-		request.AllowAutoTopicCreation = false
-		request.Topics = []kmsg.MetadataRequestTopic{{Topic: &topic}}
-		response, err := request.RequestWith(t.Context(), client)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := len(response.Topics[0].Partitions); got != want {
-			t.Errorf("%s has %d partitions, want %d", topic, got, want)
+		for _, want := range []int{0, want} {
+			request := kmsg.NewPtrMetadataRequest()
+			request.AllowAutoTopicCreation = false
+			request.Topics = []kmsg.MetadataRequestTopic{{Topic: &topic}}
+			response, err := request.RequestWith(t.Context(), client)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := len(response.Topics[0].Partitions); got != want {
+				t.Errorf("%s has %d partitions, want %d", topic, got, want)
+			}
 		}
 	}
 }

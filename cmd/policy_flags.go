@@ -1,0 +1,52 @@
+package cmd
+
+import (
+	"github.com/spf13/pflag"
+
+	"kfeed/internal/pipeline"
+)
+
+type onError uint8
+
+const (
+	stopOnError onError = iota
+	continueOnError
+)
+
+// policyFlags say which records a run takes, and what it does when one fails.
+type policyFlags struct {
+	set *pflag.FlagSet
+
+	onError   onError
+	maxErrors int64
+	window    pipeline.Window
+}
+
+func (f *policyFlags) addFlags(flags *pflag.FlagSet) {
+	f.set = flags
+	flags.Int64Var(&f.window.Skip, "skip", 0, "pass over the first `N` records")
+	flags.Int64VarP(&f.window.Limit, "limit", "c", 0, "stop after `N` records")
+	flags.Var(newChoice(&f.onError, "stop", "continue"), "on-error", "`WHAT` to do when a record is rejected: stop or continue")
+	flags.Int64Var(&f.maxErrors, "max-errors", 0, "carry on past `N` failed records, and stop at the next")
+}
+
+func (f *policyFlags) apply(job *pipeline.Job) error {
+	var refusals refusals
+	given := f.set.Changed
+	job.Window = f.window
+	switch {
+	case given("max-errors"):
+		job.Policy.MaxErrors = f.maxErrors
+	case f.onError == continueOnError:
+		job.Policy = pipeline.Continue
+	}
+	job.Policy.Chosen = given("on-error") || given("max-errors")
+
+	refusals.add(f.window.Skip < 0, "--skip cannot be negative", "give the number of records to pass over")
+	refusals.add(given("limit") && f.window.Limit < 1, "--limit must be at least 1", "leave it out to send everything")
+	refusals.add(f.maxErrors < 0, "--max-errors cannot be negative", "for no limit, use --on-error continue")
+	refusals.add(given("on-error") && f.onError == stopOnError && f.maxErrors > 0,
+		"--max-errors cannot act: --on-error stop ends the run at the first failure", "leave out --on-error")
+	refusals.add(job.Sync && given("linger"), "--linger cannot act: --sync sends each record at once", "give one of them")
+	return refusals.err()
+}

@@ -1,0 +1,76 @@
+package report
+
+import (
+	"encoding/binary"
+
+	"kfeed/internal/record"
+)
+
+// maxReusedContents keeps a few huge records from swelling every page for good.
+const maxReusedContents = 256 << 10
+
+// contents is a page's copy of its records' bytes, packed one after another so
+// that keeping them costs one allocation and holds no pointers.
+type contents []byte
+
+func (c *contents) fill(chunk *record.Chunk) {
+	out := *c
+	for i := range chunk.Records {
+		switch r := &chunk.Records[i]; r.Fate {
+		case record.Unparsed:
+			out = packBytes(binary.AppendVarint(out, r.Oversize), r.Raw)
+		case record.Live, record.Rejected:
+			out = binary.AppendVarint(binary.AppendVarint(out, r.Timestamp), int64(r.Partition))
+			out = packBytes(packBytes(out, r.Key), r.Value)
+			out = binary.AppendVarint(out, int64(len(r.Headers)))
+			for _, h := range r.Headers {
+				out = packBytes(packBytes(out, h.Key), h.Value)
+			}
+		case record.Blank, record.Skipped:
+		}
+	}
+	*c = out
+}
+
+// next takes the first record off c. It had the given fate.
+func (c *contents) next(fate record.Fate) record.Record {
+	r := record.Record{Fate: fate, Timestamp: record.NoTimestamp, Partition: record.AnyPartition}
+	switch fate {
+	case record.Unparsed:
+		r.Oversize, r.Raw = c.number(), c.bytes()
+	case record.Live, record.Rejected:
+		r.Timestamp, r.Partition, r.Key, r.Value = c.number(), int32(c.number()), c.bytes(), c.bytes()
+		for range c.number() {
+			r.Headers = append(r.Headers, record.Header{Key: c.bytes(), Value: c.bytes()})
+		}
+	case record.Blank, record.Skipped:
+	}
+	return r
+}
+
+func (c contents) emptied() contents {
+	if cap(c) > maxReusedContents {
+		return nil
+	}
+	return c[:0]
+}
+
+func packBytes(out, field []byte) []byte {
+	return append(binary.AppendVarint(out, int64(sizeOf(field))), field...)
+}
+
+func (c *contents) number() int64 {
+	n, size := binary.Varint(*c)
+	*c = (*c)[size:]
+	return n
+}
+
+func (c *contents) bytes() []byte {
+	size := c.number()
+	if size == absent {
+		return nil
+	}
+	field := (*c)[:size]
+	*c = (*c)[size:]
+	return field
+}
