@@ -55,7 +55,7 @@ func (m *machine) limitBatches(t *topic) {
 	if t.smallestRefused > 0 {
 		limit = min(limit, t.smallestRefused/2)
 	}
-	t.batchLimit = min(limit, m.BatchMaxSize)
+	t.batchLimit = min(limit, m.BatchMaxSize, m.BufferMemory)
 }
 
 // refreshMetadata is also an event: a connection has closed, which with acks=0

@@ -1,0 +1,62 @@
+//go:build mutants
+
+package produce
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// mutants are faults that real clients have had. Each is compiled into a copy of
+// the sender, so the sender itself needs no switches for them.
+var mutants = []struct{ name, file, right, wrong string }{
+	{"renumber a maybe-written batch", "recover.go", " && p.firstMaybeWritten() == nil {", " {"},
+	{"pipeline the first batch", "drain.go", "return p.proven && ", "return "},
+	{"reuse numbers that were given up", "identity.go", "m.identity.Epoch++", "p.nextSequence = 0"},
+	{"count the window from the newest batch", "drain.go", "p.queue[:min(len(p.queue), m.MaxInFlight)]", "p.queue"},
+	{"let a refusal clear an earlier doubt", "answer.go", "b.maybeWritten = b.maybeWritten || ", "b.maybeWritten = "},
+	{"split a maybe-written batch", "repack.go", "b.Count == 1 || b.maybeWritten", "b.Count == 1"},
+	{"wrap sequences one short", "identity.go", "(sequence + count) & math.MaxInt32", "int32((int64(sequence) + int64(count)) % math.MaxInt32)"},
+	{"send on past a failure", "partition.go", "return p.haltCause != nil && ", "return false && "},
+}
+
+var brokenPromise = regexp.MustCompile(`broken promise .*`)
+
+func TestTheSimulationCatchesABrokenSender(t *testing.T) {
+	for _, mutant := range mutants {
+		t.Run(mutant.name, func(t *testing.T) {
+			t.Parallel()
+			path, err := filepath.Abs(mutant.file)
+			must(t, err)
+			source, err := os.ReadFile(path)
+			must(t, err)
+			if n := strings.Count(string(source), mutant.right); n != 1 {
+				t.Fatalf("%s has %q %d times", mutant.file, mutant.right, n)
+			}
+			broken, overlay := filepath.Join(t.TempDir(), mutant.file), filepath.Join(t.TempDir(), "overlay.json")
+			must(t, os.WriteFile(broken, []byte(strings.Replace(string(source), mutant.right, mutant.wrong, 1)), 0o600))
+			mapping, err := json.Marshal(map[string]map[string]string{"Replace": {path: broken}})
+			must(t, err)
+			must(t, os.WriteFile(overlay, mapping, 0o600))
+
+			output, _ := exec.Command("go", "test", "-overlay", overlay, "-vet=off", "-count=1", "-run", "^TestSimulation$", ".").CombinedOutput()
+			caught := brokenPromise.Find(output)
+			if caught == nil {
+				t.Fatalf("not caught:\n%s", output)
+			}
+			t.Logf("%s", caught)
+		})
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -1,0 +1,137 @@
+package produce
+
+import (
+	"fmt"
+
+	"kfeed/internal/problem"
+	"kfeed/internal/produce/wire"
+	"kfeed/internal/record"
+)
+
+// violate notes a broken promise, and ends the run.
+func (s *simulation) violate(format string, args ...any) {
+	if s.violation == nil {
+		s.violation = fmt.Errorf("at %v: %s", s.now, fmt.Sprintf(format, args...))
+	}
+}
+
+func (s *simulation) Warn(*problem.Error) {}
+func (s *simulation) Halt(*problem.Error) { s.stopped = true }
+
+func (s *simulation) Trace(format string, args ...any) {
+	if s.log != nil {
+		s.log("%v: %s", s.now, fmt.Sprintf(format, args...))
+	}
+}
+
+func (s *simulation) Settle(o record.Outcome) {
+	s.Trace("%v are %s on partition %d at %d: %v", o.Ordinals, o.Status, o.Partition, o.BaseOffset, o.Err)
+	if o.Latency-s.RequestTimeout > s.DeliveryTimeout {
+		s.violate("records %v waited %v", o.Ordinals, o.Latency)
+	}
+	for i, ordinal := range o.Ordinals {
+		in := &s.inputs[ordinal]
+		if in.status != record.Pending {
+			s.violate("record %d was %s, and is now %s", ordinal, in.status, o.Status)
+		}
+		if in.partition != record.AnyPartition && in.partition != o.Partition {
+			s.violate("record %d was for partition %d, and went to %d", ordinal, in.partition, o.Partition)
+		}
+		in.status, in.partition, in.offset = o.Status, o.Partition, o.BaseOffset
+		if o.BaseOffset != record.NoOffset {
+			in.offset += int64(i)
+		}
+		s.seen.statuses[o.Status]++
+	}
+	if o.Err != nil && !s.KeepGoing {
+		s.stopped = true
+	}
+}
+
+func (s *simulation) checkRequest(r *request, batches []parsedBatch) {
+	size := 0
+	for _, b := range batches {
+		size += b.size
+	}
+	switch {
+	case len(batches) > 1 && size > s.MaxRequestSize:
+		s.violate("a request of %d bytes", size)
+	case len(r.broker.inFlight) > s.MaxInFlight:
+		s.violate("%d requests in flight", len(r.broker.inFlight))
+	}
+}
+
+// checkMemory allows for the headers of split batches, which wait for no memory.
+func (s *simulation) checkMemory() {
+	batches := 0
+	for _, p := range s.machine.active {
+		batches += len(p.queue)
+	}
+	slack := 0
+	if s.climate != transient {
+		slack = batches * wire.HeaderSize
+	}
+	if pool := &s.machine.pool; pool.used+pool.spare > s.BufferMemory+slack {
+		s.violate("%d bytes in use and %d spare, of %d", pool.used, pool.spare, s.BufferMemory)
+	}
+}
+
+// checkLogs holds every outcome against what the brokers have, once no request
+// is left that could change it.
+func (s *simulation) checkLogs() {
+	if used := s.machine.pool.used; used != 0 {
+		s.violate("%d bytes were never freed", used)
+	}
+	copies := make([]int, len(s.inputs))
+	for partition, l := range s.logs {
+		last := record.Ordinal(-1)
+		for _, ordinal := range l.ordinals {
+			copies[ordinal]++
+			in := s.inputs[ordinal]
+			if in.partition != int32(partition) {
+				s.violate("record %d is on partition %d, and its outcome says %d", ordinal, partition, in.partition)
+			}
+			if s.Idempotent && in.status == record.Acked {
+				if ordinal <= last {
+					s.violate("record %d follows record %d on partition %d", ordinal, last, partition)
+				}
+				last = ordinal
+			}
+		}
+	}
+	holes := map[int32]bool{}
+	for ordinal, in := range s.inputs[:s.offered] {
+		s.checkOutcome(record.Ordinal(ordinal), in, copies[ordinal])
+		if s.Idempotent && !s.KeepGoing && copies[ordinal] > 0 && holes[in.partition] {
+			s.violate("record %d is behind a hole in partition %d", ordinal, in.partition)
+		}
+		if mustArrive := !in.guilty(s.scenario) && (s.KeepGoing || !holes[in.partition]); s.climate != harsh && mustArrive && in.status != record.Acked {
+			s.violate("record %d is %s, and nothing stood in its way", ordinal, in.status)
+		}
+		holes[in.partition] = holes[in.partition] || copies[ordinal] == 0
+	}
+}
+
+func (s *simulation) checkOutcome(ordinal record.Ordinal, in simRecord, copies int) {
+	var holds bool
+	switch in.status {
+	case record.Acked:
+		l := s.logs[in.partition].ordinals
+		holds = copies > 0 && (in.offset == record.NoOffset && s.oldBroker || in.offset < int64(len(l)) && l[in.offset] == ordinal)
+	case record.Failed:
+		holds = copies == 0
+	case record.Unknown:
+		holds = true
+	case record.Sent:
+		holds = s.Acks == AcksNone
+	case record.Pending:
+	}
+	if !holds || copies > 1 && s.Idempotent {
+		s.violate("record %d is %s at offset %d, and the log has %d copies", ordinal, in.status, in.offset, copies)
+	}
+}
+
+// guilty reports whether a broker may refuse the record even in a batch of its own.
+func (r simRecord) guilty(s scenario) bool {
+	return r.poison || wire.MaxSize(&record.Record{Value: padding[:r.size]}) > s.maxMessageBytes
+}

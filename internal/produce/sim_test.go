@@ -1,0 +1,255 @@
+package produce
+
+import (
+	"container/heap"
+	"encoding/binary"
+	"flag"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"kfeed/internal/cluster"
+	"kfeed/internal/problem"
+	"kfeed/internal/produce/wire"
+	"kfeed/internal/record"
+)
+
+var (
+	seeds     = flag.Uint64("seeds", 5000, "how many schedules of faults to simulate")
+	firstSeed = flag.Uint64("seed", 0, "the first seed; with -seeds 1, the run is traced")
+)
+
+// TestSimulation drives the machine through seeded schedules of faults, against
+// a model of the broker's rules, and holds each outcome against the model's log.
+func TestSimulation(t *testing.T) {
+	compressor, err := wire.NewCompressor(wire.Snappy, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	seen := coverage{codes: map[int16]int{}}
+	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
+		s := newSimulation(seed, compressor, &seen)
+		if *seeds == 1 {
+			s.log = t.Logf
+		}
+		if s.run(); s.violation != nil {
+			t.Fatalf("broken promise %v\n%+v\nreplay it: go test ./internal/produce -run Simulation -seeds 1 -seed %d", s.violation, s.scenario, seed)
+		}
+	}
+	t.Logf("%d seeds: %d records acked, %d failed, %d unknown", *seeds, seen.statuses[record.Acked], seen.statuses[record.Failed], seen.statuses[record.Unknown])
+	if *seeds >= 2000 {
+		seen.check(t)
+	}
+}
+
+// coverage counts what the runs met, so that a simulation gone tame is noticed.
+type coverage struct {
+	statuses  [record.Unknown + 1]int
+	mishaps   [heldUp + 1]int
+	codes     map[int16]int
+	forgotten int
+}
+
+func (c *coverage) check(t *testing.T) {
+	byRule := []*kerr.Error{kerr.OutOfOrderSequenceNumber, kerr.DuplicateSequenceNumber, kerr.UnknownProducerID, kerr.InvalidProducerEpoch}
+	for _, err := range slices.Concat(byRule, passingBefore, passingAfter, lastingBefore, lastingAfter) {
+		if c.codes[err.Code] == 0 {
+			t.Errorf("no run met error %d", err.Code)
+		}
+	}
+	if slices.Contains(c.statuses[record.Acked:], 0) || slices.Contains(c.mishaps[:], 0) || c.forgotten == 0 {
+		t.Errorf("some outcome or fault never came up: %+v", *c)
+	}
+}
+
+const (
+	simTopic = "t"
+	// maxSteps is far above what any run that ends needs.
+	maxSteps = 500_000
+)
+
+var padding = make([]byte, maxValue)
+
+type simRecord struct {
+	size   int
+	poison bool
+
+	status    record.Status
+	partition int32
+	offset    int64
+}
+
+// A simulation is the world of one machine: its input, clock, network and brokers.
+type simulation struct {
+	scenario
+	machine    *machine
+	random     *rand.Rand
+	compressor *wire.Compressor
+	seen       *coverage
+	log        func(format string, args ...any)
+	violation  error
+
+	now    instant
+	agenda agenda
+
+	inputs  []simRecord
+	offered int
+	// reading is set while the next chunk is on its way, and stopped once a
+	// failure has ended the input.
+	reading, stopped bool
+
+	flights                map[*request]*flight
+	downUntil, lastArrival [3]instant
+	// underWay counts the requests that have yet to reach their broker, and
+	// underWayFirst their batches with sequence 0.
+	underWay, underWayFirst int
+	// firstBatches holds the records that were sent with sequence 0, by partition.
+	firstBatches map[int32][]record.Ordinal
+
+	logs        []*modelLog
+	staleLayout cluster.Topic
+	producerIDs int64
+}
+
+func newSimulation(seed uint64, compressor *wire.Compressor, seen *coverage) *simulation {
+	s := &simulation{
+		random: rand.New(rand.NewPCG(seed, 0)), compressor: compressor, seen: seen,
+		flights: map[*request]*flight{}, firstBatches: map[int32][]record.Ordinal{},
+	}
+	s.scenario = drawScenario(s.random)
+	s.inputs = make([]simRecord, s.records)
+	for range s.partitions {
+		s.addPartition()
+	}
+	s.staleLayout = s.layout()
+	s.machine = newMachine(s.Config, s, s, rand.New(rand.NewPCG(seed, 1)))
+	s.machine.addTopic(s.staleLayout)
+	if s.nearWrap && s.Idempotent {
+		s.startNearWrap()
+	}
+	if s.limitIsKnown {
+		s.after(s.latency(), func() { s.machine.learnedConfig(simTopic, cluster.TopicConfig{MaxMessageBytes: s.maxMessageBytes}) })
+	}
+	for range s.random.IntN(6) {
+		s.after(s.pause(time.Second), s.disturb)
+	}
+	if s.climate == harsh && s.random.IntN(10) == 0 {
+		s.after(s.pause(time.Second), func() { s.machine.abandon(problem.New(problem.Expired, "second signal")) })
+	}
+	return s
+}
+
+func (s *simulation) run() {
+	m := s.machine
+	for steps := 0; s.violation == nil; steps++ {
+		wake := m.advance()
+		s.checkMemory()
+		inputEnded := !s.reading && (s.stopped || s.offered == s.records)
+		switch {
+		case inputEnded && m.idle() && s.underWay == 0:
+			s.checkLogs()
+			return
+		case steps == maxSteps, len(s.agenda.events) == 0 && wake >= never && inputEnded:
+			s.violate("the run does not end")
+		case !inputEnded && !s.reading && m.intake.chunk == nil:
+			s.readMore()
+		case len(s.agenda.events) == 0 || wake < s.agenda.events[0].at:
+			s.now, m.now = wake, wake
+		default:
+			next := heap.Pop(&s.agenda).(event)
+			s.now, m.now = next.at, next.at
+			next.happen()
+		}
+	}
+}
+
+// readMore brings the next chunk: at once, soon, or after a long silence.
+func (s *simulation) readMore() {
+	s.reading = true
+	wait := oneOf(s.random, 0, 0, s.pause(20*time.Millisecond), s.pause(200*time.Millisecond))
+	if s.random.IntN(20) == 0 {
+		s.after(time.Second, func() { s.machine.hurry() })
+		wait = time.Minute + provenFor
+		s.after(time.Minute, func() {
+			if s.now-s.lastActivity() > provenFor {
+				s.expireProducers()
+			}
+		})
+	}
+	s.after(wait, func() {
+		if s.reading = false; !s.stopped {
+			s.machine.offer(s.nextChunk())
+		}
+	})
+}
+
+func (s *simulation) lastActivity() instant { return slices.Max(s.lastArrival[:]) }
+
+func (s *simulation) nextChunk() *record.Chunk {
+	chunk := &record.Chunk{First: record.Ordinal(s.offered), Records: make([]record.Record, min(1+s.random.IntN(40), s.records-s.offered))}
+	for i := range chunk.Records {
+		in := &s.inputs[s.offered]
+		*in = simRecord{size: minValue + s.random.IntN(40), poison: s.random.Float64() < s.poisonRate, partition: record.AnyPartition}
+		if s.random.IntN(40) == 0 {
+			in.size = minValue + s.random.IntN(maxValue-minValue)
+		}
+		if s.random.IntN(4) > 0 {
+			in.partition = s.random.Int32N(s.machine.topics[simTopic].count)
+		}
+		value := make([]byte, in.size)
+		binary.BigEndian.PutUint32(value, uint32(s.offered))
+		chunk.Records[i] = record.Record{Topic: simTopic, Value: value, Partition: in.partition}
+		s.offered++
+	}
+	return chunk
+}
+
+func (s *simulation) compress(b *batch) {
+	s.after(s.pause(2*time.Millisecond), func() {
+		s.compressor.Compress(&b.Batch)
+		s.machine.compressed(b)
+	})
+}
+
+// faults reports whether a fault strikes, at a share of the scenario's rate.
+func (s *simulation) faults(share float64) bool {
+	return s.now < s.calmAfter && s.random.Float64() < share*s.faultRate
+}
+
+func (s *simulation) pause(most time.Duration) time.Duration {
+	return time.Duration(s.random.Int64N(int64(most)))
+}
+
+func (s *simulation) latency() time.Duration { return time.Millisecond + s.pause(10*time.Millisecond) }
+
+func (s *simulation) after(wait time.Duration, happen func()) { s.at(s.now+wait, happen) }
+
+func (s *simulation) at(when instant, happen func()) {
+	s.agenda.added++
+	heap.Push(&s.agenda, event{max(when, s.now), s.agenda.added, happen})
+}
+
+type event struct {
+	at     instant
+	order  int
+	happen func()
+}
+
+// An agenda is a heap of events, by time and then by order of arrival.
+type agenda struct {
+	events []event
+	added  int
+}
+
+func (a *agenda) Len() int      { return len(a.events) }
+func (a *agenda) Swap(i, j int) { a.events[i], a.events[j] = a.events[j], a.events[i] }
+func (a *agenda) Push(e any)    { a.events = append(a.events, e.(event)) }
+func (a *agenda) Pop() any      { return pop(&a.events) }
+
+func (a *agenda) Less(i, j int) bool {
+	x, y := &a.events[i], &a.events[j]
+	return x.at < y.at || x.at == y.at && x.order < y.order
+}
