@@ -80,8 +80,8 @@ func (r *run) supervise() {
 			if stall, ok := r.producer.Stall(); ok && stalls.due(stall) {
 				r.Console.Warnf("%s%s", stall.Reason, timeLeft(stall.Left))
 			}
-			// With idle input, there is no write that would find this out.
-			if r.reading.Err() == nil && r.Report.HasReceipts() && console.ReaderGone(r.Report.Out) {
+			// With idle input or a stalled cluster, there is no write that would find this out.
+			if r.interrupted.Err() == nil && r.Report.HasReceipts() && console.ReaderGone(r.Report.Out) {
 				r.outputClosed()
 			}
 		case <-interrupted:
