@@ -164,7 +164,7 @@ func (m *machine) makeRoom(p *partition, r *record.Record, size int) obstacle {
 // compressors and the socket busy, and is still moving.
 func (m *machine) backlogged(p *partition) bool {
 	head := p.head()
-	if head == nil || len(p.queue)-p.inFlight <= m.Compressors {
+	if head == nil || len(p.queue)-p.inFlight < 2+m.Compressors {
 		return false
 	}
 	return !m.reached(head.created + paceWindow)

@@ -117,7 +117,7 @@ func (m *machine) nextToSend(p *partition) *batch {
 		case settled, inFlight:
 			continue
 		case open, waiting:
-			if m.now < m.expiry(b) && !p.behindFailure(b) && m.canNumber(b) {
+			if m.now < m.expiry(b) && !p.behindFailure(b) && m.canNumber(b) && (p.inFlight == 0 || !m.startsAtZero(b)) {
 				return b
 			}
 		case compressing, rebuffed:

@@ -31,6 +31,16 @@ func (m *machine) canNumber(b *batch) bool {
 	return b.numbered || !m.lacksIdentity() && (p.identity == m.identity || p.inFlight == 0)
 }
 
+// startsAtZero reports whether b has sequence 0, or will. When sequences wrap to
+// it, a broker before 2.5 that has forgotten us would take b for a first batch,
+// and let it pass those that it refuses.
+func (m *machine) startsAtZero(b *batch) bool {
+	if b.numbered {
+		return b.sequence == 0
+	}
+	return m.Idempotent && b.partition.nextSequence == 0
+}
+
 // number gives b the partition's next sequence numbers.
 func (m *machine) number(b *batch) {
 	p := b.partition
