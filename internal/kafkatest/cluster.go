@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -23,6 +24,9 @@ type Options struct {
 	// ThreeBrokers starts three brokers beside a controller of their own, so
 	// that any broker may die. Topics then have three replicas.
 	ThreeBrokers bool
+	// Proxied gives each broker a second listener, advertised at a Proxy. Only
+	// clients of ProxiedBootstrap meet it: replication and witnesses do not.
+	Proxied bool
 	// Properties add to and override each broker's server.properties.
 	Properties map[string]string
 	// FormatArgs are added to the storage tool's format command, which releases
@@ -36,10 +40,12 @@ type Options struct {
 // A Cluster is running Apache Kafka. Starting one takes seconds, so tests
 // should share it, each with topics of its own.
 type Cluster struct {
-	dir     string
-	brokers []string
-	nodes   []*node
-	admin   *kgo.Client
+	dir      string
+	options  Options
+	brokers  []*Broker
+	nodes    []*node
+	admin    *kgo.Client
+	showLogs sync.Once
 }
 
 // Start returns a cluster whose brokers all answer. The caller must Close it.
@@ -51,8 +57,8 @@ func Start(options Options) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{dir: dir}
-	if err := c.start(options); err != nil {
+	c := &Cluster{dir: dir, options: options}
+	if err := c.start(); err != nil {
 		err = fmt.Errorf("starting Kafka %s: %w\n%s", options.Version, err, c.logTails())
 		c.Close()
 		return nil, err
@@ -72,17 +78,17 @@ func New(t testing.TB, options Options) *Cluster {
 	return c
 }
 
-func (c *Cluster) start(options Options) error {
-	var err error
-	if c.nodes, c.brokers, err = layOut(c.dir, options); err != nil {
+func (c *Cluster) start() error {
+	err := c.layOut()
+	if err != nil {
 		return err
 	}
 	for _, n := range c.nodes {
-		if err := n.start(options); err != nil {
+		if err := n.start(c.options); err != nil {
 			return fmt.Errorf("%s: %w", n.name, err)
 		}
 	}
-	if c.admin, err = kgo.NewClient(kgo.SeedBrokers(c.brokers...), kgo.RequestRetries(0)); err != nil {
+	if c.admin, err = kgo.NewClient(kgo.SeedBrokers(c.addresses()...), kgo.RequestRetries(0)); err != nil {
 		return err
 	}
 	return c.await(c.brokersKnowEachOther)
@@ -113,7 +119,9 @@ func (c *Cluster) await(check func(context.Context) error) error {
 		for _, n := range c.nodes {
 			select {
 			case <-n.process.exited:
-				return errors.Join(fmt.Errorf("%s has exited", n.name), n.process.err)
+				if n.state != down {
+					return errors.Join(fmt.Errorf("%s has exited", n.name), n.process.err)
+				}
 			default:
 			}
 		}
@@ -126,13 +134,30 @@ func (c *Cluster) await(check func(context.Context) error) error {
 }
 
 // Bootstrap returns the brokers' addresses as bootstrap.servers takes them.
-func (c *Cluster) Bootstrap() string { return strings.Join(c.brokers, ",") }
+func (c *Cluster) Bootstrap() string { return strings.Join(c.addresses(), ",") }
 
-// LogOnFailure shows the end of each process's log if the test fails.
+func (c *Cluster) addresses() (all []string) {
+	for _, b := range c.brokers {
+		all = append(all, b.address)
+	}
+	return all
+}
+
+// ProxiedBootstrap is Bootstrap for a client that is to meet the proxies.
+func (c *Cluster) ProxiedBootstrap() string {
+	var all []string
+	for _, b := range c.brokers {
+		all = append(all, b.Proxy.Address())
+	}
+	return strings.Join(all, ",")
+}
+
+// LogOnFailure shows the end of each process's log, if the test is the first
+// of this cluster's to fail.
 func (c *Cluster) LogOnFailure(t testing.TB) {
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Log(c.logTails())
+			c.showLogs.Do(func() { t.Log(c.logTails()) })
 		}
 	})
 }
@@ -153,6 +178,11 @@ func (c *Cluster) Close() {
 	for _, n := range c.nodes {
 		if n.process != nil {
 			n.process.kill()
+		}
+	}
+	for _, b := range c.brokers {
+		if b.Proxy != nil {
+			b.Proxy.close()
 		}
 	}
 	_ = os.RemoveAll(c.dir) // what is left is in the temporary folder

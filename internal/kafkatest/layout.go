@@ -14,34 +14,37 @@ type properties = map[string]string
 // controllerID is the node ID of a controller that is not also a broker.
 const controllerID = 100
 
-// layOut decides which processes a cluster has, in the order they start, and
-// returns them with the brokers' addresses.
-func layOut(dir string, options Options) (nodes []*node, brokers []string, err error) {
-	count := 1
+// layOut decides which processes the cluster has, in the order they start.
+func (c *Cluster) layOut() error {
+	dir, options, count := c.dir, c.options, 1
 	if options.ThreeBrokers {
 		count = 3
 	}
-	addresses, err := FreeAddresses(count + 1)
+	addresses, err := FreeAddresses(1 + 3*count)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	quorum, brokers := addresses[0], addresses[1:]
+	quorum, direct, proxies, behindProxies := addresses[0], addresses[1:1+count], addresses[1+count:], addresses[1+2*count:]
 
 	var roleOf func(id int, address string) properties
 	switch {
 	case options.Version.needsZooKeeper():
 		if len(options.FormatArgs) > 0 {
-			return nil, nil, errors.New("this release has no format step for FormatArgs")
+			return errors.New("this release has no format step for FormatArgs")
 		}
-		nodes = append(nodes, zooKeeperNode(dir, quorum))
+		c.nodes = append(c.nodes, zooKeeperNode(dir, quorum))
 		roleOf = func(id int, _ string) properties {
 			return properties{"broker.id": strconv.Itoa(id), "zookeeper.connect": quorum, "zookeeper.connection.timeout.ms": "120000"}
 		}
 	case options.ThreeBrokers:
-		nodes = append(nodes, kafkaNode(dir, "controller",
+		c.nodes = append(c.nodes, kafkaNode(dir, "controller",
 			kraftRole("controller", controllerID, controllerID, quorum),
-			properties{"listeners": "CONTROLLER://" + quorum}))
-		roleOf = func(id int, _ string) properties { return kraftRole("broker", id, controllerID, quorum) }
+			properties{"listeners": "CONTROLLER://" + quorum}, quickFailover))
+		roleOf = func(id int, _ string) properties {
+			role := kraftRole("broker", id, controllerID, quorum)
+			maps.Copy(role, quickFailover)
+			return role
+		}
 	default:
 		roleOf = func(id int, address string) properties {
 			role := kraftRole("broker,controller", id, id, quorum)
@@ -49,12 +52,32 @@ func layOut(dir string, options Options) (nodes []*node, brokers []string, err e
 			return role
 		}
 	}
-	for i, address := range brokers {
+	for i, address := range direct {
 		id := i + 1
-		nodes = append(nodes, kafkaNode(dir, fmt.Sprint("broker-", id),
-			brokerDefaults(address, count), roleOf(id, address), options.Properties))
+		b := &Broker{ID: int32(id), address: address}
+		b.node = kafkaNode(dir, fmt.Sprint("broker-", id), brokerDefaults(address, count), roleOf(id, address), options.Properties)
+		c.nodes, c.brokers = append(c.nodes, b.node), append(c.brokers, b)
+		if options.Proxied {
+			if b.Proxy, err = startProxy(proxies[i], behindProxies[i]); err != nil {
+				return err
+			}
+			b.node.properties["listeners"] += ",PROXIED://" + b.Proxy.target
+			b.node.properties["listener.security.protocol.map"] = "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,PROXIED:PLAINTEXT"
+			b.advertise()
+		}
 	}
-	return nodes, brokers, nil
+	return nil
+}
+
+func (b *Broker) advertise() {
+	b.node.properties["advertised.listeners"] = "PLAINTEXT://" + b.address + ",PROXIED://" + b.Proxy.Address()
+}
+
+// quickFailover has a dead broker replaced in seconds.
+var quickFailover = properties{
+	"broker.heartbeat.interval.ms": "500",
+	"broker.session.timeout.ms":    "4000",
+	"replica.lag.time.max.ms":      "5000",
 }
 
 func brokerDefaults(address string, brokers int) properties {

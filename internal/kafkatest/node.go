@@ -14,8 +14,18 @@ const (
 	formatClass    = "kafka.tools.StorageTool"
 
 	clusterID    = "a2ZlZWQta2Fma2F0ZXN0IQ"
-	logTailLines = 15
-	errorLines   = 5
+	logTailLines = 4
+	errorLines   = 3
+	logLineWidth = 200
+)
+
+// A state is what a test has done to a node.
+type state uint8
+
+const (
+	running state = iota
+	frozen
+	down
 )
 
 // A node is one JVM of a cluster: a broker, a controller or ZooKeeper.
@@ -25,12 +35,13 @@ type node struct {
 	class      string
 	properties properties
 	process    *process
+	state      state
 }
 
 func (n *node) configPath() string { return filepath.Join(n.dir, "server.properties") }
 func (n *node) logPath() string    { return filepath.Join(n.dir, "log") }
 
-// start launches the node, and does not wait for it to answer.
+// start prepares the node's storage and launches it.
 func (n *node) start(options Options) error {
 	if err := n.writeConfig(); err != nil {
 		return err
@@ -45,12 +56,22 @@ func (n *node) start(options Options) error {
 			return fmt.Errorf("formatting its storage: %w", err)
 		}
 	}
+	return n.launch(options)
+}
+
+// launch does not wait for the node to answer.
+func (n *node) launch(options Options) error {
+	if err := n.writeConfig(); err != nil {
+		return err
+	}
 	jvm := slices.Concat(quickJVM, []string{"-Xmx768m"})
 	if options.FullJIT {
 		jvm = []string{"-Xms1g", "-Xmx1g", "-XX:+UseG1GC", "-XX:-UsePerfData"}
 	}
-	var err error
-	n.process, err = n.java(options.Version, jvm, []string{n.class, n.configPath()})
+	launched, err := n.java(options.Version, jvm, []string{n.class, n.configPath()})
+	if err == nil {
+		n.process, n.state = launched, running
+	}
 	return err
 }
 
@@ -93,6 +114,9 @@ func (n *node) logTail() string {
 	shown := lines[split:]
 	if first := slices.IndexFunc(lines[:split], isError); first >= 0 {
 		shown = slices.Concat(lines[first:min(first+errorLines, split)], []string{"..."}, shown)
+	}
+	for i, line := range shown {
+		shown[i] = fmt.Sprintf("%.*s", logLineWidth, line)
 	}
 	return strings.Join(shown, "\n")
 }

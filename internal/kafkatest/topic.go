@@ -3,6 +3,7 @@ package kafkatest
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -49,14 +50,30 @@ func (c *Cluster) DeleteTopic(name string) error {
 	return nil
 }
 
-// Leaders returns the ID of each partition's leader, once every broker knows
-// the topic. For a missing topic the error is kerr.UnknownTopicOrPartition.
+// Leaders returns the ID of each partition's leader, once every running broker
+// knows the topic. For a missing topic the error is kerr.UnknownTopicOrPartition.
 func (c *Cluster) Leaders(topic string) ([]int32, error) {
-	var leaders []int32
-	for _, seed := range c.admin.SeedBrokers() {
+	views, err := c.describe(context.Background(), topic)
+	if err != nil {
+		return nil, err
+	}
+	leaders := make([]int32, len(views[0]))
+	for _, p := range views[0] {
+		leaders[p.Partition] = p.Leader
+	}
+	return leaders, nil
+}
+
+// describe returns each running broker's view of a topic's partitions. One that
+// has no leader is an error.
+func (c *Cluster) describe(ctx context.Context, topic string) (views [][]kmsg.MetadataResponseTopicPartition, _ error) {
+	for i, seed := range c.admin.SeedBrokers() {
+		if c.brokers[i].node.state != running {
+			continue
+		}
 		request := kmsg.NewPtrMetadataRequest()
 		request.Topics = []kmsg.MetadataRequestTopic{{Topic: &topic}}
-		response, err := request.RequestWith(context.Background(), seed)
+		response, err := request.RequestWith(ctx, seed)
 		if err == nil {
 			err = kerr.ErrorForCode(response.Topics[0].ErrorCode)
 		}
@@ -64,15 +81,17 @@ func (c *Cluster) Leaders(topic string) ([]int32, error) {
 			return nil, fmt.Errorf("describing topic %s: %w", topic, err)
 		}
 		partitions := response.Topics[0].Partitions
-		leaders = make([]int32, len(partitions))
 		for _, p := range partitions {
 			if p.Leader < 0 {
 				return nil, fmt.Errorf("%s[%d] has no leader", topic, p.Partition)
 			}
-			leaders[p.Partition] = p.Leader
 		}
+		views = append(views, partitions)
 	}
-	return leaders, nil
+	if len(views) == 0 {
+		return nil, errors.New("no broker is running")
+	}
+	return views, nil
 }
 
 // EndOffsets returns each partition's high watermark. It waits for a topic
@@ -126,7 +145,7 @@ func (c *Cluster) ReadTopic(topic string) ([]*kgo.Record, error) {
 		return nil, nil
 	}
 	// A transaction's marker may be what holds a partition's last offset.
-	consumer, err := kgo.NewClient(kgo.SeedBrokers(c.brokers...), kgo.KeepControlRecords(),
+	consumer, err := kgo.NewClient(kgo.SeedBrokers(c.addresses()...), kgo.KeepControlRecords(),
 		kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{topic: maps.Clone(unread)}))
 	if err != nil {
 		return nil, err
