@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"kfeed/internal/kafkatest"
 )
 
 // orders returns lines for -K '\t' and the messages that they stand for. Their
@@ -34,7 +36,26 @@ func orders(count int, headers string) (input string, messages []message) {
 	return lines.String(), messages
 }
 
-func TestEveryCodecAndAcksValueReadsBack(t *testing.T) {
+func TestEveryCodecAndAcksValueReadsBack(t *testing.T) { roundTrip(t, broker, true) }
+
+func TestOlderBrokers(t *testing.T) {
+	for _, version := range []kafkatest.Version{kafkatest.Kafka39, kafkatest.Kafka28} {
+		t.Run(string(version), func(t *testing.T) {
+			cluster := kafkatest.New(t, kafkatest.Options{Version: version})
+			roundTrip(t, cluster, false)
+			t.Run("create-topic", func(t *testing.T) {
+				to := missingTopicOn(t, cluster)
+				receipts := to.load(t, "a\nb\n", "--create-topic", "--partitions", "3")
+				to.readWithKcat(t).wantExactly(t, values("a", "b"), receipts, "acked")
+			})
+		})
+	}
+}
+
+// roundTrip sends with each codec and acks value, and reads back with kcat and
+// franz-go. A thorough one adds what no broker's version bears on: the levels,
+// and Java as a reader.
+func roundTrip(t *testing.T, cluster *kafkatest.Cluster, thorough bool) {
 	const timestamp = 1_700_000_000_123
 	input, messages := orders(10_000, "trace=é=1,empty=,bare=NULL,trace=2")
 	file := writeFile(t, "orders.txt", input)
@@ -51,7 +72,10 @@ func TestEveryCodecAndAcksValueReadsBack(t *testing.T) {
 		{"zstd", kgo.CodecZstd, []string{"-5", "1", "22"}},
 	} {
 		for _, level := range append([]string{"default"}, codec.levels...) {
-			for _, acks := range []string{"0", "1", "all"} {
+			for acks, status := range statusByAcks {
+				if level != "default" && (!thorough || acks != "all") {
+					continue
+				}
 				t.Run(fmt.Sprintf("%s/level=%s/acks=%s", codec.name, level, acks), func(t *testing.T) {
 					args := []string{
 						file, "-K", `\t`, "-z", codec.name, "--acks", acks, "--timestamp", strconv.Itoa(timestamp),
@@ -60,16 +84,12 @@ func TestEveryCodecAndAcksValueReadsBack(t *testing.T) {
 					if level != "default" {
 						args = append(args, "--compression-level="+level)
 					}
-					status := "acked"
-					if acks == "0" {
-						status = "sent"
-					}
-					to := newTopic(t, 3, nil)
+					to := missingTopicOn(t, cluster).create(t, 3, nil)
 					receipts := to.load(t, "", args...)
 					to.await(t, len(messages))
 
 					to.readWithKcat(t).wantExactly(t, messages, receipts, status)
-					if acks == "all" && level == "default" {
+					if thorough && acks == "all" && level == "default" {
 						to.readWithJava(t).wantExactly(t, messages, receipts, status)
 					}
 					to.wantCodec(t, codec.wire)

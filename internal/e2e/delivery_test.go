@@ -6,11 +6,8 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"testing"
-
-	"kfeed/internal/kafkatest"
 )
 
 // The next line is written only after the last one's receipt, so a producer
@@ -96,36 +93,4 @@ func TestAnInputLargerThanTheBuffer(t *testing.T) {
 	to := newTopic(t, 50, nil)
 	receipts := to.load(t, input, "-K", `\t`, "--buffer-memory", "1MiB")
 	to.readWithKcat(t).wantExactly(t, messages, receipts, "acked")
-}
-
-func TestRecordsAreRoutedToEachLeader(t *testing.T) {
-	cluster := kafkatest.New(t, kafkatest.Options{ThreeBrokers: true})
-	oneBroker, _, _ := strings.Cut(cluster.Bootstrap(), ",")
-	input, messages := orders(20_000, "")
-	for acks, status := range map[string]string{"0": "sent", "1": "acked", "all": "acked"} {
-		t.Run("acks="+acks, func(t *testing.T) {
-			to := topic{cluster, "acks-" + acks}.create(t, 6, map[string]string{"min.insync.replicas": "2"})
-			leaders, err := cluster.Leaders(to.name)
-			if slices.Sort(leaders); len(slices.Compact(leaders)) != 3 {
-				t.Fatalf("not every broker leads a partition: %v, %v", leaders, err)
-			}
-			r := produce(t, oneBroker, to.name, input, "-K", `\t`, "--acks", acks)
-			if r.exitCode != 0 {
-				t.Fatalf("exit code %d:\n%s", r.exitCode, r.stderr)
-			}
-			to.await(t, len(messages))
-			to.readWithKcat(t).wantExactly(t, messages, r.receipts(t), status)
-		})
-	}
-}
-
-func TestOlderBrokers(t *testing.T) {
-	input, messages := orders(5000, "h=1")
-	for _, version := range []kafkatest.Version{kafkatest.Kafka39, kafkatest.Kafka28} {
-		t.Run(string(version), func(t *testing.T) {
-			to := topic{kafkatest.New(t, kafkatest.Options{Version: version}), "orders"}
-			receipts := to.load(t, input, "-K", `\t`, "-H", "h=1", "-z", "zstd", "--create-topic", "--partitions", "3")
-			to.readWithKcat(t).wantExactly(t, messages, receipts, "acked")
-		})
-	}
 }

@@ -104,7 +104,51 @@ func wantFailed(t *testing.T, receipts ...receipt) {
 	t.Helper()
 	for _, r := range receipts {
 		if r.Status != "failed" || r.Offset != nil || r.Error == "" {
-			t.Errorf("line %d is %s at offset %s with the error %q, want failed and why", r.Line, r.Status, show(r.Offset), r.Error)
+			t.Fatalf("line %d is %s at offset %s with the error %q, want failed and why", r.Line, r.Status, show(r.Offset), r.Error)
 		}
+	}
+}
+
+// The broker refuses a whole batch for one null key, and names the record.
+func TestNullKeysOnACompactedTopic(t *testing.T) {
+	const lines, firstGuilty = 20_000, 7000
+	isGuilty := func(line int) bool { return line >= firstGuilty && line%1000 < 2 }
+	var input strings.Builder
+	var innocent []message
+	for line := 1; line <= lines; line++ {
+		m := numbered(line)
+		if isGuilty(line) {
+			m.Key = null
+		} else {
+			innocent = append(innocent, m)
+		}
+		input.WriteString(m.Key.Bytes + ":" + m.Value.Bytes + "\n")
+	}
+	for onError, c := range map[string]struct {
+		exitCode int
+		fails    func(line int) bool
+		kept     []message
+	}{
+		"stop":     {6, func(line int) bool { return line >= firstGuilty }, innocent[:firstGuilty-1]},
+		"continue": {10, isGuilty, innocent},
+	} {
+		t.Run(onError, func(t *testing.T) {
+			to := newTopic(t, 1, map[string]string{"cleanup.policy": "compact"})
+			r := to.produce(t, input.String(), "-K", ":", "-Z", "--on-error", onError)
+			r.wantFailure(t, c.exitCode, ":7000", "needs a key")
+
+			var acked []receipt
+			for _, each := range r.receipts(t) {
+				if !c.fails(each.Line) {
+					acked = append(acked, each)
+					continue
+				}
+				wantFailed(t, each)
+				if blamed := strings.Contains(each.Error, "INVALID_RECORD"); blamed && !isGuilty(each.Line) {
+					t.Fatalf("line %d has a key, and is blamed: %s", each.Line, each.Error)
+				}
+			}
+			to.readWithKcat(t).wantExactly(t, c.kept, acked, "acked")
+		})
 	}
 }

@@ -64,9 +64,18 @@ var (
 )
 
 // missingTopic names a topic on the shared broker, and does not create it.
-func missingTopic(t *testing.T) topic {
-	broker.LogOnFailure(t)
-	return topic{broker, fmt.Sprintf("%s-%d", notInTopicName.ReplaceAllString(t.Name(), "-"), topicsNamed.Add(1))}
+func missingTopic(t *testing.T) topic { return missingTopicOn(t, broker) }
+
+func missingTopicOn(t *testing.T, cluster *kafkatest.Cluster) topic {
+	cluster.LogOnFailure(t)
+	return topic{cluster, fmt.Sprintf("%s-%d", notInTopicName.ReplaceAllString(t.Name(), "-"), topicsNamed.Add(1))}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 func newTopic(t *testing.T, partitions int, configs map[string]string) topic {
@@ -115,7 +124,11 @@ func (to topic) logBytes(t *testing.T) int64 {
 
 // command runs a program with an empty home, and none of the user's variables.
 func command(t *testing.T, program string, args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	return commandWithin(t, patience, program, args...)
+}
+
+func commandWithin(t *testing.T, limit time.Duration, program string, args ...string) *exec.Cmd {
+	ctx, cancel := context.WithTimeout(t.Context(), limit)
 	t.Cleanup(cancel)
 	home := t.TempDir()
 	cmd := exec.CommandContext(ctx, program, args...)

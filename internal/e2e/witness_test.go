@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -71,18 +72,18 @@ func parseDump(t *testing.T, dump []byte) contents {
 	t.Helper()
 	in := bufio.NewReader(bytes.NewReader(dump))
 	all := contents{}
-	must := func(err error) {
+	check := func(err error) {
 		if err != nil {
 			t.Fatalf("reading the dump after %d records: %v", len(all), err)
 		}
 	}
-	readField := func(size int) field {
+	readField := func(size int64) field {
 		if size < 0 {
 			return null
 		}
 		data := make([]byte, size)
 		_, err := io.ReadFull(in, data)
-		must(err)
+		check(err)
 		return text(string(data))
 	}
 	for {
@@ -90,15 +91,15 @@ func parseDump(t *testing.T, dump []byte) contents {
 		if numbers == "" && err != nil {
 			return all
 		}
-		var at place
-		var record stored
-		var keySize, valueSize int
-		_, err = fmt.Sscan(numbers, &at.Partition, &at.Offset, &record.Timestamp, &keySize, &valueSize)
-		must(err)
+		var n [5]int64
+		for i, word := range strings.SplitN(strings.TrimSpace(numbers), " ", len(n)) {
+			n[i], err = strconv.ParseInt(word, 10, 64)
+			check(err)
+		}
+		partition, offset, timestamp, keySize, valueSize := n[0], n[1], n[2], n[3], n[4]
 		headers, err := in.ReadString('\n')
-		must(err)
-		record.message = message{readField(keySize), readField(valueSize), strings.TrimSuffix(headers, "\n")}
-		all[at] = record
+		check(err)
+		all[place{int32(partition), offset}] = stored{message{readField(keySize), readField(valueSize), strings.TrimSuffix(headers, "\n")}, timestamp}
 	}
 }
 
@@ -125,11 +126,16 @@ func (c contents) wantExactly(t *testing.T, messages []message, receipts []recei
 		if status == "sent" {
 			wantOffset = nil
 		}
-		got := fmt.Sprint(show(r.Offset), show(r.Timestamp), show(r.KeySize), show(r.ValueSize))
-		want := fmt.Sprint(show(wantOffset), show(&record.Timestamp), show(record.Key.size()), show(record.Value.size()))
-		if got != want {
-			t.Fatalf("line %d: the receipt's offset, timestamp and sizes are %s, want %s", r.Line, got, want)
-		}
+		wantField(t, r.Line, "offset", r.Offset, wantOffset)
+		wantField(t, r.Line, "timestamp", r.Timestamp, &record.Timestamp)
+		wantField(t, r.Line, "key_size", r.KeySize, record.Key.size())
+		wantField(t, r.Line, "value_size", r.ValueSize, record.Value.size())
+	}
+}
+
+func wantField[T comparable](t *testing.T, line int, name string, got, want *T) {
+	if (got == nil) != (want == nil) || got != nil && *got != *want {
+		t.Fatalf("line %d: the receipt's %s is %s, want %s", line, name, show(got), show(want))
 	}
 }
 
