@@ -72,13 +72,14 @@ func (r memoryRow) report(ctx context.Context, work workload, runs int, out io.W
 
 	fmt.Fprintf(out, "\n%s: kfeed between two pipes, with receipts, into the discarding broker (a stall lasts %v)\n", r.label(), stall)
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintln(table, "\tseconds\tpeak MB\trange\tagainst the first\t")
+	fmt.Fprintln(table, "\tseconds\tCPU s\tpeak MB\trange\tagainst the first\t")
 	peak := func(s sample) float64 { return megabytes(s.residentBytes) }
 	first := median(sorted(samples[0], peak))
 	for i, s := range r {
 		peaks := sorted(samples[i], peak)
-		fmt.Fprintf(table, "%s\t%.2f\t%.0f\t%.0f-%.0f\t%.2fx\t\n", s.name,
+		fmt.Fprintf(table, "%s\t%.2f\t%.2f\t%.0f\t%.0f-%.0f\t%.2fx\t\n", s.name,
 			median(sorted(samples[i], func(s sample) float64 { return s.wall.Seconds() })),
+			median(sorted(samples[i], func(s sample) float64 { return s.cpu.Seconds() })),
 			median(peaks), peaks[0], peaks[len(peaks)-1], median(peaks)/first)
 	}
 	return table.Flush()
