@@ -60,12 +60,12 @@ func (b *broker) goSilent(nth int) <-chan struct{} {
 	return silent
 }
 
-// beforeProduce calls act when the nth Produce request has been read. The
+// inMidLoad calls act when Produce request number midLoad has been read. The
 // request is then served as usual.
-func (b *broker) beforeProduce(nth int, act func()) {
+func (b *broker) inMidLoad(act func()) {
 	seen := 0
 	b.ControlKey(kmsg.Produce.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
-		if seen++; seen == nth {
+		if seen++; seen == midLoad {
 			act()
 		}
 		return nil, nil, false

@@ -27,12 +27,11 @@ func smallBatches(args ...string) []string {
 	return append(args, "--batch-size", "2KiB", "--partitioner", "round-robin")
 }
 
-// answerWith makes the broker give an error for partition 1, from midLoad on,
-// in a number of requests (-1 for all).
-func answerWith(err *kerr.Error, requests int) func(*broker) {
+// answerWith makes the broker give one error for partition 1, in mid-load.
+func answerWith(err *kerr.Error) func(*broker) {
 	return func(b *broker) {
-		b.beforeProduce(midLoad, func() {
-			b.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Produce}, Partitions: []int32{1}, Err: err, Count: requests})
+		b.inMidLoad(func() {
+			b.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Produce}, Partitions: []int32{1}, Err: err})
 		})
 	}
 }
@@ -40,10 +39,10 @@ func answerWith(err *kerr.Error, requests int) func(*broker) {
 func TestAPassingFaultCostsNoRecordAndRepeatsNone(t *testing.T) {
 	t.Parallel()
 	runTogether(t, map[string]func(*broker){
-		"a retriable error":                   answerWith(kerr.NotLeaderForPartition, 1),
-		"stored, but answered with a timeout": answerWith(kerr.RequestTimedOut, 1),
-		"stored on too few replicas":          answerWith(kerr.NotEnoughReplicasAfterAppend, 1),
-		"a dropped connection":                func(b *broker) { b.beforeProduce(midLoad, b.door.dropConnections) },
+		"a retriable error":                   answerWith(kerr.NotLeaderForPartition),
+		"stored, but answered with a timeout": answerWith(kerr.RequestTimedOut),
+		"stored on too few replicas":          answerWith(kerr.NotEnoughReplicasAfterAppend),
+		"a dropped connection":                func(b *broker) { b.inMidLoad(b.door.dropConnections) },
 	}, func(t *testing.T, fault func(*broker)) {
 		b := startBroker(t)
 		fault(b)
@@ -64,7 +63,7 @@ func TestALostBrokerEndsTheRunAtTheDeliveryTimeout(t *testing.T) {
 		cause        string
 	}
 	runTogether(t, map[string]loss{
-		"it dies":              {func(b *broker) { b.beforeProduce(midLoad, b.goDown) }, manyLines, true, "connection refused"},
+		"it dies":              {func(b *broker) { b.inMidLoad(b.goDown) }, manyLines, true, "connection refused"},
 		"it stops answering":   {func(b *broker) { b.goSilent(midLoad) }, manyLines, true, "no answer"},
 		"it has never replied": {func(b *broker) { b.goSilent(1) }, 1, false, "no answer"},
 	}, func(t *testing.T, c loss) {
@@ -82,7 +81,7 @@ func TestALostBrokerEndsTheRunAtTheDeliveryTimeout(t *testing.T) {
 func TestARefusedBatchStopsTheRunAndLeavesNoHole(t *testing.T) {
 	t.Parallel()
 	b := startBroker(t)
-	answerWith(kerr.InvalidRecord, 1)(b)
+	answerWith(kerr.InvalidRecord)(b)
 	p := newProcess(t, b.addr, "--batch-size", "2KiB", "-p", "1").load(numbered(1, manyLines))
 	p.expectExit(6)
 	p.expectMessage(`^error: input.txt:\d+: orders\[1\]: .*INVALID_RECORD`)

@@ -20,7 +20,7 @@ func TestResumeSkipCompletesTheLoadWithTheStatedDuplicates(t *testing.T) {
 		"several partitions": {smallBatches(), true},
 	}, func(t *testing.T, c load) {
 		b := startBroker(t)
-		answerWith(kerr.InvalidRecord, 1)(b)
+		answerWith(kerr.InvalidRecord)(b)
 		first := newProcess(t, b.addr, c.args...).load(numbered(1, manyLines))
 		first.expectExit(6)
 		s := first.audit(b)

@@ -61,7 +61,7 @@ func TestAStopInMidLoadDeliversAllThatWasRead(t *testing.T) {
 	runTogether(t, stops, func(t *testing.T, stop stop) {
 		b := startBroker(t)
 		reached, stopped := make(chan struct{}), make(chan struct{})
-		b.beforeProduce(midLoad, func() {
+		b.inMidLoad(func() {
 			close(reached)
 			select {
 			case <-stopped:
