@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
 
 	"kfeed/internal/problem"
 )
@@ -31,6 +32,10 @@ func explain(broker string, err error) *problem.Error {
 	}
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		err = errno
+	} else if kgo.IsRetryableBrokerErr(err) {
+		// kgo drops a connection when any request on it fails, and its words for
+		// the others promise a retry that may never come.
+		return problem.New(problem.Unreachable, "no answer from %s before the connection ended", broker)
 	}
 	return problem.New(problem.Unreachable, "%s: %w", broker, err)
 }

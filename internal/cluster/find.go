@@ -78,12 +78,16 @@ func (c *Client) lookUp(ctx context.Context, name string) (_ Topic, _ *problem.E
 			return Topic{}, err, true
 		}
 		refused := !slices.ContainsFunc(failed, func(err error) bool { return !isDialFailure(err) })
+		check := "check -b/--brokers and that Kafka is running"
+		if !refused {
+			check = "check that -b/--brokers is a plaintext Kafka port (not HTTP or TLS) and that Kafka is running"
+		}
 		if c.options.Patient {
 			return Topic{}, problem.New(problem.Unreachable, "cannot reach the cluster within %v: %s", c.options.ConnectTimeout, err.Message).
-				WithHint("check -b/--brokers and that Kafka is running, or raise --connect-timeout"), false
+				WithHint("%s, or raise --connect-timeout", check), false
 		}
 		return Topic{}, problem.New(problem.Unreachable, "cannot reach the cluster: %s", err.Message).
-			WithHint("check -b/--brokers and that Kafka is running; --connect-timeout waits for it, and --sandbox needs none"), refused
+			WithHint("%s; --connect-timeout waits for it, and --sandbox needs none", check), refused
 	}
 	if resp.Version < oldestMetadataVersion {
 		return Topic{}, problem.New(problem.Refused, "the broker at %s is older than Kafka 2.1, the oldest that kfeed supports",
