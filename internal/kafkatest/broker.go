@@ -90,7 +90,7 @@ func (c *Cluster) Recover() error {
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
-	return c.await(c.brokersKnowEachOther)
+	return c.connect()
 }
 
 // AwaitInSync returns once every running broker says that each partition of

@@ -79,14 +79,22 @@ func New(t testing.TB, options Options) *Cluster {
 }
 
 func (c *Cluster) start() error {
-	err := c.layOut()
-	if err != nil {
+	if err := c.layOut(); err != nil {
 		return err
 	}
 	for _, n := range c.nodes {
 		if err := n.start(c.options); err != nil {
 			return fmt.Errorf("%s: %w", n.name, err)
 		}
+	}
+	return c.connect()
+}
+
+// connect waits for the brokers with a new client, since an earlier one's
+// connections may be to processes that have since died.
+func (c *Cluster) connect() (err error) {
+	if c.admin != nil {
+		c.admin.Close()
 	}
 	if c.admin, err = kgo.NewClient(kgo.SeedBrokers(c.addresses()...), kgo.RequestRetries(0)); err != nil {
 		return err

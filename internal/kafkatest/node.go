@@ -14,7 +14,7 @@ const (
 	formatClass    = "kafka.tools.StorageTool"
 
 	clusterID    = "a2ZlZWQta2Fma2F0ZXN0IQ"
-	logTailLines = 4
+	logTailLines = 3
 	errorLines   = 3
 	logLineWidth = 200
 )
