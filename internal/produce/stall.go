@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kerr"
+
 	"kfeed/internal/cluster"
 	"kfeed/internal/problem"
 )
@@ -68,6 +70,8 @@ func (m *machine) obstruction(p *partition) string {
 		return m.metadata.lastErr.Message
 	case p.Leader == cluster.NoLeader:
 		return "the partition has no leader"
+	case m.Acks == AcksAll && p.InSync > 0 && p.InSync < p.topic.config.MinInSyncReplicas:
+		return m.describe(p, answer{code: kerr.NotEnoughReplicas.Code})
 	case p.trouble != nil:
 		return m.describe(p, *p.trouble)
 	case m.broker(p.Leader).throttledUntil > m.now:
