@@ -1,8 +1,11 @@
 package cmd
 
 import (
+	"math"
+
 	"github.com/spf13/pflag"
 
+	"kfeed/internal/intercept"
 	"kfeed/internal/pipeline"
 )
 
@@ -20,12 +23,14 @@ type policyFlags struct {
 	onError   onError
 	maxErrors int64
 	window    pipeline.Window
+	rate      float64
 }
 
 func (f *policyFlags) addFlags(flags *pflag.FlagSet) {
 	f.set = flags
 	flags.Int64Var(&f.window.Skip, "skip", 0, "pass over the first `N` records")
 	flags.Int64VarP(&f.window.Limit, "limit", "c", 0, "stop after `N` records")
+	flags.Float64Var(&f.rate, "rate", 0, "send at most `N` records a second")
 	flags.Var(newChoice(&f.onError, "stop", "continue"), "on-error", "`WHAT` to do when a record is rejected: stop or continue")
 	flags.Int64Var(&f.maxErrors, "max-errors", 0, "carry on past `N` failed records, and stop at the next")
 }
@@ -41,6 +46,14 @@ func (f *policyFlags) apply(job *pipeline.Job) error {
 		job.Policy = pipeline.Continue
 	}
 	job.Policy.Chosen = given("on-error") || given("max-errors")
+
+	if given("rate") {
+		valid := f.rate > 0 && !math.IsInf(f.rate, 1)
+		refusals.add(!valid, "--rate must be a number above 0", "leave it out to send as fast as possible")
+		if valid && !job.DryRun {
+			job.Pacer = intercept.NewPacer(f.rate)
+		}
+	}
 
 	refusals.add(f.window.Skip < 0, "--skip cannot be negative", "give the number of records to pass over")
 	refusals.add(given("limit") && f.window.Limit < 1, "--limit must be at least 1", "leave it out to send everything")

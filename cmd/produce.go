@@ -20,7 +20,9 @@ import (
 type produceFlags struct {
 	set     *pflag.FlagSet
 	target  targetFlags
-	input   inputFlags
+	format  formatFlags
+	parts   partFlags
+	route   routeFlags
 	policy  policyFlags
 	results resultFlags
 	sync    bool
@@ -41,7 +43,9 @@ input order. The exit code is 0 only if every record was acknowledged.`,
 	f.set = command.Flags()
 	f.set.SortFlags = false
 	f.target.addFlags(f.set)
-	f.input.addFlags(f.set)
+	f.format.addFlags(f.set)
+	f.parts.addFlags(f.set)
+	f.route.addFlags(f.set)
 	f.set.BoolVar(&f.sync, "sync", false, "wait for each record's result before reading the next")
 	f.policy.addFlags(f.set)
 	f.results.addFlags(f.set)
@@ -82,12 +86,15 @@ func (a *app) newJob(f *produceFlags, args []string) (pipeline.Job, error) {
 		a.console.Warning(warning)
 	}
 	job := pipeline.Job{Config: cfg, Sync: f.sync, Stdin: a.stdin, Console: a.console}
+	job.TopicsVary = f.parts.takesTopics()
 	targetErr := f.target.apply(&job, args)
-	var inputErr, resultsErr error
-	job.Input, job.Extract, inputErr = f.input.options(job.Paths)
+	var formatErr, partsErr, routeErr, resultsErr error
+	job.Input, formatErr = f.format.options(job.Paths)
+	job.Extract, partsErr = f.parts.options(job.Paths, &job.Input)
+	job.Partitioner, routeErr = f.route.partitioner(cfg)
 	job.Report, resultsErr = f.results.options(cfg)
 	job.Report.Out, job.Report.Color = a.stdout, a.color
-	return job, errors.Join(targetErr, inputErr, f.policy.apply(&job), resultsErr, settingsErr)
+	return job, errors.Join(targetErr, formatErr, partsErr, routeErr, f.policy.apply(&job), resultsErr, settingsErr)
 }
 
 func (a *app) runJob(job pipeline.Job, inSandbox bool) (pipeline.Result, error) {
@@ -97,7 +104,7 @@ func (a *app) runJob(job pipeline.Job, inSandbox bool) (pipeline.Result, error) 
 	// A closed stdout must be a failed write, not the end of the process.
 	signal.Ignore(syscall.SIGPIPE)
 
-	if inSandbox {
+	if inSandbox && !job.Offline {
 		box, err := sandbox.Start(sandbox.Options{Partitions: job.Create.Partitions, Discard: true})
 		if err != nil {
 			return pipeline.Result{}, err

@@ -15,4 +15,11 @@ func (r *refusals) add(when bool, message, hint string) {
 	}
 }
 
+// invalid adds err, if there is one, as the fault of a flag's text.
+func (r *refusals) invalid(flag, text string, err error, hint string) {
+	if err != nil {
+		*r = append(*r, problem.New(problem.Usage, "%s '%s': %w", flag, text, err).WithHint("%s", hint))
+	}
+}
+
 func (r *refusals) err() error { return errors.Join(*r...) }

@@ -1,78 +1,88 @@
 package cmd
 
 import (
+	"cmp"
 	"errors"
 	"os"
+	"slices"
 
 	"github.com/spf13/pflag"
 
 	"kfeed/internal/cluster"
 	"kfeed/internal/config"
 	"kfeed/internal/input"
-	"kfeed/internal/partition"
 	"kfeed/internal/pipeline"
 	"kfeed/internal/problem"
+	"kfeed/internal/sandbox"
 )
+
+// maxImaginedPartitions bounds --partitions where no broker would.
+const maxImaginedPartitions = 1_000_000
 
 // targetFlags say where records go.
 type targetFlags struct {
 	set *pflag.FlagSet
 
-	topic           string
-	partition       int32
-	sandbox, create bool
-	shape           cluster.NewTopic
+	topic                   string
+	sandbox, create, dryRun bool
+	shape                   cluster.NewTopic
 }
 
 func (f *targetFlags) addFlags(flags *pflag.FlagSet) {
 	f.set = flags
 	flags.StringVarP(&f.topic, "topic", "t", "", "send to `TOPIC`; every argument is then a file")
-	flags.Int32VarP(&f.partition, "partition", "p", 0, "send everything to partition `N`")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "send nothing: list every bad record, and chart the partitions")
 	flags.BoolVar(&f.sandbox, "sandbox", false, "send to a throwaway cluster inside the process")
 	flags.BoolVar(&f.create, "create-topic", false, "create the topic if it is missing")
-	flags.Int32Var(&f.shape.Partitions, "partitions", 0, "give a created topic `N` partitions (default: the broker's)")
+	flags.Int32Var(&f.shape.Partitions, "partitions", 0, "give a created topic `N` partitions; with --dry-run, assume N and need no cluster")
 	flags.Int16Var(&f.shape.ReplicationFactor, "replication-factor", 0, "give a created topic `N` replicas (default: the broker's)")
 }
 
-// apply takes the topic and the files from args, and completes the job.
+// apply completes the job with its topic and files. job.TopicsVary is already set.
 func (f *targetFlags) apply(job *pipeline.Job, args []string) error {
+	argsErr := f.takeArguments(job, args)
+
 	var refusals refusals
 	given := f.set.Changed
+	refusals.add(given("partitions") && (f.shape.Partitions < 1 || f.shape.Partitions > maxImaginedPartitions),
+		"--partitions must be at least 1, and at most a million", "leave it out for the broker's default")
+	refusals.add(given("replication-factor") && f.shape.ReplicationFactor < 1, "--replication-factor must be at least 1", "leave it out for the broker's default")
+	refusals.add(given("partitions") && !f.create && !f.sandbox && !f.dryRun, "--partitions cannot act: no topic is created", "add --create-topic; -p sends to one partition")
+	refusals.add(given("replication-factor") && !f.create && !f.sandbox, "--replication-factor cannot act: no topic is created", "add --create-topic")
+	refusals.add(f.sandbox && f.shape.ReplicationFactor > 1, "--replication-factor cannot act: the sandbox has one broker", "leave it out")
+	brokers := job.Config.Origin(config.Brokers)
+	refusals.add(f.sandbox && brokers.Source >= config.FromProperty, "--sandbox and "+brokers.Place+" both say where to send", "give one of them")
+
+	job.DryRun, job.Offline = f.dryRun, f.dryRun && (given("partitions") || f.sandbox)
+	if f.sandbox {
+		f.shape.Partitions = cmp.Or(f.shape.Partitions, sandbox.DefaultPartitions)
+	}
+	if f.create || f.sandbox || job.Offline {
+		job.Create = &f.shape
+	}
+	return errors.Join(argsErr, refusals.err())
+}
+
+func (f *targetFlags) takeArguments(job *pipeline.Job, args []string) error {
 	job.Topic, job.Paths = f.topic, args
-	if !given("topic") {
+	named := f.set.Changed("topic")
+	if !named && !job.TopicsVary {
 		if len(args) == 0 {
 			return problem.New(problem.Usage, "no topic was given").WithHint("run it as 'kfeed produce TOPIC [FILE...]'")
 		}
-		job.Topic, job.Paths = args[0], args[1:]
+		job.Topic, job.Paths, named = args[0], args[1:], true
 		if input.LooksLikeFile(job.Topic) {
 			return problem.New(problem.Usage, "%q is a file, where the topic should be", job.Topic).
 				WithHint("put the topic first; if that really is the topic's name, give it with -t")
 		}
 	}
-
-	for _, path := range job.Paths {
-		if _, err := os.Stat(path); err != nil {
-			refusals.add(path == "true" || path == "false", "'"+path+"' would be read as a file", "join it to its flag, as in --idempotence="+path)
+	for _, word := range []string{"true", "false"} {
+		if _, err := os.Stat(word); err != nil && slices.Contains(job.Paths, word) {
+			return problem.New(problem.Usage, "'%s' would be read as a file", word).WithHint("join it to its flag, as in --idempotence=%s", word)
 		}
 	}
-
-	job.Partitioner = partition.New(partition.Strategy(job.Config.Partitioner))
-	if given("partition") {
-		job.Partitioner = partition.NewExplicit(f.partition)
-		refusals.add(f.partition < 0, "--partition cannot be negative", "leave it out to let the partitioner choose")
-		chosen := job.Config.Origin(config.Partitioner)
-		refusals.add(chosen.Source >= config.FromProperty, chosen.Place+" cannot act: --partition fixes the partition", "give one of them")
+	if !named {
+		return nil
 	}
-
-	refusals.add(given("partitions") && f.shape.Partitions < 1, "--partitions must be at least 1", "leave it out for the broker's default")
-	refusals.add(given("replication-factor") && f.shape.ReplicationFactor < 1, "--replication-factor must be at least 1", "leave it out for the broker's default")
-	refusals.add(given("partitions") && !f.create && !f.sandbox, "--partitions cannot act: no topic is created", "add --create-topic; -p sends to one partition")
-	refusals.add(given("replication-factor") && !f.create && !f.sandbox, "--replication-factor cannot act: no topic is created", "add --create-topic")
-	refusals.add(f.sandbox && f.shape.ReplicationFactor > 1, "--replication-factor cannot act: the sandbox has one broker", "leave it out")
-	refusals.add(f.sandbox && job.Config.Origin(config.Brokers).Source >= config.FromProperty,
-		"--sandbox and "+job.Config.Origin(config.Brokers).Place+" both say where to send", "give one of them")
-	if f.create || f.sandbox {
-		job.Create = &f.shape
-	}
-	return errors.Join(cluster.CheckTopicName(job.Topic, problem.Usage), refusals.err())
+	return cluster.CheckTopicName(job.Topic, problem.Usage)
 }

@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,6 +21,9 @@ const (
 	// every broker's metadata.
 	missingTries = 4
 )
+
+// ErrNoSuchTopic is inside the problem for a topic that is missing.
+var ErrNoSuchTopic = errors.New("does not exist")
 
 // A NewTopic is how to create a topic that is missing. 0 takes the broker's default.
 type NewTopic struct {
@@ -55,43 +59,87 @@ func (c *Client) FindTopic(ctx context.Context, name string, create *NewTopic) (
 				continue
 			}
 		default:
-			last = problem.New(problem.Refused, "topic %q does not exist", name).
+			last = problem.New(problem.Refused, "topic %q %w", name, ErrNoSuchTopic).
 				WithHint("check its name, or add --create-topic; kfeed never relies on auto.create.topics.enable")
 			if misses++; misses == missingTries {
 				return Topic{}, false, last
 			}
 		}
-		select {
-		case <-time.After(findPause):
-		case <-ctx.Done():
+		if !pause(ctx) {
 			return Topic{}, false, last
 		}
 	}
 }
 
+// Reach returns nil once a broker answers, within the connect timeout.
+func (c *Client) Reach(ctx context.Context) *problem.Error {
+	ctx, cancel := context.WithTimeout(ctx, c.options.ConnectTimeout)
+	defer cancel()
+	var last *problem.Error
+	for {
+		_, err, hopeless := c.greet(ctx, []string{})
+		if err == nil || hopeless {
+			return err
+		}
+		if last == nil || ctx.Err() == nil {
+			last = err
+		}
+		if !pause(ctx) {
+			return last
+		}
+	}
+}
+
+// pause reports whether there is time for another try.
+func pause(ctx context.Context) bool {
+	select {
+	case <-time.After(findPause):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// greet asks for metadata once, of a cluster that may not be there.
+func (c *Client) greet(ctx context.Context, names []string) (_ *kmsg.MetadataResponse, _ *problem.Error, hopeless bool) {
+	resp, failed := c.metadata(ctx, names)
+	if failed == nil {
+		if resp.Version < oldestMetadataVersion {
+			return nil, problem.New(problem.Refused, "the broker at %s is older than Kafka 2.1, the oldest that kfeed supports",
+				strings.Join(c.options.Brokers, ",")).WithHint("upgrade the cluster"), true
+		}
+		return resp, nil, false
+	}
+	err := c.explainAll(failed)
+	refused := !slices.ContainsFunc(failed, func(err error) bool { return !isDialFailure(err) })
+	check := "check -b/--brokers and that Kafka is running"
+	if !refused {
+		check = "check that -b/--brokers is a plaintext Kafka port (not HTTP or TLS) and that Kafka is running"
+	}
+	switch {
+	case err.Kind != problem.Unreachable:
+		return nil, err, true
+	case c.options.Patient:
+		return nil, problem.New(problem.Unreachable, "cannot reach the cluster within %v: %s", c.options.ConnectTimeout, err.Message).
+			WithHint("%s, or raise --connect-timeout", check), false
+	default:
+		return nil, problem.New(problem.Unreachable, "cannot reach the cluster: %s", err.Message).
+			WithHint("%s; --connect-timeout waits for it, and --sandbox needs none", check), refused && !c.reached()
+	}
+}
+
+// reached reports whether the cluster has ever answered.
+func (c *Client) reached() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.addresses) > 0
+}
+
 // lookUp asks for a topic once. A missing topic is no error.
 func (c *Client) lookUp(ctx context.Context, name string) (_ Topic, _ *problem.Error, hopeless bool) {
-	resp, failed := c.metadata(ctx, []string{name})
-	if failed != nil {
-		err := c.explainAll(failed)
-		if err.Kind != problem.Unreachable {
-			return Topic{}, err, true
-		}
-		refused := !slices.ContainsFunc(failed, func(err error) bool { return !isDialFailure(err) })
-		check := "check -b/--brokers and that Kafka is running"
-		if !refused {
-			check = "check that -b/--brokers is a plaintext Kafka port (not HTTP or TLS) and that Kafka is running"
-		}
-		if c.options.Patient {
-			return Topic{}, problem.New(problem.Unreachable, "cannot reach the cluster within %v: %s", c.options.ConnectTimeout, err.Message).
-				WithHint("%s, or raise --connect-timeout", check), false
-		}
-		return Topic{}, problem.New(problem.Unreachable, "cannot reach the cluster: %s", err.Message).
-			WithHint("%s; --connect-timeout waits for it, and --sandbox needs none", check), refused
-	}
-	if resp.Version < oldestMetadataVersion {
-		return Topic{}, problem.New(problem.Refused, "the broker at %s is older than Kafka 2.1, the oldest that kfeed supports",
-			strings.Join(c.options.Brokers, ",")).WithHint("upgrade the cluster"), true
+	resp, err, hopeless := c.greet(ctx, []string{name})
+	if err != nil {
+		return Topic{}, err, hopeless
 	}
 	topics := topicsIn(resp)
 	if len(topics) != 1 {

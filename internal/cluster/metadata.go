@@ -56,6 +56,9 @@ func (c *Client) metadata(ctx context.Context, names []string) (*kmsg.MetadataRe
 	resp, failed := askAny[*kmsg.MetadataResponse](ctx, c, func() kmsg.Request {
 		req := kmsg.NewPtrMetadataRequest()
 		req.AllowAutoTopicCreation = false
+		if names != nil {
+			req.Topics = []kmsg.MetadataRequestTopic{}
+		}
 		for _, name := range names {
 			req.Topics = append(req.Topics, kmsg.MetadataRequestTopic{Topic: &name})
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -18,6 +19,8 @@ type TopicConfig struct {
 	MinInSyncReplicas int
 	LogAppendTime     bool
 	Compacted         bool
+	// Retention is the age at which records are deleted, or 0 if they never are.
+	Retention time.Duration
 }
 
 // TopicConfig asks for a topic's settings, which needs a permission that
@@ -44,7 +47,13 @@ func (c *Client) TopicConfig(ctx context.Context, name string) (TopicConfig, *pr
 		n, _ := strconv.Atoi(values[name])
 		return n
 	}
+	var retention time.Duration
+	if strings.Contains(values["cleanup.policy"], "delete") {
+		const century = 100 * 365 * 24 * time.Hour
+		retention = time.Duration(min(max(int64(number("retention.ms")), 0), century.Milliseconds())) * time.Millisecond
+	}
 	return TopicConfig{
+		Retention:         retention,
 		MaxMessageBytes:   number("max.message.bytes"),
 		MinInSyncReplicas: number("min.insync.replicas"),
 		LogAppendTime:     values["message.timestamp.type"] == "LogAppendTime",

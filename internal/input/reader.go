@@ -85,7 +85,7 @@ func Open(paths []string, stdin io.Reader, options Options) (*Reader, error) {
 // and no other chunk's. It returns as soon as it has a record. With an error,
 // which is io.EOF at the end, the chunk is empty and every later call fails too.
 func (r *Reader) Read(chunk *record.Chunk) error {
-	chunk.Records, chunk.Unterminated = chunk.Records[:0], false
+	chunk.Reset()
 	for r.err == nil && len(chunk.Records) == 0 {
 		r.err = r.advance(chunk)
 	}
@@ -115,6 +115,9 @@ func (r *Reader) advance(chunk *record.Chunk) error {
 		return nil
 	}
 	chunk.Source, chunk.First = src.name, r.next
+	if src.format == JSONLines {
+		chunk.Content = record.JSON
+	}
 	r.next += record.Ordinal(len(chunk.Records))
 	// JSON that is not UTF-8 is rejected later, which says more than a warning.
 	if src.format == Lines && r.options.Warn != nil && !r.warned {

@@ -85,21 +85,29 @@ func (p *Partitioner) Check(topic string, partitions int32) error {
 		WithHint("give -p one of those, or leave it out")
 }
 
-// Assign sets the partition of the live records, which all belong to one topic
-// with at least one partition. It returns a warning, once in a run, when the
-// strategy ignores a record's key; otherwise nil.
-func (p *Partitioner) Assign(records []record.Record, partitions int32) (warning *problem.Error) {
-	if p.strategy == RoundRobin {
-		p.rotate(records, partitions)
-	} else {
-		for i := range records {
-			switch r := &records[i]; {
-			case r.Fate != record.Live:
-			case p.explicit:
-				r.Partition = p.partition
-			default:
-				r.Partition = p.strategy.Of(r.Key, partitions)
-			}
+// Assign sets the partition of the live records, and rejects those that cannot
+// have one. partitions gives a topic's count, which is at least 1. Assign
+// returns a warning, once in a run, when order by key is lost; otherwise nil.
+func (p *Partitioner) Assign(chunk *record.Chunk, partitions func(topic string) int32) (warning *problem.Error) {
+	records := chunk.Records
+	var topic string
+	var count int32
+	for i := range records {
+		r := &records[i]
+		if r.Fate != record.Live {
+			continue
+		}
+		if count == 0 || r.Topic != topic {
+			topic, count = r.Topic, partitions(r.Topic)
+		}
+		switch {
+		case p.explicit:
+			r.Partition = p.partition
+		case p.strategy == RoundRobin:
+			r.Partition = p.turns[topic] % count
+			p.turns[topic] = r.Partition + 1
+		default:
+			r.Partition = p.strategy.Of(r.Key, count)
 		}
 	}
 	if p.warned || !p.strategy.IgnoresKeys() || !anyKeyed(records) {
@@ -108,24 +116,6 @@ func (p *Partitioner) Assign(records []record.Record, partitions int32) (warning
 	p.warned = true
 	return problem.New(problem.Usage, "the %s partitioner ignores keys, so records with the same key lose their order", p.strategy).
 		WithHint("--partitioner murmur2 keeps each key on one partition")
-}
-
-func (p *Partitioner) rotate(records []record.Record, partitions int32) {
-	if len(records) == 0 {
-		return
-	}
-	topic := records[0].Topic
-	turn := p.turns[topic]
-	for i := range records {
-		if r := &records[i]; r.Fate == record.Live {
-			if turn >= partitions {
-				turn = 0
-			}
-			r.Partition = turn
-			turn++
-		}
-	}
-	p.turns[topic] = turn
 }
 
 func anyKeyed(records []record.Record) bool {

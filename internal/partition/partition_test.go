@@ -51,7 +51,7 @@ func assign(p *Partitioner, topic string, partitions int32) (got []int32, warned
 	for i := range records {
 		records[i].Topic, records[i].Partition = topic, anywhere
 	}
-	warned = p.Assign(records, partitions) != nil
+	warned = p.Assign(&record.Chunk{Records: records}, func(string) int32 { return partitions }) != nil
 	for _, r := range records {
 		got = append(got, r.Partition)
 	}
@@ -60,7 +60,7 @@ func assign(p *Partitioner, topic string, partitions int32) (got []int32, warned
 
 func TestAssign(t *testing.T) {
 	sticky, rotating := New(UniformSticky), New(RoundRobin)
-	if sticky.Assign(make([]record.Record, 1), 3) != nil {
+	if sticky.Assign(&record.Chunk{Records: make([]record.Record, 1)}, func(string) int32 { return 3 }) != nil {
 		t.Error("a warning about a record with no key")
 	}
 	for i, step := range []struct {
@@ -108,7 +108,7 @@ func TestAssignDoesNotAllocate(t *testing.T) {
 	records := keyedRecords()
 	for i, name := range StrategyNames() {
 		p := New(Strategy(i))
-		if allocations := testing.AllocsPerRun(10, func() { _ = p.Assign(records, 12) }); allocations > 0 {
+		if allocations := testing.AllocsPerRun(10, func() { _ = p.Assign(&record.Chunk{Records: records}, func(string) int32 { return 12 }) }); allocations > 0 {
 			t.Errorf("%s: %v allocations a chunk", name, allocations)
 		}
 	}
@@ -120,7 +120,7 @@ func BenchmarkAssign(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			p := New(Strategy(i))
 			for b.Loop() {
-				_ = p.Assign(records, 12)
+				_ = p.Assign(&record.Chunk{Records: records}, func(string) int32 { return 12 })
 			}
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(records)), "ns/record")
 		})

@@ -41,12 +41,16 @@ func (e *ending) noteSignal(signal syscall.Signal) {
 
 // stop ends reading because of a problem that is reported elsewhere.
 func (r *run) stop(kind problem.Kind) {
+	r.noteKind(kind)
+	r.stopReading()
+}
+
+func (r *run) noteKind(kind problem.Kind) {
 	r.ending.update(func(end *reasons) {
 		if !slices.Contains(end.kinds, kind) {
 			end.kinds = append(end.kinds, kind)
 		}
 	})
-	r.stopReading()
 }
 
 // fail ends reading because of a problem that belongs to no record.
@@ -60,6 +64,13 @@ func (r *run) fail(p *problem.Error) {
 func (r *run) countFailures(cause *problem.Error, n int64) bool {
 	total := r.failed.Add(n)
 	if !r.Policy.stops(cause.Kind, total) {
+		return true
+	}
+	if r.DryRun {
+		// It goes on to find every bad record, and exits as the real run would.
+		if total-n <= r.Policy.MaxErrors {
+			r.noteKind(cause.Kind)
+		}
 		return true
 	}
 	if limit := r.Policy.MaxErrors; limit > 0 && total > limit && total-n <= limit {

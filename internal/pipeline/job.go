@@ -13,6 +13,7 @@ import (
 	"kfeed/internal/console"
 	"kfeed/internal/extract"
 	"kfeed/internal/input"
+	"kfeed/internal/intercept"
 	"kfeed/internal/partition"
 	"kfeed/internal/problem"
 	"kfeed/internal/report"
@@ -21,15 +22,22 @@ import (
 // A Job is everything that one run needs to know.
 type Job struct {
 	Config *config.Config
-	Topic  string
+	// Topic is empty if every record names its own. TopicsVary says that some may.
+	Topic      string
+	TopicsVary bool
 	// Create is how to create a missing topic, or nil.
 	Create *cluster.NewTopic
+	// DryRun sends and creates nothing. Offline does not even connect, and takes
+	// every topic to be as Create says.
+	DryRun, Offline bool
 
 	Paths   []string
 	Stdin   io.Reader
 	Input   input.Options
 	Extract extract.Options
 	Window  Window
+	// Pacer is nil unless the rate is limited.
+	Pacer *intercept.Pacer
 
 	Partitioner *partition.Partitioner
 	// Sync waits for each record's outcome before it sends the next.

@@ -9,18 +9,18 @@ import (
 	"time"
 
 	"kfeed/internal/cluster"
+	"kfeed/internal/dryrun"
 	"kfeed/internal/input"
 	"kfeed/internal/problem"
-	"kfeed/internal/produce"
 	"kfeed/internal/report"
 )
 
 type run struct {
 	Job
-	reader   *input.Reader
-	client   *cluster.Client
-	producer *produce.Producer
-	ledger   *report.Ledger
+	reader *input.Reader
+	client *cluster.Client
+	sink   sink
+	ledger *report.Ledger
 
 	// reading ends when no more input is to be taken, for whatever reason.
 	reading     context.Context
@@ -36,7 +36,11 @@ type run struct {
 	gate   sync.Mutex
 	closed bool
 
-	taken     int64 // records that count against the limit
+	// These belong to the goroutine that feeds.
+	taken         int64 // records that count against the limit
+	topics        map[string]*topic
+	missingTopics int
+
 	failed    atomic.Int64
 	exhausted atomic.Bool // the whole input was read
 	ending    ending
@@ -46,7 +50,7 @@ type run struct {
 // failure at start-up, before any record was read.
 func Run(job Job) (Result, error) {
 	started := time.Now()
-	r := &run{Job: job}
+	r := &run{Job: job, topics: map[string]*topic{}}
 	r.forced, r.force = context.WithCancelCause(context.Background())
 	defer r.force(nil)
 	r.interrupted, r.interrupt = context.WithCancel(r.forced)
@@ -63,13 +67,14 @@ func Run(job Job) (Result, error) {
 		return Result{}, err
 	}
 	defer r.client.Close()
-	if err := r.startProducer(); err != nil {
+	if err := r.connect(); err != nil {
 		if signal := r.ending.snapshot().signal; signal != 0 {
 			return Result{Signal: signal}, nil
 		}
 		return Result{}, err
 	}
 
+	r.ledger = report.NewLedger(r.reportOptions())
 	go r.feed()
 	r.supervise()
 	return r.conclude(started), nil
@@ -86,40 +91,10 @@ func (r *run) openInput() (err error) {
 	return err
 }
 
-func (r *run) startProducer() error {
-	layout, created, failure := r.client.FindTopic(r.interrupted, r.Topic, r.Create)
-	if failure != nil {
-		return failure
-	}
-	if created {
-		r.Console.Notef("created topic %q with %d partitions", r.Topic, len(layout.Partitions))
-	} else if count := len(layout.Partitions); r.Create != nil && r.Create.Partitions != 0 && int(r.Create.Partitions) != count {
-		r.Console.Warnf("topic %q exists, and keeps its %d partitions", r.Topic, count)
-	}
-	if err := r.Partitioner.Check(r.Topic, int32(len(layout.Partitions))); err != nil {
-		return err
-	}
-	var err error
-	if r.producer, err = produce.Start(producerConfig(r.Config, r.Policy), r.client, listener{r}); err != nil {
-		return err
-	}
-	r.ledger = report.NewLedger(r.reportOptions())
-	r.producer.AddTopic(layout)
-	go func() {
-		// Nothing waits for this, and the producer copes without it.
-		config, err := r.client.TopicConfig(r.forced, r.Topic)
-		if err == nil {
-			r.producer.Configure(r.Topic, config)
-		} else if r.reading.Err() == nil {
-			r.Console.Debugf("%s", err.Message)
-		}
-	}()
-	return nil
-}
-
 func (r *run) reportOptions() report.Options {
 	options := r.Report
 	options.Console, options.Skip = r.Console, r.Window.Skip
+	options.EveryFailure = r.DryRun
 	size, known := r.reader.Size()
 	switch {
 	case r.reader.Terminal():
@@ -143,8 +118,8 @@ func (r *run) reportOptions() report.Options {
 
 // conclude settles the totals, and only then waits for stdout.
 func (r *run) conclude(started time.Time) Result {
-	r.producer.Close()
-	result := Result{Totals: r.ledger.Close(), Retries: r.producer.Retries()}
+	r.sink.Close()
+	result := Result{Totals: r.ledger.Close(), Retries: r.sink.Retries()}
 	elapsed := time.Since(started)
 	_, _ = r.ledger.WaitForReceipts(r.interrupted, r.forced) // OnWriteError has had the error
 
@@ -156,11 +131,16 @@ func (r *run) conclude(started time.Time) Result {
 		r.Console.Warnf("--skip %d left nothing to send", skip)
 	}
 	result.Signal = end.signal
-	result.Kinds = append(slices.DeleteFunc(slices.Clone(result.Totals.Kinds), r.Policy.forgives), end.kinds...)
-	r.ledger.Conclude(report.Ending{
-		Elapsed:    elapsed,
-		Brokers:    r.Config.Brokers,
-		Incomplete: !r.reader.Terminal() && (!r.exhausted.Load() || len(result.Kinds) > 0 && result.Totals.Failed+result.Totals.Unknown > 0),
-	})
+	result.Kinds = end.kinds
+	if !r.DryRun {
+		result.Kinds = append(slices.DeleteFunc(slices.Clone(result.Totals.Kinds), r.Policy.forgives), end.kinds...)
+	}
+	ending := report.Ending{Elapsed: elapsed, Brokers: r.Config.Brokers}
+	if plan, ok := r.sink.(*dryrun.Plan); ok {
+		ending.DryRun, ending.HotKeys = true, plan.HotKeys()
+	} else {
+		ending.Incomplete = !r.reader.Terminal() && (!r.exhausted.Load() || len(result.Kinds) > 0 && result.Totals.Failed+result.Totals.Unknown > 0)
+	}
+	r.ledger.Conclude(ending)
 	return result
 }

@@ -64,7 +64,7 @@ func (r *run) supervise() {
 		r.gate.Lock()
 		defer r.gate.Unlock()
 		r.closed = true
-		r.producer.Flush()
+		r.sink.Flush()
 	}()
 
 	poll := time.NewTicker(stallPoll)
@@ -77,7 +77,7 @@ func (r *run) supervise() {
 		case <-flushed:
 			return
 		case <-poll.C:
-			if stall, ok := r.producer.Stall(); ok && stalls.due(stall) {
+			if stall, ok := r.sink.Stall(); ok && stalls.due(stall) {
 				r.Console.Warnf("%s%s", stall.Reason, timeLeft(stall.Left))
 			}
 			// With idle input or a stalled cluster, there is no write that would find this out.
@@ -90,7 +90,7 @@ func (r *run) supervise() {
 			r.Console.Notef("stopping: waiting up to %v for what was read; interrupt again to give up now", r.Config.CloseTimeout)
 		case <-forced:
 			forced, slowClose = nil, nil
-			r.producer.Abandon(problem.From(context.Cause(r.forced)))
+			r.sink.Abandon(problem.From(context.Cause(r.forced)))
 		}
 	}
 }

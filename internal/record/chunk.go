@@ -1,6 +1,9 @@
 package record
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // MaxChunkRecords bounds a chunk, however short its records are.
 const MaxChunkRecords = 4096
@@ -19,6 +22,18 @@ func Place(source string, line int64) string {
 // An Ordinal numbers the records of a run from 0, whatever their fate.
 type Ordinal int64
 
+// A Content says what the input put in the values of a chunk's records.
+type Content uint8
+
+// The kinds of content. Only Cells is known to be well formed.
+const (
+	Text     Content = iota // lines, which a flag may read as JSON
+	Binary                  // bytes that are not text
+	JSON                    // one JSON value each
+	Cells                   // a JSON object made from a row, whose cells are strings unless typed
+	Envelope                // a JSON object that holds the record's parts
+)
+
 // A Chunk is consecutive records of one source. Stages pass chunks, so nothing
 // is allocated, locked or sent for a single record. A chunk is reused: whoever
 // needs its bytes after passing it on must copy them.
@@ -26,16 +41,83 @@ type Chunk struct {
 	Source string
 	// First is the ordinal of Records[0].
 	First   Ordinal
+	Content Content
 	Records []Record
-	// Buffer is storage that the input keeps with the chunk, for the records
-	// to point into.
-	Buffer []byte
+	// Plain is empty, or parallel to Records: see KeepPlain.
+	Plain []Plain
 	// Unterminated says that only the end of the input ended the last record,
 	// so that its writer may have been cut off, or may not have finished.
 	Unterminated bool
+
+	// Buffer is the input's storage for the records to point into, and Scratch
+	// that of later stages, which only append to it.
+	Buffer, Scratch []byte
+	headers         []Header
+}
+
+// A Plain is a record as it was extracted, before it was serialized.
+type Plain struct {
+	Key, Value []byte
+	// Document is the JSON that the value was taken from, or else the value.
+	Document []byte
+}
+
+// maxReusedScratch keeps a few huge records from swelling every chunk for good.
+const maxReusedScratch = 4 << 20
+
+// Reset empties c, and keeps its storage.
+func (c *Chunk) Reset() {
+	if cap(c.Scratch) > maxReusedScratch {
+		c.Scratch = nil
+	}
+	*c = Chunk{Records: c.Records[:0], Plain: c.Plain[:0], Buffer: c.Buffer, Scratch: c.Scratch[:0], headers: c.headers[:0]}
+}
+
+// Since returns what was appended to Scratch after it had the length start. It
+// is never nil, which would be null.
+func (c *Chunk) Since(start int) []byte {
+	if c.Scratch == nil {
+		return []byte{}
+	}
+	return slices.Clip(c.Scratch[start:])
+}
+
+// Keep returns a copy of b that lasts as long as the records.
+func (c *Chunk) Keep(b []byte) []byte {
+	start := len(c.Scratch)
+	c.Scratch = append(c.Scratch, b...)
+	return c.Since(start)
+}
+
+// WithHeaders returns base and more as one list that lasts as long as the records.
+func (c *Chunk) WithHeaders(base []Header, more ...Header) []Header {
+	start := len(c.headers)
+	c.headers = append(append(c.headers, base...), more...)
+	return slices.Clip(c.headers[start:])
+}
+
+// KeepPlain is called by a stage before it replaces keys or values, since dead
+// letters and routing rules need them as they were.
+func (c *Chunk) KeepPlain() {
+	for i := len(c.Plain); i < len(c.Records); i++ {
+		c.Plain = append(c.Plain, c.PlainAt(i))
+	}
+}
+
+// PlainAt returns record i as it was extracted.
+func (c *Chunk) PlainAt(i int) Plain {
+	if i < len(c.Plain) {
+		return c.Plain[i]
+	}
+	r := &c.Records[i]
+	return Plain{Key: r.Key, Value: r.Value, Document: r.Value}
 }
 
 // Slice returns a view of records i to j, which shares c's storage.
 func (c *Chunk) Slice(i, j int) Chunk {
-	return Chunk{Source: c.Source, First: c.First + Ordinal(i), Records: c.Records[i:j]}
+	view := Chunk{Source: c.Source, First: c.First + Ordinal(i), Content: c.Content, Records: c.Records[i:j]}
+	if len(c.Plain) > 0 {
+		view.Plain = c.Plain[i:j]
+	}
+	return view
 }

@@ -16,9 +16,10 @@ const (
 	Sent           // written to the socket, with acks=0
 	Failed         // certainly not in the log
 	Unknown        // an attempt may have been written
+	Planned        // would be sent, but for --dry-run
 )
 
-var statusNames = [...]string{"pending", "acked", "sent", "failed", "unknown"}
+var statusNames = [...]string{"pending", "acked", "sent", "failed", "unknown", "planned"}
 
 func (s Status) String() string { return statusNames[s] }
 

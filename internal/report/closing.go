@@ -20,6 +20,9 @@ type Ending struct {
 	// Incomplete says that some of the input is still to be sent, and asks for
 	// a hint on how to go on.
 	Incomplete bool
+	// DryRun adds a chart of the partitions, and of HotKeys.
+	DryRun  bool
+	HotKeys []HotKey
 }
 
 // Conclude prints, after Close, the counts of repeated failures and then the
@@ -29,6 +32,9 @@ func (l *Ledger) Conclude(end Ending) {
 	l.failures.printCounts()
 	if d := l.letters; d != nil && d.lost > 0 {
 		l.console.Error(problem.New(problem.Output, "%s lacks %s", d.file.Name(), counted(d.lost, "dead letter")))
+	}
+	if end.DryRun {
+		printSpread(l.console, &totals, end.HotKeys)
 	}
 	l.console.Print(closingLine(&totals, end, l.console.Palette))
 	if d := l.letters; d != nil && d.written > 0 {
@@ -41,7 +47,7 @@ func (l *Ledger) Conclude(end Ending) {
 
 func closingLine(t *Totals, end Ending, palette console.Palette) string {
 	var counts []string
-	for status, n := range [...]int64{record.Acked: t.Acked, record.Sent: t.Sent, record.Failed: t.Failed, record.Unknown: t.Unknown} {
+	for status, n := range [...]int64{record.Acked: t.Acked, record.Sent: t.Sent, record.Failed: t.Failed, record.Unknown: t.Unknown, record.Planned: t.Planned} {
 		if n > 0 {
 			counts = append(counts, palette.Paint(grouped(n)+" "+record.Status(status).String(), statusColors[status]))
 		}
@@ -55,6 +61,9 @@ func closingLine(t *Totals, end Ending, palette console.Palette) string {
 	line := strings.Join(counts, ", ") + " in " + roughDuration(end.Elapsed)
 	if delivered := t.Acked + t.Sent; delivered > 0 && end.Elapsed > 0 {
 		line += fmt.Sprintf(" (%s, %s records/s)", byteSize(t.Bytes), rate(delivered, end.Elapsed))
+	}
+	if end.DryRun {
+		return line + fmt.Sprintf(" (%s); a dry run, so nothing was sent", byteSize(t.Bytes))
 	}
 	if len(end.Brokers) > 0 {
 		named := end.Brokers[:min(len(end.Brokers), maxNamedBrokers)]

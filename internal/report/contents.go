@@ -21,7 +21,8 @@ func (c *contents) fill(chunk *record.Chunk) {
 			out = packBytes(binary.AppendVarint(out, r.Oversize), r.Raw)
 		case record.Live, record.Rejected:
 			out = binary.AppendVarint(binary.AppendVarint(out, r.Timestamp), int64(r.Partition))
-			out = packBytes(packBytes(out, r.Key), r.Value)
+			plain := chunk.PlainAt(i)
+			out = packBytes(packBytes(out, plain.Key), plain.Value)
 			out = binary.AppendVarint(out, int64(len(r.Headers)))
 			for _, h := range r.Headers {
 				out = packBytes(packBytes(out, h.Key), h.Value)

@@ -32,6 +32,7 @@ var statusColors = [...]color.Attribute{
 	record.Sent:    color.FgCyan,
 	record.Failed:  color.FgRed,
 	record.Unknown: color.FgYellow,
+	record.Planned: color.FgBlue,
 }
 
 // A stem is the text around a receipt's line number, which its neighbours

@@ -39,13 +39,31 @@ type summary struct {
 	Failed           int64            `json:"failed"`
 	Unknown          int64            `json:"unknown"`
 	Skipped          int64            `json:"skipped"`
+	Planned          int64            `json:"planned,omitempty"`
 	ExitCode         int              `json:"exit_code"`
 	Retries          int64            `json:"retries"`
 	Bytes            int64            `json:"bytes"`
 	Latency          latencyMillis    `json:"latency_ms"`
-	Partitions       []PartitionTotal `json:"partitions"`
+	Partitions       []partitionCount `json:"partitions"`
 	ResumeSkip       int64            `json:"resume_skip"`
 	ResumeDuplicates int64            `json:"resume_duplicates"`
+}
+
+type partitionCount struct {
+	Topic     string `json:"topic"`
+	Partition *int32 `json:"partition"`
+	Records   int64  `json:"records"`
+}
+
+func partitionCounts(totals []PartitionTotal) []partitionCount {
+	counts := make([]partitionCount, len(totals))
+	for i, t := range totals {
+		counts[i] = partitionCount{Topic: t.Topic, Records: t.Records}
+		if t.Partition != absent {
+			counts[i].Partition = &t.Partition
+		}
+	}
+	return counts
 }
 
 type latencyMillis struct {
@@ -65,12 +83,14 @@ func (s *SummaryFile) Write(t Totals, exitCode int, retries int64) error {
 	encoder := json.NewEncoder(s.file)
 	encoder.SetIndent("", "  ")
 	err := encoder.Encode(summary{
-		Read: t.Read, Acked: t.Acked, Sent: t.Sent, Failed: t.Failed, Unknown: t.Unknown, Skipped: t.Skipped,
+		Read: t.Read, Acked: t.Acked, Sent: t.Sent, Failed: t.Failed, Unknown: t.Unknown,
+		Skipped:          t.Skipped + t.Planned, // so that the five add up in a dry run too
+		Planned:          t.Planned,
 		ExitCode:         exitCode,
 		Retries:          retries,
 		Bytes:            t.Bytes,
 		Latency:          latencyMillis{millis(t.Latency.P50), millis(t.Latency.P99), millis(t.Latency.Max)},
-		Partitions:       append([]PartitionTotal{}, t.Partitions...), // a list even when empty
+		Partitions:       partitionCounts(t.Partitions),
 		ResumeSkip:       t.ResumeSkip,
 		ResumeDuplicates: t.ResumeDuplicates,
 	})

@@ -10,12 +10,12 @@ import (
 
 // Totals account for a run. The zero value is a run that read nothing.
 type Totals struct {
-	// Read is the sum of the other five.
-	Read, Acked, Sent, Failed, Unknown, Skipped int64
-	// Bytes counts the keys and values of acked and sent records.
+	// Read is the sum of the others.
+	Read, Acked, Sent, Failed, Unknown, Skipped, Planned int64
+	// Bytes counts the keys and values of acked, sent and planned records.
 	Bytes   int64
 	Latency Latency
-	// Partitions counts acked and sent records, by topic and then partition.
+	// Partitions counts those records, by topic and then partition.
 	Partitions []PartitionTotal
 	// ResumeSkip is the --skip that starts at the first failed or unknown
 	// record, or else after the last record read.
@@ -28,11 +28,12 @@ type Totals struct {
 	Kinds []problem.Kind
 }
 
-// A PartitionTotal is the number of records delivered to one partition.
+// A PartitionTotal is the number of records delivered to one partition. A dry
+// run has record.AnyPartition for those that would go anywhere.
 type PartitionTotal struct {
-	Topic     string `json:"topic"`
-	Partition int32  `json:"partition"`
-	Records   int64  `json:"records"`
+	Topic     string
+	Partition int32
+	Records   int64
 }
 
 // add counts the next page in input order.
@@ -47,6 +48,9 @@ func (t *Totals) add(p *page) {
 		case record.Sent:
 			t.Sent++
 			t.Bytes += int64(e.size)
+		case record.Planned:
+			t.Planned++
+			t.Bytes += int64(e.size)
 		case record.Failed:
 			t.Failed++
 			t.addKind(p.reason(e).Kind)
@@ -59,9 +63,9 @@ func (t *Totals) add(p *page) {
 		}
 		switch {
 		case e.fate == record.Blank:
-		case t.Failed+t.Unknown == 0:
+		case t.Failed+t.Unknown+t.Planned == 0:
 			t.ResumeSkip++
-		case !e.skipped() && e.status != record.Failed:
+		case !e.skipped() && e.status != record.Failed && e.status != record.Planned:
 			t.ResumeDuplicates++
 		}
 	}

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -13,13 +14,17 @@ import (
 
 func parseInputFlags(t *testing.T, arguments string) (input.Options, extract.Options, error) {
 	t.Helper()
-	var f inputFlags
+	var format formatFlags
+	var f partFlags
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	format.addFlags(flags)
 	f.addFlags(flags)
 	if err := flags.Parse(strings.Fields(arguments)); err != nil {
 		t.Fatal(err)
 	}
-	return f.options(flags.Args())
+	in, formatErr := format.options(flags.Args())
+	parts, err := f.options(flags.Args(), &in)
+	return in, parts, errors.Join(formatErr, err)
 }
 
 func TestInputFlagsThatCannotActAreRefused(t *testing.T) {

@@ -2,32 +2,28 @@ package cmd
 
 import (
 	"bytes"
-	"errors"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"kfeed/internal/extract"
 	"kfeed/internal/input"
-	"kfeed/internal/problem"
 )
 
-// inputFlags are the flags that say what a record is, and where its parts come from.
-type inputFlags struct {
+const escapesHint = `give one or more bytes; the escapes are \t, \n, \r, \0, \xNN, \uNNNN and \\`
+
+// partFlags say where a record's key, value, headers and time come from.
+type partFlags struct {
 	set *pflag.FlagSet
 
-	format                            input.Format
-	delimiter, key, keySeparator      string
-	timestamp, nullMarker             string
-	headers                           []string
-	keepEmpty, tombstone, emptyIsNull bool
+	key, keySeparator      string
+	timestamp, nullMarker  string
+	headers                []string
+	tombstone, emptyIsNull bool
 }
 
-func (f *inputFlags) addFlags(flags *pflag.FlagSet) {
+func (f *partFlags) addFlags(flags *pflag.FlagSet) {
 	f.set = flags
-	flags.Var(newChoice(&f.format, input.FormatNames()...), "format", "the input's `FORMAT`: lines, jsonl, or auto for each file's extension")
-	flags.StringVarP(&f.delimiter, "delimiter", "D", "", "end records at `SEP`, not at LF or CRLF; takes escapes such as \\t and \\x00")
-	flags.BoolVar(&f.keepEmpty, "keep-empty", false, "send empty lines too")
 	flags.StringVarP(&f.key, "key", "k", "", "give every record the key `TEXT`")
 	flags.StringVarP(&f.keySeparator, "key-separator", "K", "", "split each line into key and value at the first `SEP`; takes escapes")
 	flags.StringArrayVarP(&f.headers, "header", "H", nil, "add the header `NAME=VALUE`, null for a bare NAME (repeatable)")
@@ -37,31 +33,18 @@ func (f *inputFlags) addFlags(flags *pflag.FlagSet) {
 	flags.BoolVarP(&f.emptyIsNull, "null-empty", "Z", false, "send an empty key or value as null")
 }
 
-// options reports every problem with the flags at once. The caller adds the
-// topic, the size limit and the warning hook to the input options.
-func (f *inputFlags) options(paths []string) (input.Options, extract.Options, error) {
-	var problems []error
-	invalid := func(flag, text string, err error, hint string) {
-		if err != nil {
-			problems = append(problems, problem.New(problem.Usage, "%s '%s': %w", flag, text, err).WithHint("%s", hint))
-		}
-	}
-	const escapes = `give one or more bytes; the escapes are \t, \n, \r, \0, \xNN, \uNNNN and \\`
+// options reports every problem with the flags at once, and adjusts in where a
+// flag changes what is read.
+func (f *partFlags) options(paths []string, in *input.Options) (extract.Options, error) {
+	var problems refusals
+	invalid := problems.invalid
 	var err error
-
-	in := input.Options{
-		Format:    f.format,
-		KeepEmpty: f.keepEmpty || f.given("key") && f.nullsEmpty(),
-		NoInput:   f.tombstone && f.given("key"),
-	}
-	if f.given("delimiter") {
-		in.Delimiter, err = extract.ParseSeparator(f.delimiter)
-		invalid("--delimiter", f.delimiter, err, escapes)
-	}
+	in.KeepEmpty = in.KeepEmpty || f.given("key") && f.nullsEmpty()
+	in.NoInput = f.tombstone && f.given("key")
 
 	parts := extract.Options{Tombstone: f.tombstone, JSONSources: map[string]bool{}}
 	for _, source := range input.SourceNames(paths) {
-		if f.format.Of(source) == input.JSONLines {
+		if in.Format.Of(source) == input.JSONLines {
 			parts.JSONSources[source] = true
 		}
 	}
@@ -70,7 +53,7 @@ func (f *inputFlags) options(paths []string) (input.Options, extract.Options, er
 	}
 	if f.given("key-separator") {
 		parts.KeySeparator, err = extract.ParseSeparator(f.keySeparator)
-		invalid("--key-separator", f.keySeparator, err, escapes)
+		invalid("--key-separator", f.keySeparator, err, escapesHint)
 	}
 	if f.nullMarker != "" {
 		parts.NullMarkers = append(parts.NullMarkers, []byte(f.nullMarker))
@@ -89,12 +72,12 @@ func (f *inputFlags) options(paths []string) (input.Options, extract.Options, er
 		parts.Timestamp = &millis
 	}
 
-	problems = append(problems, f.conflicts(paths, in, parts)...)
-	return in, parts, errors.Join(problems...)
+	problems = append(problems, f.conflicts(paths, *in, parts)...)
+	return parts, problems.err()
 }
 
 // conflicts finds the flags that the others leave nothing to do.
-func (f *inputFlags) conflicts(paths []string, in input.Options, parts extract.Options) (problems refusals) {
+func (f *partFlags) conflicts(paths []string, in input.Options, parts extract.Options) (problems refusals) {
 	refuse := problems.add
 	fixedKey, splits := f.given("key"), f.given("key-separator")
 	if in.NoInput {
@@ -116,16 +99,19 @@ func (f *inputFlags) conflicts(paths []string, in input.Options, parts extract.O
 		"choose another separator, or another delimiter with -D")
 	refuse(!fixedKey && bytes.Contains([]byte(f.nullMarker), delimiter), "--null-marker can never match: it holds the delimiter that ends a record",
 		"choose another marker")
-	refuse(f.keepEmpty && splits, "--keep-empty cannot act: an empty line has no key separator", "leave out --keep-empty")
-	refuse(f.keepEmpty && !splits && len(parts.JSONSources) > 0 && !f.nullsEmpty(), "--keep-empty cannot act on JSON Lines: an empty line is not JSON",
+	refuse(f.given("keep-empty") && splits, "--keep-empty cannot act: an empty line has no key separator", "leave out --keep-empty")
+	refuse(f.given("keep-empty") && !splits && len(parts.JSONSources) > 0 && !f.nullsEmpty(), "--keep-empty cannot act on JSON Lines: an empty line is not JSON",
 		"add -Z to send empty lines as null values, or --format lines to send lines unchecked")
 	refuse(f.nullsEmpty() && !in.KeepEmpty && !splits, "-Z (or an empty --null-marker) cannot act: empty lines are skipped, and no line is split into key and value",
 		"add --keep-empty, -k or -K")
 	return problems
 }
 
-func (f *inputFlags) given(name string) bool { return f.set.Changed(name) }
+func (f *partFlags) given(name string) bool { return f.set.Changed(name) }
 
-func (f *inputFlags) nullsEmpty() bool {
+func (f *partFlags) nullsEmpty() bool {
 	return f.emptyIsNull || f.given("null-marker") && f.nullMarker == ""
 }
+
+// takesTopics reports whether records may name their own topic.
+func (f *partFlags) takesTopics() bool { return false }

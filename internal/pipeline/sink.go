@@ -1,0 +1,49 @@
+package pipeline
+
+import (
+	"kfeed/internal/cluster"
+	"kfeed/internal/dryrun"
+	"kfeed/internal/problem"
+	"kfeed/internal/produce"
+	"kfeed/internal/record"
+)
+
+// A sink gives each live record its outcome: a produce.Producer, or the plan of
+// a dry run.
+type sink interface {
+	AddTopic(cluster.Topic)
+	Configure(topic string, config cluster.TopicConfig)
+	Partitions(topic string) int32
+	Append(*record.Chunk)
+	Hurry()
+	Flush()
+	Abandon(*problem.Error)
+	Stall() (produce.Stall, bool)
+	Retries() int64
+	Close()
+}
+
+// connect readies the sink, and the topic that the command line names.
+func (r *run) connect() (err error) {
+	config := producerConfig(r.Config, r.Policy)
+	if r.DryRun {
+		r.sink, err = dryrun.Start(config, listener{r}.Settle)
+	} else {
+		r.sink, err = produce.Start(config, r.client, listener{r})
+	}
+	if err != nil {
+		return err
+	}
+	var failure *problem.Error
+	switch {
+	case r.Topic != "":
+		failure = r.openTopic(r.interrupted, r.Topic)
+	case !r.Offline:
+		failure = r.client.Reach(r.interrupted)
+	}
+	if failure != nil {
+		r.sink.Close()
+		return failure
+	}
+	return nil
+}

@@ -1,0 +1,128 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/fatih/color"
+
+	"kfeed/internal/console"
+	"kfeed/internal/problem"
+	"kfeed/internal/record"
+)
+
+const (
+	// maxBars keeps the chart within a screen or two.
+	maxBars     = 48
+	maxLabel    = 36
+	maxBarWidth = 40
+	// A key dominates when it alone is this many fair shares of a partition, or
+	// this share of all, in an input large enough to tell.
+	dominantShares, dominantShare, enoughRecords = 2, 0.5, 100
+)
+
+// A HotKey is one of the commonest keys of a dry run.
+type HotKey struct {
+	Topic string
+	// Text is the key before serialization, or its start.
+	Text string
+	// Records is a lower bound unless Exact.
+	Records int64
+	Exact   bool
+	// Partition is AnyPartition if its records are spread over several.
+	Partition int32
+	// Partitions is how many the topic has.
+	Partitions int32
+}
+
+type bar struct {
+	label, count string
+	records      int64
+}
+
+// printSpread charts a dry run's records by partition, and its hottest keys.
+func printSpread(out *console.Console, t *Totals, keys []HotKey) {
+	if t.Planned == 0 {
+		return
+	}
+	totals, hidden := t.Partitions, len(t.Partitions)-maxBars
+	if hidden > 0 {
+		totals = slices.Clone(totals)
+		slices.SortStableFunc(totals, func(a, b PartitionTotal) int { return cmp.Compare(b.Records, a.Records) })
+		totals = totals[:maxBars]
+	}
+	var bars []bar
+	for _, p := range totals {
+		bars = append(bars, bar{partitionName(p.Topic, p.Partition), grouped(p.Records), p.Records})
+	}
+	printChart(out, "Records per partition", bars, t.Planned)
+	if hidden > 0 {
+		out.Notef("  and %s, none with more; --summary lists them all", counted(int64(hidden), "other partition"))
+	}
+
+	bars = nil
+	for _, key := range keys {
+		count := grouped(key.Records)
+		if !key.Exact {
+			count = "≥" + count
+		}
+		bars = append(bars, bar{fmt.Sprintf("%.16q → %s", key.Text, partitionName(key.Topic, key.Partition)), count, key.Records})
+	}
+	printChart(out, "Hottest keys", bars, t.Planned)
+	out.Print("")
+	if len(keys) > 0 {
+		warnIfDominant(out, t.Partitions, keys[0])
+	}
+}
+
+func partitionName(topic string, partition int32) string {
+	if partition == record.AnyPartition {
+		return topic + "[any]"
+	}
+	return fmt.Sprintf("%s[%d]", topic, partition)
+}
+
+func printChart(out *console.Console, title string, bars []bar, total int64) {
+	if len(bars) == 0 {
+		return
+	}
+	var labelWidth, countWidth int
+	var most int64
+	for i := range bars {
+		b := &bars[i]
+		if b.label = console.Escape(b.label); utf8.RuneCountInString(b.label) > maxLabel {
+			runes := []rune(b.label)
+			b.label = string(runes[:maxLabel/2]) + "…" + string(runes[len(runes)-maxLabel/2+1:])
+		}
+		labelWidth = max(labelWidth, utf8.RuneCountInString(b.label))
+		countWidth = max(countWidth, utf8.RuneCountInString(b.count))
+		most = max(most, b.records)
+	}
+	room := min(max(out.Width()-labelWidth-countWidth-len("      100.0% "), 1), maxBarWidth)
+	out.Print("\n" + out.Palette.Paint(title, color.Bold))
+	for _, b := range bars {
+		length := int((b.records*int64(room) + most - 1) / most)
+		out.Print(strings.TrimRight(fmt.Sprintf("  %-*s  %*s %5.1f%% ", labelWidth, b.label, countWidth, b.count, percent(b.records, total))+
+			out.Palette.Paint(strings.Repeat("█", length), color.FgBlue), " "))
+	}
+}
+
+func percent(part, whole int64) float64 { return 100 * float64(part) / float64(whole) }
+
+func warnIfDominant(out *console.Console, totals []PartitionTotal, key HotKey) {
+	var records int64
+	for _, p := range totals {
+		if p.Topic == key.Topic {
+			records += p.Records
+		}
+	}
+	share := float64(key.Records) / float64(records)
+	if key.Partition == record.AnyPartition || records < enoughRecords || key.Partitions < 2 || share < min(dominantShares/float64(key.Partitions), dominantShare) {
+		return
+	}
+	out.Warning(problem.New(problem.Input, "the key %q has %.0f%% of the topic's records, all on %s", key.Text, 100*share, partitionName(key.Topic, key.Partition)).
+		WithHint("--salt KEY=N spreads a key over N partitions, and gives up its order; --route KEY=N gives it a partition of its own"))
+}
