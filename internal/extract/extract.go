@@ -25,6 +25,13 @@ type Options struct {
 	Headers     []record.Header
 	// Timestamp is every record's time in Unix milliseconds, unless it is nil.
 	Timestamp *int64
+	// KeyIsJSON and ValueIsJSON say that the serializer takes JSON text, so a
+	// field keeps its quotes, and a line is split after the complete key.
+	KeyIsJSON, ValueIsJSON bool
+	// KeyIsObject makes even one key field a member of a JSON object.
+	KeyIsObject bool
+	// Warn takes warnings, from several goroutines at once.
+	Warn func(*problem.Error)
 	// JSONSources holds the sources whose records must be JSON.
 	JSONSources map[string]bool
 }
