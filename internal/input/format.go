@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"kfeed/internal/problem"
+	"kfeed/internal/record"
 )
 
 // A Format says what a record is.
@@ -16,10 +17,35 @@ const (
 	Auto      Format = iota // by each file's extension, else Lines
 	Lines                   // a line, whatever it holds
 	JSONLines               // a line that must be JSON
+	JSON                    // an element of a top-level array, or one of several values
+	CSV                     // a row, as a JSON object
+	TSV                     // the same, with tabs
+	Envelope                // a JSON object that describes a whole record
+	Whole                   // a file or stream
+	Framed                  // a 4-byte length, then the bytes
 )
 
+// Content says what the records of a resolved format hold.
+func (f Format) Content() record.Content {
+	switch f {
+	case JSONLines, JSON:
+		return record.JSON
+	case CSV, TSV:
+		return record.Cells
+	case Envelope:
+		return record.Envelope
+	case Whole, Framed:
+		return record.Binary
+	}
+	return record.Text
+}
+
+func (f Format) String() string { return FormatNames()[f] }
+
 // FormatNames lists the values of --format, in the order of their constants.
-func FormatNames() []string { return []string{"auto", "lines", "jsonl"} }
+func FormatNames() []string {
+	return []string{"auto", "lines", "jsonl", "json", "csv", "tsv", "envelope", "whole", "framed"}
+}
 
 // Of resolves Auto for one source.
 func (f Format) Of(source string) Format {
