@@ -60,10 +60,21 @@ func (f Format) Of(source string) Format {
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
+// formatExtension is the extension before that of any compression.
+func formatExtension(path string) string {
+	return extension(path[:len(path)-len(compressionOf(path))])
+}
+
 func formatByExtension(path string) (format Format, known bool) {
-	switch extension(path) {
+	switch formatExtension(path) {
 	case ".jsonl", ".ndjson":
 		return JSONLines, true
+	case ".json":
+		return JSON, true
+	case ".csv":
+		return CSV, true
+	case ".tsv":
+		return TSV, true
 	case ".txt", ".log":
 		return Lines, true
 	}
@@ -72,29 +83,16 @@ func formatByExtension(path string) (format Format, known bool) {
 
 // checkExtension refuses a file that would be misread as lines.
 func checkExtension(path string) *problem.Error {
-	var hint string
-	ext := extension(path)
-	switch ext {
-	case ".json":
-		hint = "if each line is one JSON value, add --format jsonl; for an array, pipe it through jq -c '.[]'"
-	case ".csv", ".tsv":
-		hint = "to send each line as it is, the header too, add --format lines"
-	case ".avro":
-		hint = "convert it to JSON Lines first"
-	case ".gz":
-		hint = "pipe it through gzip -dc"
-	case ".zst":
-		hint = "pipe it through zstd -dc"
-	default:
+	if formatExtension(path) != ".avro" {
 		return nil
 	}
-	return problem.New(problem.Input, "%s: kfeed does not read %s files", path, ext).WithHint("%s", hint)
+	return problem.New(problem.Input, "%s: kfeed does not read .avro files", path).WithHint("convert it to JSON Lines first")
 }
 
 // LooksLikeFile reports whether an argument names an existing file with a known
 // extension, and so was hardly meant as a topic.
 func LooksLikeFile(argument string) bool {
-	if _, known := formatByExtension(argument); !known && checkExtension(argument) == nil {
+	if _, known := formatByExtension(argument); !known && compressionOf(argument) == uncompressed && checkExtension(argument) == nil {
 		return false
 	}
 	info, err := os.Stat(argument)

@@ -1,5 +1,5 @@
 // Package input frames files and streams into chunks of records. It finds where
-// each record starts and ends, and looks neither inside one nor at Kafka.
+// each record starts and ends, and knows nothing of keys or of Kafka.
 package input
 
 import (
@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+
+	"golang.org/x/text/encoding"
 
 	"kfeed/internal/console"
 	"kfeed/internal/problem"
@@ -25,6 +27,9 @@ type Options struct {
 	Delimiter []byte
 	// KeepEmpty makes empty lines records instead of blanks.
 	KeepEmpty bool
+	// Encoding is that of text without a byte order mark; nil means UTF-8.
+	Encoding encoding.Encoding
+	CSV      CSVOptions
 	// NoInput yields one empty record and reads nothing, for a record that is
 	// made of flags alone.
 	NoInput bool
@@ -38,13 +43,6 @@ type Options struct {
 	// Warn is called from Read for the first line that is not UTF-8. If it is
 	// nil, the input is not checked.
 	Warn func(*problem.Error)
-}
-
-// A framer cuts one source into records.
-type framer interface {
-	// fill gives an emptied chunk at least one record, or returns an error:
-	// io.EOF at the end. It waits for input only while it has no record.
-	fill(*record.Chunk) error
 }
 
 // A Reader reads its sources in order, with one open at a time. Read belongs to
@@ -74,7 +72,7 @@ func Open(paths []string, stdin io.Reader, options Options) (*Reader, error) {
 		paths, stdin = nil, strings.NewReader("\n")
 		options.Format, options.Delimiter, options.KeepEmpty = Lines, nil, true
 	}
-	sources, err := checkSources(SourceNames(paths), stdin, options.Format)
+	sources, err := checkSources(SourceNames(paths), stdin, &options)
 	if err != nil {
 		return nil, err
 	}
@@ -98,15 +96,9 @@ func (r *Reader) advance(chunk *record.Chunk) error {
 		return io.EOF
 	}
 	src := r.sources[r.current]
-	if r.framer == nil {
-		stream, err := r.open(src)
-		if err != nil {
-			return unreadable(src.name, err)
-		}
-		r.framer = newLineFramer(&textReader{stream: stream}, src, &r.options)
-	}
-	if err := r.framer.fill(chunk); err != nil {
+	if err := r.fill(src, chunk); err != nil {
 		r.Close()
+		chunk.Reset()
 		if !errors.Is(err, io.EOF) {
 			return unreadable(src.name, err)
 		}
@@ -114,10 +106,7 @@ func (r *Reader) advance(chunk *record.Chunk) error {
 		r.current++
 		return nil
 	}
-	chunk.Source, chunk.First = src.name, r.next
-	if src.format == JSONLines {
-		chunk.Content = record.JSON
-	}
+	chunk.Source, chunk.First, chunk.Content = src.name, r.next, src.format.Content()
 	r.next += record.Ordinal(len(chunk.Records))
 	// JSON that is not UTF-8 is rejected later, which says more than a warning.
 	if src.format == Lines && r.options.Warn != nil && !r.warned {
@@ -127,6 +116,17 @@ func (r *Reader) advance(chunk *record.Chunk) error {
 		}
 	}
 	return nil
+}
+
+func (r *Reader) fill(src source, chunk *record.Chunk) error {
+	if r.framer != nil {
+		return r.framer.fill(chunk)
+	}
+	stream, err := r.open(src)
+	if err == nil {
+		r.framer, err = src.begin(stream, &r.options, chunk)
+	}
+	return err
 }
 
 func (r *Reader) open(src source) (io.Reader, error) {

@@ -14,8 +14,9 @@ import (
 
 // A source is a file or stream that has passed the start-up check.
 type source struct {
-	name   string
-	format Format
+	name        string
+	format      Format
+	compression compression
 	// A regular file has a size, and a read of it never waits for a writer.
 	regular bool
 	size    int64
@@ -29,21 +30,28 @@ func SourceNames(paths []string) []string {
 	return paths
 }
 
-func checkSources(names []string, stdin io.Reader, format Format) ([]source, error) {
+func checkSources(names []string, stdin io.Reader, options *Options) ([]source, error) {
 	var problems []error
 	if i := slices.Index(names, record.StdinSource); i >= 0 && slices.Contains(names[i+1:], record.StdinSource) {
 		problems = append(problems, problem.New(problem.Usage, "standard input (-) is named more than once").
 			WithHint("it can be read only once, so name it once"))
 	}
 	sources := make([]source, len(names))
+	var scratch record.Chunk
 	for i, name := range names {
 		src := &sources[i]
-		src.name, src.format = name, format.Of(name)
+		src.name, src.format = name, options.Format.Of(name)
+		if src.format != Whole {
+			src.compression = compressionOf(name)
+		}
 		var p *problem.Error
 		if name == record.StdinSource {
 			p = src.checkStdin(stdin)
-		} else if p = src.checkFile(); p == nil && format == Auto {
+		} else if p = src.checkFile(); p == nil && options.Format == Auto {
 			p = checkExtension(name)
+		}
+		if p == nil && src.regular && name != record.StdinSource {
+			p = src.checkStart(options, &scratch)
 		}
 		if p != nil {
 			problems = append(problems, p)
@@ -64,12 +72,25 @@ func (s *source) checkFile() *problem.Error {
 		// Opening a pipe waits for its writer, and closing it would end that writer.
 		return nil
 	}
+	s.regular, s.size = true, info.Size()
+	return nil
+}
+
+// checkStart reads a regular file's first records, so that a bad header or the
+// wrong format is found before any file is sent.
+func (s *source) checkStart(options *Options, scratch *record.Chunk) *problem.Error {
 	file, err := os.Open(s.name)
 	if err != nil {
 		return unreadable(s.name, err)
 	}
-	_ = file.Close()
-	s.regular, s.size = true, info.Size()
+	defer file.Close()
+	if s.format == Whole {
+		return nil
+	}
+	scratch.Reset()
+	if _, err := s.begin(file, options, scratch); err != nil && !errors.Is(err, io.EOF) {
+		return unreadable(s.name, err)
+	}
 	return nil
 }
 
@@ -93,17 +114,24 @@ func (s *source) checkStdin(stdin io.Reader) *problem.Error {
 	return nil
 }
 
+func displayName(name string) string {
+	switch name {
+	case record.StdinSource:
+		return "standard input"
+	case "":
+		return `""`
+	}
+	return name
+}
+
 func unreadable(name string, err error) *problem.Error {
+	if p, ok := errors.AsType[*problem.Error](err); ok {
+		return p
+	}
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathError.Err
 	}
-	switch name {
-	case record.StdinSource:
-		name = "standard input"
-	case "":
-		name = `""`
-	}
-	p := problem.New(problem.Input, "cannot read %s: %w", name, err)
+	p := problem.New(problem.Input, "cannot read %s: %w", displayName(name), err)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return p.WithHint("check the path; to send text itself, pipe it to standard input")

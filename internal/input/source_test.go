@@ -30,9 +30,9 @@ func TestSeveralFiles(t *testing.T) {
 }
 
 func TestOpenReportsEveryProblem(t *testing.T) {
-	writeFiles(t, map[string]string{"good": "a", "a.CSV": "a", "a.jsonl.gz": "a"})
-	_, err := Open([]string{"-", "good", "missing", ".", "a.CSV", "a.jsonl.gz", "-"}, nil, Options{})
-	want := []string{"more than once", "cannot read missing", ". is a directory", "read .csv files", "read .gz files"}
+	writeFiles(t, map[string]string{"good": "a", "a.AVRO": "a", "a.jsonl.gz": "a"})
+	_, err := Open([]string{"-", "good", "missing", ".", "a.AVRO", "a.jsonl.gz", "-"}, nil, Options{})
+	want := []string{"more than once", "cannot read missing", ". is a directory", "read .avro files", "middle of its compressed data"}
 	problems := problem.Split(err)
 	if len(problems) != len(want) {
 		t.Fatalf("got %v", err)
@@ -46,7 +46,7 @@ func TestOpenReportsEveryProblem(t *testing.T) {
 			t.Errorf("got %+v, want %q", *p, want[i])
 		}
 	}
-	if _, err := Open([]string{"a.CSV"}, nil, Options{Format: Lines}); err != nil {
+	if _, err := Open([]string{"a.AVRO"}, nil, Options{Format: Lines}); err != nil {
 		t.Errorf("with a named format: %v", err)
 	}
 }

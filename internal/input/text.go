@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
@@ -20,48 +22,67 @@ const (
 	bomUTF16BE = "\xfe\xff"
 )
 
-// A textReader honours a byte order mark, and passes all other input unchanged.
-// Only UTF-16 goes through x/text, whose reader would cut plain input into
-// 4 KiB pieces and hold back a first line that is shorter than a mark.
-type textReader struct {
-	stream  io.Reader
-	started bool
+const encodingHint = "if it is text in another encoding, name that, as in --encoding windows-1252"
+
+// ParseEncoding takes the names that browsers know. For UTF-8 it returns nil,
+// since a decoder would replace the bytes that are not.
+func ParseEncoding(name string) (encoding.Encoding, error) {
+	found, err := htmlindex.Get(name)
+	switch {
+	case err != nil || found == encoding.Replacement:
+		return nil, errors.New("unknown encoding")
+	case found == unicode.UTF8:
+		found = nil
+	}
+	return found, nil
 }
 
-func (t *textReader) Read(p []byte) (int, error) {
-	if t.started {
-		return t.stream.Read(p)
+// decode honours a byte order mark, or else the named encoding. Other input
+// stays clear of x/text, whose reader would cut it into 4 KiB pieces and hold
+// back a first line that is shorter than a mark.
+func (s source) decode(stream io.Reader, named encoding.Encoding) (io.Reader, error) {
+	mark, stream := startsWith(stream, bomUTF8, bomUTF16LE, bomUTF16BE, magicGzip, magicZstd)
+	switch mark {
+	case magicGzip, magicZstd:
+		return nil, s.unexpectedCompression(mark)
+	case bomUTF8:
+		_, err := io.CopyN(io.Discard, stream, int64(len(mark)))
+		return stream, err
+	case bomUTF16LE, bomUTF16BE:
+		named = unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM)
 	}
-	t.started = true
-	var n int
-	var err error
-	for err == nil && mayBecomeBOM(p[:n]) {
-		var more int
-		more, err = t.stream.Read(p[n:])
-		n += more
+	if named == nil {
+		return stream, nil
 	}
-	switch head := p[:n]; {
-	case bytes.HasPrefix(head, []byte(bomUTF8)):
-		return copy(p, head[len(bomUTF8):]), err
-	case bytes.HasPrefix(head, []byte(bomUTF16LE)), bytes.HasPrefix(head, []byte(bomUTF16BE)):
-		if err != nil && !errors.Is(err, io.EOF) {
-			return 0, err
-		}
-		whole := io.MultiReader(bytes.NewReader(bytes.Clone(head)), t.stream)
-		t.stream = transform.NewReader(whole, unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM).NewDecoder())
-		return t.stream.Read(p)
-	}
-	return n, err
+	return named.NewDecoder().Reader(stream), nil
 }
 
-func mayBecomeBOM(head []byte) bool {
-	for _, bom := range [...]string{bomUTF8, bomUTF16LE, bomUTF16BE} {
-		if len(head) < len(bom) && strings.HasPrefix(bom, string(head)) {
-			return true
+// startsWith returns the mark that stream starts with, if any, and the whole
+// stream. It waits for input only while a mark is still possible.
+func startsWith(stream io.Reader, marks ...string) (string, io.Reader) {
+	head := feed{stream: stream}
+	var read []byte
+	for head.err == nil && slices.ContainsFunc(marks, func(mark string) bool {
+		return len(read) < len(mark) && strings.HasPrefix(mark, string(read))
+	}) {
+		read = head.readMore(read)
+	}
+	if head.err != nil {
+		stream = endedReader{head.err}
+	}
+	whole := io.MultiReader(bytes.NewReader(read), stream)
+	for _, mark := range marks {
+		if bytes.HasPrefix(read, []byte(mark)) {
+			return mark, whole
 		}
 	}
-	return false
+	return "", whole
 }
+
+// An endedReader repeats a stream's error, which a terminal would not.
+type endedReader struct{ err error }
+
+func (e endedReader) Read([]byte) (int, error) { return 0, e.err }
 
 // firstNotUTF8 returns a warning about the chunk's first such record, or nil.
 func firstNotUTF8(chunk *record.Chunk) *problem.Error {
@@ -71,7 +92,7 @@ func firstNotUTF8(chunk *record.Chunk) *problem.Error {
 	for i := range chunk.Records {
 		if r := &chunk.Records[i]; !utf8.Valid(r.Raw) {
 			return problem.New(problem.Input, "the line is not UTF-8; it and any others like it are sent byte for byte").
-				WithHint("if it is text in another encoding, convert it first, as with iconv -f WINDOWS-1252 -t UTF-8").
+				WithHint(encodingHint).
 				At(record.Place(chunk.Source, r.Line))
 		}
 	}

@@ -1,0 +1,215 @@
+package input
+
+import (
+	"bytes"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"kfeed/internal/problem"
+	"kfeed/internal/record"
+)
+
+// CSVOptions say how to read CSV and TSV.
+type CSVOptions struct {
+	// Separator is 0 to take it from the file.
+	Separator byte
+	// SkipRows is the number of rows above the header.
+	SkipRows int
+	// Columns names the columns of a file that has no header.
+	Columns []string
+	Types   []ColumnType
+	// NullCell, unless it is nil, is the only cell that is null.
+	NullCell *string
+}
+
+// titleReach is how many rows below a one-name header can show it to be a title.
+const titleReach = 10
+
+var errCellNotUTF8 = problem.New(problem.Input, "the row is not UTF-8").WithHint(encodingHint)
+
+// A csvParser makes a JSON object of each row.
+type csvParser struct {
+	out     *sink
+	options *CSVOptions
+	scanner rowScanner
+	splitter
+	// separator is 0 while any of the usual ones may be meant.
+	separator byte
+
+	line int64 // where the current row starts
+	rows int   // before the current one
+	// dropped counts the discarded start of an oversize row.
+	dropped int64
+
+	header   // without columns until it has been read
+	dataRows int
+}
+
+func newCSVParser(out *sink) *csvParser {
+	p := &csvParser{out: out, options: &out.options.CSV, line: 1}
+	p.setSeparator(p.options.Separator)
+	return p
+}
+
+func (p *csvParser) parse(data []byte) (used int, err error) {
+	for !p.out.full() {
+		end := p.scanner.scan(data[used:])
+		if end < 0 {
+			if held := p.scanner.scanned; p.dropped+int64(held) > p.out.limit+int64(len("\r\r")) {
+				p.dropped, p.scanner.scanned = p.dropped+int64(held), 0
+				used += held
+			}
+			return used, p.out.checkRunaway(p.dropped, p.line)
+		}
+		if err := p.takeRow(data[used : used+end]); err != nil {
+			return used, err
+		}
+		used += end + 1
+	}
+	return used, nil
+}
+
+func (p *csvParser) finish(rest []byte) error {
+	if p.scanner.state == inQuotes {
+		return p.out.at(p.line, problem.New(problem.Input, "a quote in this row is never closed, so the rest is not read").WithHint(quoteHint))
+	}
+	if len(rest) > 0 || p.dropped > 0 {
+		if err := p.takeRow(rest); err != nil {
+			return err
+		}
+	}
+	if p.rows > 0 && p.rows <= p.options.SkipRows && p.options.Columns == nil {
+		return p.out.at(p.line-1, problem.New(problem.Input, "--skip-rows %d leaves no header", p.options.SkipRows).
+			WithHint("give the number of rows above the header"))
+	}
+	return nil
+}
+
+func (p *csvParser) takeRow(row []byte) (err error) {
+	size := p.dropped + int64(len(row))
+	for len(row) > 0 && row[len(row)-1] == '\r' {
+		row = row[:len(row)-1]
+	}
+	if p.dropped == 0 && int64(len(row)) <= p.out.limit {
+		size = int64(len(row))
+	}
+	switch {
+	case p.columns == nil:
+		err = p.takeOpeningRow(row, size)
+	case size > p.out.limit:
+		p.out.addOversize(size, p.line)
+	default:
+		err = p.takeData(row)
+	}
+	p.line += 1 + p.scanner.breaks
+	p.rows++
+	p.dropped, p.scanner.breaks = 0, 0
+	return err
+}
+
+const quoteHint = `close the quote; inside a quoted cell, write a quote as ""`
+
+// cut splits a row into p.cells, and reports whether they are plain.
+func (p *csvParser) cut(row []byte) (plain bool, fault *problem.Error) {
+	plain = p.separator != 0 && p.splitPlain(row, p.separator)
+	switch {
+	case !plain && !utf8.Valid(row):
+		fault = errCellNotUTF8
+	case !plain && !p.split(row, &p.scanner.separates):
+		fault = problem.New(problem.Input, "cell %d has text after its closing quote", len(p.cells)).WithHint(quoteHint)
+	case len(p.cells) > maxCells:
+		fault = problem.New(problem.Input, "the row has more than %d cells", maxCells).WithHint("check the file's line ends, and --separator")
+	}
+	return plain, fault
+}
+
+func (p *csvParser) takeData(row []byte) error {
+	plain, fault := p.cut(row)
+	if fault == nil {
+		if p.empty() {
+			p.out.addCopy(row, p.line).Fate = record.Blank
+			return nil
+		}
+		p.dataRows++
+		fault = p.checkShape(row)
+		if fault != nil && p.mayBeTitle() && p.dataRows <= titleReach && len(p.cells) > 1 {
+			p.out.chunk.Records = p.out.chunk.Records[:0] // they are the rest of the title
+			return p.titleError()
+		}
+	}
+	if fault == nil {
+		fault = p.addObject(plain)
+	}
+	if fault != nil {
+		if p.scanner.breaks > 0 {
+			fault = problem.New(problem.Input, "%w; its quotes run on to line %d", fault, p.line+p.scanner.breaks).
+				WithHint("%s", fault.Hint).WithCause(fault.Cause)
+		}
+		p.out.addCopy(row, p.line).RejectRaw(fault)
+	}
+	return nil
+}
+
+func (p *csvParser) checkShape(row []byte) *problem.Error {
+	count := len(p.cells)
+	// Some programs end each row, but not the header, with a separator.
+	if p.dataRows == 1 && count > p.width && !slices.ContainsFunc(p.cells[p.width:], hasText) {
+		p.width = count
+	}
+	if count < len(p.columns) || count > p.width {
+		return problem.New(problem.Input, "the row has %d cells, but %s names %d", count, p.origin(), p.named).
+			WithHint("quote a cell that holds the separator, or name the right one with --separator; pass over a title with --skip-rows N")
+	}
+	for i := 0; p.named < count && i < count; i++ {
+		if (i >= len(p.columns) || p.columns[i].prefix == nil) && hasText(p.cells[i]) {
+			return problem.New(problem.Input, "cell %d is not empty, but %s has no name for it", i+1, p.origin()).
+				WithHint("name every column with --columns, and pass over a header or title with --skip-rows N")
+		}
+	}
+	if p.named > 1 && bytes.Equal(bytes.TrimPrefix(row, []byte(bomUTF8)), p.text) {
+		return problem.New(problem.Input, "the row repeats the header").WithHint("name the files as arguments instead of joining them")
+	}
+	return nil
+}
+
+func (p *csvParser) addObject(plain bool) *problem.Error {
+	chunk, null := p.out.chunk, p.options.NullCell
+	object := chunk.Buffer
+	for i := range p.columns {
+		column, cell := &p.columns[i], p.cells[i]
+		if column.prefix == nil {
+			continue
+		}
+		object = append(object, column.prefix...)
+		switch {
+		case null != nil && string(cell) == *null, null == nil && column.kind != untyped && !hasText(cell):
+			object = append(object, "null"...)
+		case column.kind > stringCell:
+			var ok bool
+			if object, ok = column.kind.appendValue(object, bytes.TrimSpace(cell)); !ok {
+				return column.kind.mismatch(column.name, cell)
+			}
+		case plain:
+			object = append(append(append(object, '"'), cell...), '"')
+		default:
+			object, _ = jsontext.AppendQuote(object, cell) // cut has checked the UTF-8
+		}
+	}
+	object = append(object, '}')
+	if value := slices.Clip(object[len(chunk.Buffer):]); int64(len(value)) > p.out.limit {
+		p.out.addOversize(int64(len(value)), p.line)
+	} else {
+		chunk.Buffer = object
+		p.out.add(value, p.line)
+	}
+	return nil
+}
+
+func (p *csvParser) setSeparator(separator byte) {
+	p.separator, p.scanner.separates = separator, byteSet(string(separator))
+	if separator == 0 {
+		p.scanner.separates = byteSet(usualSeparators)
+	}
+}

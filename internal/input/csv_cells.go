@@ -1,0 +1,93 @@
+package input
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+	"slices"
+)
+
+// maxCells keeps a row of separators from taking many times its size in memory.
+const maxCells = 100_000
+
+// A splitter cuts a complete row into cells, which last until its next call.
+type splitter struct {
+	cells    [][]byte
+	unquoted []byte
+}
+
+// splitPlain splits a row, eight bytes at a time, if it is ASCII with nothing
+// that CSV or JSON would escape.
+func (s *splitter) splitPlain(row []byte, separator byte) bool {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	// Without high bits, no sum carries from one byte into the next.
+	equal := func(word uint64, c byte) uint64 { return ^(word ^ ones*uint64(c) + ones*0x7f) & highs }
+	cells, start := s.cells[:0], 0
+	for i := 0; i < len(row); i += 8 {
+		var word uint64
+		if len(row)-i >= 8 {
+			word = binary.LittleEndian.Uint64(row[i:])
+		} else {
+			word = ones * 'x'
+			for j := len(row) - 1; j >= i; j-- {
+				word = word<<8 | uint64(row[j])
+			}
+		}
+		separators, controls := equal(word, separator), ^(word+ones*0x60)&highs
+		if word&highs|controls&^separators|equal(word, '"')|equal(word, '\\') != 0 || len(cells) > maxCells {
+			return false
+		}
+		for ; separators != 0; separators &= separators - 1 {
+			end := i + bits.TrailingZeros64(separators)/8
+			cells, start = append(cells, row[start:end]), end+1
+		}
+	}
+	cells = append(cells, row[start:])
+	s.cells = cells
+	return true
+}
+
+// split reports false if text follows the closing quote of the last cell that
+// it took. It stops after more than maxCells.
+func (s *splitter) split(row []byte, separates *[256]bool) bool {
+	s.cells, s.unquoted = s.cells[:0], s.unquoted[:0]
+	skipPadding := func(i int) int {
+		for i < len(row) && row[i] == ' ' && !separates[' '] {
+			i++
+		}
+		return i
+	}
+	for i := 0; i <= len(row) && len(s.cells) <= maxCells; i++ {
+		start := i
+		if i = skipPadding(i); i < len(row) && row[i] == '"' {
+			i = skipPadding(i + 1 + s.unquote(row[i+1:]))
+			if i < len(row) && !separates[row[i]] {
+				return false
+			}
+			continue
+		}
+		for i < len(row) && !separates[row[i]] {
+			i++
+		}
+		s.cells = append(s.cells, row[start:i])
+	}
+	return true
+}
+
+// unquote adds the cell that follows an opening quote, and returns how much it took.
+func (s *splitter) unquote(text []byte) (used int) {
+	start := len(s.unquoted)
+	for {
+		piece, rest, _ := bytes.Cut(text[used:], []byte{'"'})
+		s.unquoted, used = append(s.unquoted, piece...), len(text)-len(rest)
+		if len(rest) == 0 || rest[0] != '"' {
+			s.cells = append(s.cells, s.unquoted[start:])
+			return used
+		}
+		s.unquoted, used = append(s.unquoted, '"'), used+1
+	}
+}
+
+func hasText(cell []byte) bool { return len(bytes.TrimSpace(cell)) > 0 }
+
+func (s *splitter) empty() bool { return !slices.ContainsFunc(s.cells, hasText) }

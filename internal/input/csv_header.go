@@ -1,0 +1,178 @@
+package input
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"kfeed/internal/problem"
+	"kfeed/internal/suggest"
+)
+
+const usualSeparators = "\t,;|"
+
+type column struct {
+	name string
+	// prefix is the JSON before the value, as in `,"id":`. It is nil for a
+	// column without a name, which must be empty.
+	prefix []byte
+	kind   cellKind
+}
+
+type header struct {
+	columns []column // up to the last that has a name
+	named   int
+	// width is the most cells that a row may have.
+	width int
+	// text and headerLine are unset if --columns gave the names.
+	text       []byte
+	headerLine int64
+}
+
+func (h *header) origin() string {
+	if h.text == nil {
+		return "--columns"
+	}
+	return fmt.Sprintf("the header on line %d", h.headerLine)
+}
+
+func (h *header) mayBeTitle() bool { return h.named == 1 && h.text != nil }
+
+// CanSeparate reports whether c can stand between cells.
+func CanSeparate(c byte) bool {
+	return c < utf8.RuneSelf && !unicode.IsLetter(rune(c)) && !unicode.IsDigit(rune(c)) && !strings.ContainsRune("\x00\r\n\"", rune(c))
+}
+
+// takeOpeningRow takes a row up to and including the first that counts.
+func (p *csvParser) takeOpeningRow(row []byte, size int64) error {
+	if separator, ok := declaredSeparator(row); ok && p.rows == 0 && p.dropped == 0 {
+		if p.separator == 0 {
+			p.setSeparator(separator)
+		}
+		return nil
+	}
+	if p.rows < p.options.SkipRows {
+		return nil
+	}
+	if size > p.out.limit {
+		return p.out.at(p.line, p.out.sizeHint(problem.New(problem.Input, "the first row is more than %d bytes", p.out.limit)))
+	}
+	if p.split(row, &p.scanner.separates) && p.empty() {
+		return nil
+	}
+	if fault := p.readHeader(row); fault != nil {
+		return p.out.at(p.line, fault)
+	}
+	if p.options.Columns != nil {
+		return p.takeData(row)
+	}
+	return nil
+}
+
+// declaredSeparator reads Excel's "sep=;" line.
+func declaredSeparator(row []byte) (separator byte, ok bool) {
+	const prefix = "sep="
+	row = bytes.Trim(row, `"`)
+	if len(row) <= len(prefix) || !strings.EqualFold(string(row[:len(prefix)]), prefix) {
+		return 0, false
+	}
+	separator = row[len(prefix)]
+	return separator, CanSeparate(separator) && len(bytes.Trim(row[len(prefix):], string(separator)+" ")) == 0
+}
+
+func (p *csvParser) readHeader(row []byte) *problem.Error {
+	if bytes.IndexByte(row, 0) >= 0 {
+		return problem.New(problem.Input, "the first row holds NUL bytes, so this is not UTF-8 text").
+			WithHint("if it is UTF-16, add --encoding utf-16le; save a workbook as CSV first")
+	}
+	if p.separator == 0 {
+		if fault := p.findSeparator(row); fault != nil {
+			return fault
+		}
+	}
+	names := p.options.Columns
+	if names == nil {
+		if _, fault := p.cut(row); fault != nil {
+			return fault
+		}
+		for _, cell := range p.cells {
+			names = append(names, string(bytes.TrimSpace(cell)))
+		}
+		p.text, p.headerLine = bytes.Clone(row), p.line
+	}
+	return p.nameColumns(names)
+}
+
+// findSeparator takes the separator that is most common outside quotes. If the
+// row has none, all stay in force, so that the rows under a title are never
+// mistaken for single cells.
+func (p *csvParser) findSeparator(row []byte) *problem.Error {
+	var counts [256]int
+	for i, piece := range bytes.Split(row, []byte{'"'}) {
+		for j := 0; i%2 == 0 && j < len(piece); j++ {
+			counts[piece[j]]++
+		}
+	}
+	tsv := p.out.source.format == TSV
+	var best, rival byte
+	for _, c := range []byte(usualSeparators) {
+		switch n := counts[c]; {
+		case n == 0:
+		case tsv && c == '\t', n+1 == len(p.options.Columns):
+			p.setSeparator(c)
+			return nil
+		case n > counts[best]:
+			best, rival = c, 0
+		case n == counts[best]:
+			rival = c
+		}
+	}
+	if rival != 0 {
+		return problem.New(problem.Input, "the separator could be %q or %q", best, rival).
+			WithHint("name it, as in --separator %q; pass over a title with --skip-rows N", rival)
+	}
+	if tsv && (best == 0 || p.options.Columns != nil) {
+		best = '\t'
+	}
+	p.setSeparator(best)
+	return nil
+}
+
+func (p *csvParser) nameColumns(names []string) *problem.Error {
+	index := make(map[string]int, len(names))
+	columns, opener := make([]column, len(names)), byte('{')
+	for i, name := range names {
+		if name == "" {
+			continue
+		}
+		if first, repeated := index[name]; repeated {
+			return problem.New(problem.Input, "columns %d and %d are both named %.60q", first+1, i+1, name).
+				WithHint("rename one, or name them all with --columns and pass over the header with --skip-rows %d", p.rows+1)
+		}
+		prefix, _ := jsontext.AppendQuote([]byte{opener}, name)
+		columns[i], index[name], opener = column{name: name, prefix: append(prefix, ':')}, i, ','
+		p.columns = columns[:i+1]
+	}
+	p.named, p.width = len(index), len(names)
+	for _, typed := range p.options.Types {
+		i, found := index[typed.column]
+		if !found {
+			fault := problem.New(problem.Input, "--types names the column %q, which %s lacks", typed.column, p.origin())
+			if nearest, ok := suggest.Nearest(typed.column, names); ok {
+				return fault.WithHint("did you mean %q?", nearest)
+			}
+			return fault.WithHint("the columns start with %.40q; pass over a title with --skip-rows N", names[:min(len(names), 20)])
+		}
+		columns[i].kind = typed.kind
+	}
+	return nil
+}
+
+func (p *csvParser) titleError() error {
+	return p.out.at(p.headerLine, problem.New(problem.Input, "this looks like a title, not a header: it names one column, but line %d has %d cells", p.line, len(p.cells)).
+		WithHint("if line %d is the header, add --skip-rows %d; if there is only one column, give a --separator that its cells lack", p.line, p.rows))
+}

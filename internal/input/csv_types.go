@@ -1,0 +1,132 @@
+package input
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"kfeed/internal/problem"
+)
+
+type cellKind uint8
+
+const (
+	untyped cellKind = iota
+	stringCell
+	intCell
+	floatCell
+	boolCell
+	jsonCell
+)
+
+var (
+	kindNames    = []string{stringCell: "string", intCell: "int", floatCell: "float", boolCell: "bool", jsonCell: "json"}
+	kindExamples = []string{
+		intCell:   "digits alone, as in -1200",
+		floatCell: "a decimal point and no grouping, as in -1200.5 or 1.2e3",
+		boolCell:  "true, false, yes, no, 1 or 0",
+		jsonCell:  "one JSON value",
+	}
+)
+
+// A ColumnType says what JSON a column's cells become.
+type ColumnType struct {
+	column string
+	kind   cellKind
+}
+
+// ParseColumnTypes reads items such as "qty=int".
+func ParseColumnTypes(items []string) ([]ColumnType, error) {
+	var types []ColumnType
+	for _, item := range items {
+		at := strings.LastIndexByte(item, '=')
+		if at < 1 {
+			return nil, fmt.Errorf("%q is not COLUMN=TYPE", item)
+		}
+		column, name := strings.TrimSpace(item[:at]), strings.TrimSpace(item[at+1:])
+		kind := slices.Index(kindNames, strings.ToLower(name))
+		if kind <= int(untyped) {
+			return nil, fmt.Errorf("%q is not a type", name)
+		}
+		if slices.ContainsFunc(types, func(t ColumnType) bool { return t.column == column }) {
+			return nil, fmt.Errorf("%q is given a type twice", column)
+		}
+		types = append(types, ColumnType{column, cellKind(kind)})
+	}
+	return types, nil
+}
+
+// TypeNames lists the types that a column can have.
+func TypeNames() string { return strings.Join(kindNames[stringCell:], ", ") }
+
+func (k cellKind) appendValue(dst, cell []byte) (_ []byte, ok bool) {
+	switch k {
+	case boolCell:
+		return appendBool(dst, cell)
+	case jsonCell:
+		dst, err := jsontext.AppendFormat(dst, cell, cellJSON)
+		return dst, err == nil
+	}
+	return appendNumber(dst, cell, k == floatCell)
+}
+
+var cellJSON = jsontext.PreserveRawStrings(true)
+
+func (k cellKind) mismatch(column string, cell []byte) *problem.Error {
+	return problem.New(problem.Input, "column %q: %.60q is not of the type %s", column, cell, kindNames[k]).
+		WithHint("write %s; if the cell stands for null, name it with --null-cell", kindExamples[k])
+}
+
+func appendBool(dst, cell []byte) (_ []byte, ok bool) {
+	for i, spelling := range [...]string{"true", "false", "yes", "no", "1", "0"} {
+		if bytes.EqualFold(cell, []byte(spelling)) {
+			return append(dst, [...]string{"true", "false"}[i%2]...), true
+		}
+	}
+	return dst, false
+}
+
+// appendNumber respells a number as JSON needs it, and never rounds it.
+func appendNumber(dst, text []byte, fractional bool) (_ []byte, ok bool) {
+	sign, text := cutSign(text)
+	if sign == '-' {
+		dst = append(dst, sign)
+	}
+	whole, text := cutDigits(text)
+	if significant := bytes.TrimLeft(whole, "0"); len(significant) > 0 {
+		dst = append(dst, significant...)
+	} else {
+		dst = append(dst, '0')
+	}
+	var fraction []byte
+	if fractional && len(text) > 0 && text[0] == '.' {
+		if fraction, text = cutDigits(text[1:]); len(fraction) > 0 {
+			dst = append(append(dst, '.'), fraction...)
+		}
+	}
+	if fractional && len(text) > 0 && (text[0] == 'e' || text[0] == 'E') {
+		_, exponent := cutSign(text[1:])
+		if digits, rest := cutDigits(exponent); len(digits) > 0 && len(rest) == 0 {
+			dst, text = append(dst, text...), nil
+		}
+	}
+	return dst, len(whole)+len(fraction) > 0 && len(text) == 0
+}
+
+func cutSign(text []byte) (sign byte, rest []byte) {
+	if len(text) > 0 && (text[0] == '-' || text[0] == '+') {
+		return text[0], text[1:]
+	}
+	return 0, text
+}
+
+func cutDigits(text []byte) (digits, rest []byte) {
+	n := 0
+	for n < len(text) && text[n]-'0' <= 9 {
+		n++
+	}
+	return text[:n], text[n:]
+}

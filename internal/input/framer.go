@@ -1,0 +1,47 @@
+package input
+
+import (
+	"io"
+
+	"kfeed/internal/record"
+)
+
+// A framer cuts one source into records.
+type framer interface {
+	// fill gives an emptied chunk at least one record, or returns an error:
+	// io.EOF at the end. It waits for input only while it has no record.
+	fill(*record.Chunk) error
+}
+
+// begin fills the source's first chunk, and returns the framer of the rest.
+func (s source) begin(stream io.Reader, options *Options, chunk *record.Chunk) (framer, error) {
+	stream, err := s.decompress(stream)
+	if err == nil && s.format.Content() != record.Binary {
+		stream, err = s.decode(stream, options.Encoding)
+	}
+	if err != nil {
+		return nil, err
+	}
+	f := newFramer(feed{stream: stream, regular: s.regular}, newSink(s, options))
+	if err = f.fill(chunk); err == nil && options.Format == Auto {
+		err = checkNotDeadLetters(chunk.Records, s.name)
+	}
+	return f, err
+}
+
+func newFramer(in feed, out *sink) framer {
+	f := &parsingFramer{feed: in, out: out}
+	switch format := out.source.format; format {
+	case JSON, Envelope:
+		f.parser = &jsonParser{out: out, envelopes: format == Envelope, line: 1}
+	case CSV, TSV:
+		f.parser = newCSVParser(out)
+	case Whole:
+		f.parser = &wholeParser{out: out}
+	case Framed:
+		f.parser = &framedParser{out: out}
+	default:
+		return newLineFramer(in, out)
+	}
+	return f
+}
