@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -67,11 +68,15 @@ func TestATopicIsDeletedAndCreatedAgain(t *testing.T) {
 		ended.wantFailure(t, 6, news)
 		wantFailed(t, ended.receipts(t)[half:]...)
 		to.wantEmpty(t)
+		if strings.Contains(ended.stderr, "--skip") {
+			t.Errorf("a --skip would lose what went with the topic:\n%s", ended.stderr)
+		}
 	})
 	t.Run("continue", func(t *testing.T) {
 		to, run := recreateUnder(t, "continue")
-		ended := run.finish()
-		ended.wantStderr(t, news)
+		run.stdin.Close()
+		ended := run.wait()
+		ended.wantFailure(t, 6, news)
 		to.readWithKcat(t).wantExactly(t, run.messages()[half:], ended.receipts(t)[half:], "acked")
 	})
 }

@@ -22,6 +22,8 @@ type reasons struct {
 	kinds  []problem.Kind
 	// unreported are the problems that no record's receipt has carried.
 	unreported []*problem.Error
+	// lost says that records are gone whose receipts say acked.
+	lost bool
 }
 
 func (e *ending) update(change func(*reasons)) {
@@ -31,7 +33,7 @@ func (e *ending) update(change func(*reasons)) {
 }
 
 func (e *ending) snapshot() (s reasons) {
-	e.update(func(r *reasons) { s = reasons{r.signal, slices.Clone(r.kinds), slices.Clone(r.unreported)} })
+	e.update(func(r *reasons) { s = reasons{r.signal, slices.Clone(r.kinds), slices.Clone(r.unreported), r.lost} })
 	return s
 }
 
@@ -55,8 +57,18 @@ func (r *run) noteKind(kind problem.Kind) {
 
 // fail ends reading because of a problem that belongs to no record.
 func (r *run) fail(p *problem.Error) {
-	r.ending.update(func(end *reasons) { end.unreported = append(end.unreported, p) })
-	r.stop(p.Kind)
+	r.note(p)
+	r.stopReading()
+}
+
+// note has a problem reported at the end, and count towards the exit code.
+func (r *run) note(p *problem.Error) {
+	r.ending.update(func(end *reasons) {
+		if !slices.Contains(end.unreported, p) {
+			end.unreported = append(end.unreported, p)
+		}
+	})
+	r.noteKind(p.Kind)
 }
 
 // countFailures applies the policy to n more failed records, and reports
@@ -74,7 +86,7 @@ func (r *run) countFailures(cause *problem.Error, n int64) bool {
 		return true
 	}
 	if limit := r.Policy.MaxErrors; limit > 0 && total > limit && total-n <= limit {
-		r.fail(problem.New(cause.Kind, "stopped: more than %d records failed (--max-errors)", limit))
+		r.fail(problem.New(cause.Kind, "stopped: more records failed than --max-errors %d allows", limit))
 	}
 	r.stop(cause.Kind)
 	return false
@@ -95,6 +107,11 @@ func (l listener) Settle(outcome record.Outcome) {
 
 func (l listener) Warn(p *problem.Error)            { l.Console.Warning(p) }
 func (l listener) Trace(format string, args ...any) { l.Console.Debugf(format, args...) }
+
+func (l listener) Lost(cause *problem.Error) {
+	l.ending.update(func(end *reasons) { end.lost = true })
+	l.note(cause)
+}
 
 func (l listener) Halt(cause *problem.Error) {
 	if l.interrupted.Err() == nil || cause.Kind != problem.Expired {

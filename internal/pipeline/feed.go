@@ -9,9 +9,21 @@ import (
 	"kfeed/internal/record"
 )
 
-// signalLag is how long a last record without its terminator waits for a signal.
-// Ctrl-C ends the writer of a pipe too, and the end of input can get here first.
-const signalLag = 25 * time.Millisecond
+// A signal to a whole pipeline ends the writer of our input too, and that end can
+// get here first. A last record without its terminator waits signalLag to see.
+// The exit code waits only exitLag, since every short run pays for it.
+const (
+	signalLag = 25 * time.Millisecond
+	exitLag   = 3 * time.Millisecond
+)
+
+// awaitSignal returns at the deadline, or when the run is interrupted.
+func (r *run) awaitSignal(deadline time.Time) {
+	select {
+	case <-r.interrupted.Done():
+	case <-time.After(time.Until(deadline)):
+	}
+}
 
 // feed moves chunks from the input to the producer until reading ends.
 func (r *run) feed() {
@@ -21,15 +33,15 @@ func (r *run) feed() {
 	for r.waitForRoom() {
 		chunk, err := next()
 		if err == nil && chunk.Unterminated && !onlyFiles {
-			select {
-			case <-r.reading.Done():
-			case <-time.After(signalLag):
-			}
+			r.awaitSignal(time.Now().Add(signalLag))
 		}
 		switch {
 		case r.reading.Err() != nil:
 			return
 		case errors.Is(err, io.EOF):
+			if !onlyFiles {
+				r.endedAt = time.Now()
+			}
 			r.exhausted.Store(true)
 			return
 		case err != nil:

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"kfeed/internal/cluster"
+	"kfeed/internal/config"
 	"kfeed/internal/dryrun"
 	"kfeed/internal/input"
 	"kfeed/internal/problem"
@@ -43,6 +44,7 @@ type run struct {
 
 	failed    atomic.Int64
 	exhausted atomic.Bool // the whole input was read
+	endedAt   time.Time   // is set before exhausted, if a stream has ended
 	ending    ending
 }
 
@@ -75,6 +77,7 @@ func Run(job Job) (Result, error) {
 	}
 
 	r.ledger = report.NewLedger(r.reportOptions())
+	context.AfterFunc(r.forced, r.Report.DeadLetters.GiveUpWhenBlocked)
 	go r.feed()
 	r.supervise()
 	return r.conclude(started), nil
@@ -83,7 +86,9 @@ func Run(job Job) (Result, error) {
 func (r *run) openInput() (err error) {
 	limit, setting := recordLimit(r.Config)
 	r.Input.Topic, r.Input.MaxRecordSize, r.Input.MaxRecordSetting = r.Topic, limit, string(setting)
-	r.Input.Warn = r.Console.Warning
+	if !r.Config.Explicit(config.ValueFormat) {
+		r.Input.Warn = r.Console.Warning
+	}
 	r.reader, err = input.Open(r.Paths, r.Stdin, r.Input)
 	if err == nil && r.reader.Terminal() && !r.Policy.Chosen {
 		r.Policy = Continue // a typing slip is no reason to start again
@@ -123,7 +128,14 @@ func (r *run) conclude(started time.Time) Result {
 	elapsed := time.Since(started)
 	_, _ = r.ledger.WaitForReceipts(r.interrupted, r.forced) // OnWriteError has had the error
 
+	if r.exhausted.Load() {
+		r.awaitSignal(r.endedAt.Add(exitLag))
+	}
 	end := r.ending.snapshot()
+	if end.lost {
+		t := &result.Totals
+		t.ResumeSkip, t.ResumeDuplicates = r.Window.Skip, t.Acked+t.Unknown
+	}
 	for _, p := range end.unreported {
 		r.Console.Error(p)
 	}
@@ -139,7 +151,7 @@ func (r *run) conclude(started time.Time) Result {
 	if plan, ok := r.sink.(*dryrun.Plan); ok {
 		ending.DryRun, ending.HotKeys = true, plan.HotKeys()
 	} else {
-		ending.Incomplete = !r.reader.Terminal() && (!r.exhausted.Load() || len(result.Kinds) > 0 && result.Totals.Failed+result.Totals.Unknown > 0)
+		ending.Incomplete = !end.lost && !r.reader.Terminal() && (!r.exhausted.Load() || len(result.Kinds) > 0 && result.Totals.Failed+result.Totals.Unknown > 0)
 	}
 	r.ledger.Conclude(ending)
 	return result

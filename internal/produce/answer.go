@@ -95,9 +95,11 @@ func appendTime(b *batch, a answer) int64 {
 // after an unclean election: their offsets are given out again.
 func (m *machine) checkLogIntact(b *batch, baseOffset int64) {
 	if p := b.partition; p.suspect && baseOffset < b.floor {
-		m.abandon(problem.New(problem.Unknown,
+		lost := problem.New(problem.Unknown,
 			"%s has lost records: it acknowledged offsets %d to %d, and is now giving them out again", p, baseOffset, b.floor-1).
-			WithHint("earlier receipts for those offsets no longer hold; use acks=all, min.insync.replicas=2 and no unclean leader election"))
+			WithHint("earlier receipts for those offsets no longer hold; use acks=all, min.insync.replicas=2 and no unclean leader election")
+		m.listener.Lost(lost)
+		m.abandon(lost)
 	}
 }
 

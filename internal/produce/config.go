@@ -68,6 +68,8 @@ type Listener interface {
 	Warn(*problem.Error)
 	// Trace explains retries and changes in the cluster.
 	Trace(format string, args ...any)
+	// Lost says that records which were acknowledged earlier are gone.
+	Lost(*problem.Error)
 	// Halt says that the producer has given up, and will send nothing more.
 	Halt(*problem.Error)
 }

@@ -52,6 +52,7 @@ func (b *bench) cancel(*request)        {}
 func (b *bench) fetchMetadata([]string) {}
 func (b *bench) fetchProducerID()       {}
 func (b *bench) Trace(string, ...any)   {}
+func (b *bench) Lost(*problem.Error)    {}
 func (b *bench) Halt(*problem.Error)    {}
 func (b *bench) Warn(p *problem.Error)  { b.warnings = append(b.warnings, p.Message) }
 

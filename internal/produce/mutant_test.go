@@ -22,6 +22,8 @@ var mutants = []struct{ name, file, right, wrong string }{
 	{"let a refusal clear an earlier doubt", "answer.go", "b.maybeWritten = b.maybeWritten || ", "b.maybeWritten = "},
 	{"split a maybe-written batch", "repack.go", "b.Count == 1 || b.maybeWritten", "b.Count == 1"},
 	{"wrap sequences one short", "identity.go", "(sequence + count) & math.MaxInt32", "int32((int64(sequence) + int64(count)) % math.MaxInt32)"},
+	{"give up early", "recover.go", "m.reached(m.expiry(head))", "m.reached(m.expiry(head) - m.DeliveryTimeout/2)"},
+	{"doubt what was never written", "answer.go", "written && v.maybeWritten", "v.maybeWritten"},
 	{"send on past a failure", "partition.go", "return p.haltCause != nil && ", "return false && "},
 }
 

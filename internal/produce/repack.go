@@ -3,13 +3,15 @@ package produce
 import (
 	"slices"
 
+	"github.com/twmb/franz-go/pkg/kerr"
+
 	"kfeed/internal/problem"
 	"kfeed/internal/produce/wire"
 	"kfeed/internal/record"
 )
 
-// halve replaces a batch that is too large with two. They share its sequence
-// numbers, so the batches behind keep theirs.
+// halve replaces a refused batch with two. They share its sequence numbers,
+// so the batches behind keep theirs.
 func (m *machine) halve(b *batch) {
 	if b.Count == 1 || b.maybeWritten {
 		m.giveUp(b, refusal(b, b.answer.message))
@@ -20,7 +22,7 @@ func (m *machine) halve(b *batch) {
 		return
 	}
 	t := b.partition.topic
-	if t.smallestRefused == 0 || len(b.Bytes) < t.smallestRefused {
+	if verdictOn(b.answer).remedy == split && (t.smallestRefused == 0 || len(b.Bytes) < t.smallestRefused) {
 		// One huge record says nothing of how many ordinary ones would fit.
 		t.smallestRefused = max(len(b.Bytes), t.largestAcked)
 		m.limitBatches(t)
@@ -37,6 +39,10 @@ func (m *machine) halve(b *batch) {
 // weed fails the records that the broker complained of, and queues the innocent
 // ones again: all of them if we keep going, or else those ahead of the first.
 func (m *machine) weed(b *batch) {
+	if code := b.answer.code; len(b.answer.guilty) == 0 && (code == kerr.InvalidRecord.Code || code == kerr.InvalidTimestamp.Code) {
+		m.halve(b) // brokers before 2.4 do not say which record they mean
+		return
+	}
 	if len(b.answer.guilty) == 0 || b.maybeWritten {
 		m.giveUp(b, refusal(b, b.answer.message))
 		return

@@ -2,6 +2,7 @@ package produce
 
 import (
 	"fmt"
+	"strings"
 
 	"kfeed/internal/problem"
 	"kfeed/internal/produce/wire"
@@ -15,8 +16,9 @@ func (s *simulation) violate(format string, args ...any) {
 	}
 }
 
-func (s *simulation) Warn(*problem.Error) {}
-func (s *simulation) Halt(*problem.Error) { s.stopped = true }
+func (s *simulation) Warn(*problem.Error)   {}
+func (s *simulation) Lost(p *problem.Error) { s.violate("a false alarm: %v", p) }
+func (s *simulation) Halt(*problem.Error)   { s.stopped, s.halted = true, true }
 
 func (s *simulation) Trace(format string, args ...any) {
 	if s.log != nil {
@@ -26,9 +28,7 @@ func (s *simulation) Trace(format string, args ...any) {
 
 func (s *simulation) Settle(o record.Outcome) {
 	s.Trace("%v are %s on partition %d at %d: %v", o.Ordinals, o.Status, o.Partition, o.BaseOffset, o.Err)
-	if o.Latency-s.RequestTimeout > s.DeliveryTimeout {
-		s.violate("records %v waited %v", o.Ordinals, o.Latency)
-	}
+	s.checkTiming(o)
 	for i, ordinal := range o.Ordinals {
 		in := &s.inputs[ordinal]
 		if in.status != record.Pending {
@@ -45,6 +45,30 @@ func (s *simulation) Settle(o record.Outcome) {
 	}
 	if o.Err != nil && !s.KeepGoing {
 		s.stopped = true
+	}
+}
+
+// checkTiming holds the delivery timeout, which runs from a batch's first record,
+// against the simulation's own clock.
+func (s *simulation) checkTiming(o record.Outcome) {
+	first := s.inputs[o.Ordinals[0]]
+	if first.taken != never && s.now-first.taken-s.RequestTimeout > s.DeliveryTimeout {
+		s.violate("records %v waited %v", o.Ordinals, s.now-first.taken)
+	}
+	// A batch that was split is as old as its parent, which had earlier records.
+	if o.Err != nil && strings.Contains(o.Err.Message, "delivery.timeout.ms") && !s.halted && !s.repacked && s.now-first.offered < s.DeliveryTimeout {
+		s.violate("records %v were given up after %v", o.Ordinals, s.now-first.offered)
+	}
+}
+
+// noteTaken dates the records that the machine has put in batches.
+func (s *simulation) noteTaken() {
+	end := s.offered
+	if in := s.machine.intake; in.chunk != nil {
+		end = int(in.chunk.First) + in.next
+	}
+	for ; s.taken < end; s.taken++ {
+		s.inputs[s.taken].taken = s.now
 	}
 }
 
@@ -121,7 +145,7 @@ func (s *simulation) checkOutcome(ordinal record.Ordinal, in simRecord, copies i
 	case record.Failed:
 		holds = copies == 0
 	case record.Unknown:
-		holds = true
+		holds = in.written
 	case record.Sent:
 		holds = s.Acks == AcksNone
 	case record.Pending:

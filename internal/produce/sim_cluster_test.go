@@ -77,6 +77,7 @@ func (s *simulation) serve(broker, partition int32, b *parsedBatch) kmsg.Produce
 	switch {
 	case before != nil:
 		resp.ErrorCode = before.Code
+		s.repacked = s.repacked || slices.Contains(lastingBefore, before)
 	case after != nil:
 		resp.ErrorCode, resp.BaseOffset = after.Code, -1
 	}

@@ -77,6 +77,11 @@ func (s *simulation) send(r *request) {
 	fate := s.drawMishap(broker)
 	s.seen.mishaps[fate]++
 	f.written = fate != notWritten
+	for _, b := range batches {
+		for _, ordinal := range b.ordinals {
+			s.inputs[ordinal].written = s.inputs[ordinal].written || f.written
+		}
+	}
 	s.at(r.deadline, func() { s.lose(f) })
 	if fate == notWritten || fate != noMishap && s.random.IntN(2) == 0 {
 		s.after(s.latency(), func() { s.lose(f) }) // the connection breaks

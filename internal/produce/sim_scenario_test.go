@@ -80,7 +80,7 @@ func drawScenario(random *rand.Rand) scenario {
 	}
 	switch s.climate {
 	case picky:
-		s.oldBroker, s.RequestTimeout = false, time.Minute
+		s.RequestTimeout = time.Minute
 	case harsh:
 		s.DeliveryTimeout = s.Linger + oneOf(random, 300*ms, time.Second, 3*time.Second, 20*time.Second)
 		s.RequestTimeout = min(s.RequestTimeout, s.DeliveryTimeout-s.Linger)

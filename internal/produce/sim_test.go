@@ -76,6 +76,9 @@ var padding = make([]byte, maxValue)
 type simRecord struct {
 	size   int
 	poison bool
+	// offered and taken are when the machine got it, and when a batch did.
+	offered, taken instant
+	written        bool // in some request
 
 	status    record.Status
 	partition int32
@@ -95,8 +98,9 @@ type simulation struct {
 	now    instant
 	agenda agenda
 
-	inputs  []simRecord
-	offered int
+	inputs           []simRecord
+	offered, taken   int
+	halted, repacked bool
 	// reading is set while the next chunk is on its way, and stopped once a
 	// failure has ended the input.
 	reading, stopped bool
@@ -147,6 +151,7 @@ func (s *simulation) run() {
 	for steps := 0; s.violation == nil; steps++ {
 		wake := m.advance()
 		s.checkMemory()
+		s.noteTaken()
 		inputEnded := !s.reading && (s.stopped || s.offered == s.records)
 		switch {
 		case inputEnded && m.idle() && s.underWay == 0:
@@ -193,6 +198,7 @@ func (s *simulation) nextChunk() *record.Chunk {
 	for i := range chunk.Records {
 		in := &s.inputs[s.offered]
 		*in = simRecord{size: minValue + s.random.IntN(40), poison: s.random.Float64() < s.poisonRate, partition: record.AnyPartition}
+		in.offered, in.taken = s.now, never
 		if s.random.IntN(40) == 0 {
 			in.size = minValue + s.random.IntN(maxValue-minValue)
 		}

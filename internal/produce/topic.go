@@ -129,6 +129,7 @@ func (m *machine) followRecreated(t *topic) {
 		lost := problem.New(problem.Refused,
 			"topic %q was deleted and created again, and the %d records acknowledged before that went with it", t.name, t.acked).
 			WithHint("send the input again from its start")
+		m.listener.Lost(lost)
 		if m.KeepGoing {
 			m.listener.Warn(lost)
 		} else {
@@ -140,6 +141,9 @@ func (m *machine) followRecreated(t *topic) {
 	for _, p := range t.partitions {
 		p.Partition = cluster.Partition{Leader: cluster.NoLeader, LeaderEpoch: cluster.NoEpoch}
 		p.ackedEnd = 0
+		if m.Idempotent {
+			p.gap = max(p.gap, possibleGap) // the new topic knows none of our numbers
+		}
 		for _, b := range p.queue {
 			b.floor = 0
 		}

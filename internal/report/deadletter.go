@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"os"
+	"time"
 	"unicode/utf8"
 
 	"kfeed/internal/problem"
@@ -34,6 +35,9 @@ func OpenDeadLetters(path string, inputs []string) (*DeadLetters, error) {
 	if err := checkOutputPath("--dead-letter", path, inputs); err != nil {
 		return nil, err
 	}
+	if isStdout(path) {
+		return nil, problem.New(problem.Usage, "--dead-letter %s is also standard output", path).WithHint("give each a file of its own")
+	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
 	if err != nil {
 		return nil, unwritableLetters(path, err)
@@ -57,6 +61,14 @@ func endsWithNewline(path string, size int64) bool {
 	var last [1]byte
 	_, err = file.ReadAt(last[:], size-1)
 	return err == nil && last[0] == '\n'
+}
+
+// GiveUpWhenBlocked makes writes fail after a moment, if the file is a pipe that
+// nobody reads. It may be called from any goroutine.
+func (d *DeadLetters) GiveUpWhenBlocked() {
+	if d != nil {
+		_ = d.file.SetWriteDeadline(time.Now().Add(patience)) // other files take no deadline
+	}
 }
 
 // Close closes the file, which the ledger has already synced.

@@ -45,3 +45,10 @@ func CheckReceipts(out io.Writer, inputs []string) error {
 	}
 	return nil
 }
+
+// isStdout reports whether path is the regular file that receipts go to.
+func isStdout(path string) bool {
+	target, err := os.Stat(path)
+	out, outErr := os.Stdout.Stat()
+	return err == nil && outErr == nil && target.Mode().IsRegular() && os.SameFile(target, out)
+}

@@ -25,7 +25,11 @@ func CreateSummary(path string, inputs []string) (*SummaryFile, error) {
 		return nil, err
 	}
 	// With O_APPEND, a summary sent to /dev/stdout follows the receipts.
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o666)
+	mode := os.O_WRONLY | os.O_CREATE | os.O_APPEND
+	if !isStdout(path) {
+		mode |= os.O_TRUNC
+	}
+	file, err := os.OpenFile(path, mode, 0o666)
 	if err != nil {
 		return nil, unwritableSummary(path, err)
 	}
