@@ -1,0 +1,91 @@
+package serde
+
+import (
+	"kfeed/internal/problem"
+	"kfeed/internal/record"
+)
+
+// maxEncoders bounds those that one goroutine keeps for a part, as a wrong field
+// may name a new topic in every record.
+const maxEncoders = 10_000
+
+// Options name the serializers of a run. A nil one leaves bytes as they are.
+type Options struct {
+	Key, Value Serializer
+}
+
+// A Stage serializes chunks. It belongs to one goroutine.
+type Stage struct {
+	key, value encoders
+}
+
+// New returns a stage.
+func New(options Options) *Stage {
+	return &Stage{encoders{serializer: options.Key}, encoders{serializer: options.Value}}
+}
+
+// Serialize replaces the keys and values of the live records, and rejects those
+// that their format refuses.
+func (s *Stage) Serialize(chunk *record.Chunk) {
+	if s.key.serializer == nil && s.value.serializer == nil {
+		return
+	}
+	chunk.KeepPlain()
+	for i := range chunk.Records {
+		r := &chunk.Records[i]
+		if r.Fate != record.Live {
+			continue
+		}
+		var value []byte
+		key, err := s.key.encode(chunk, r.Topic, r.Key)
+		if err == nil {
+			value, err = s.value.encode(chunk, r.Topic, r.Value)
+		}
+		if err != nil {
+			r.Reject(err)
+			continue
+		}
+		r.Key, r.Value = key, value
+	}
+}
+
+// Key serializes a key that comes from no input.
+func (s *Stage) Key(topic string, text []byte) ([]byte, *problem.Error) {
+	return s.key.encode(&record.Chunk{}, topic, text)
+}
+
+// encoders are those of one part, by topic.
+type encoders struct {
+	serializer Serializer
+	byTopic    map[string]Encoder
+	// current is the encoder of topic, which is the last record's.
+	current Encoder
+	topic   string
+}
+
+func (e *encoders) encode(chunk *record.Chunk, topic string, text []byte) ([]byte, *problem.Error) {
+	if e.serializer == nil || text == nil {
+		return text, nil
+	}
+	if e.current == nil || topic != e.topic {
+		if err := e.turnTo(topic); err != nil {
+			return nil, err
+		}
+	}
+	return e.current.Encode(chunk, text)
+}
+
+func (e *encoders) turnTo(topic string) (err *problem.Error) {
+	encoder, known := e.byTopic[topic]
+	if !known {
+		if encoder, err = e.serializer.NewEncoder(topic); err != nil {
+			return err
+		}
+		if e.byTopic == nil || len(e.byTopic) == maxEncoders {
+			e.byTopic = map[string]Encoder{}
+		}
+		e.byTopic[topic] = encoder
+	}
+	e.current, e.topic = encoder, topic
+	return nil
+}
