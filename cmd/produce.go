@@ -22,6 +22,7 @@ type produceFlags struct {
 	target  targetFlags
 	format  formatFlags
 	parts   partFlags
+	stages  stageFlags
 	route   routeFlags
 	policy  policyFlags
 	results resultFlags
@@ -45,6 +46,7 @@ input order. The exit code is 0 only if every record was acknowledged.`,
 	f.target.addFlags(f.set)
 	f.format.addFlags(f.set)
 	f.parts.addFlags(f.set)
+	f.stages.addFlags(f.set)
 	f.route.addFlags(f.set)
 	f.set.BoolVar(&f.sync, "sync", false, "wait for each record's result before reading the next")
 	f.policy.addFlags(f.set)
@@ -88,13 +90,15 @@ func (a *app) newJob(f *produceFlags, args []string) (pipeline.Job, error) {
 	job := pipeline.Job{Config: cfg, Sync: f.sync, Stdin: a.stdin, Console: a.console}
 	job.TopicsVary = f.parts.takesTopics()
 	targetErr := f.target.apply(&job, args)
-	var formatErr, partsErr, routeErr, resultsErr error
+	var formatErr, partsErr, stagesErr, routeErr, resultsErr error
 	job.Input, formatErr = f.format.options(job.Paths)
 	job.Extract, partsErr = f.parts.options(job.Paths, &job.Input)
+	job.Intercept, stagesErr = f.stages.options()
+	serdeErr := applyFormats(&job, f.set)
 	job.Partitioner, routeErr = f.route.partitioner(cfg)
 	job.Report, resultsErr = f.results.options(cfg)
 	job.Report.Out, job.Report.Color = a.stdout, a.color
-	return job, errors.Join(targetErr, formatErr, partsErr, routeErr, f.policy.apply(&job), resultsErr, settingsErr)
+	return job, errors.Join(targetErr, formatErr, partsErr, stagesErr, serdeErr, routeErr, f.policy.apply(&job), resultsErr, settingsErr)
 }
 
 func (a *app) runJob(job pipeline.Job, inSandbox bool) (pipeline.Result, error) {

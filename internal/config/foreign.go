@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"kfeed/internal/partition"
 	"kfeed/internal/problem"
 )
 
@@ -25,14 +26,14 @@ func fromKiB(text string) (string, *problem.Error) {
 func fromPartitionerClass(class string) (string, *problem.Error) {
 	switch strings.TrimPrefix(class, "org.apache.kafka.clients.producer.") {
 	case "", "internals.DefaultPartitioner", "DefaultPartitioner":
-		return Murmur2.String(), nil
+		return partition.Murmur2.String(), nil
 	case "UniformStickyPartitioner":
-		return UniformSticky.String(), nil
+		return partition.UniformSticky.String(), nil
 	case "RoundRobinPartitioner":
-		return RoundRobin.String(), nil
+		return partition.RoundRobin.String(), nil
 	}
 	return "", usage("the class %q is not one of Kafka's own, and kfeed cannot run Java", class).
-		WithHint("choose --partitioner %s", orList(strategyNames))
+		WithHint("choose --partitioner %s", orList(partition.StrategyNames()))
 }
 
 // inert lists properties of the Java producer and librdkafka that cannot change
@@ -97,14 +98,6 @@ var refusals = []refusal{{
 }, {
 	names:   []string{"schema.registry.", "basic.auth.", "bearer.auth.", "auto.register.schemas", "use.latest.version"},
 	feature: "schema registries are",
-	hint:    "remove it to send the input's bytes as they are",
-}, {
-	names: []string{"key.serializer", "value.serializer"},
-	harmless: []string{
-		"org.apache.kafka.common.serialization.ByteArraySerializer",
-		"org.apache.kafka.common.serialization.StringSerializer",
-	},
-	feature: "serializers other than Kafka's for bytes and strings are",
 	hint:    "remove it to send the input's bytes as they are",
 }, {
 	names:   []string{"config.providers", "config.providers."},

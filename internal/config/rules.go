@@ -2,6 +2,8 @@ package config
 
 import (
 	"slices"
+
+	"kfeed/internal/partition"
 )
 
 // maxIdempotentInFlight is how many of a producer's batches a broker remembers
@@ -156,7 +158,7 @@ func (c *Config) choosePartitioner() {
 	switch {
 	case !c.ignoreKeys || c.Partitioner.IgnoresKeys():
 	case c.outranks(ignoreKeys, Partitioner):
-		c.Partitioner = UniformSticky
+		c.Partitioner = partition.UniformSticky
 		c.origins[Partitioner] = c.origins[ignoreKeys]
 	default:
 		c.warnNoEffect(ignoreKeys, Partitioner)

@@ -1,6 +1,11 @@
 package config
 
-import "time"
+import (
+	"time"
+
+	"kfeed/internal/partition"
+	"kfeed/internal/serde"
+)
 
 // Settings are the values in effect, once every layer and rule has had its
 // say. Sizes are bytes.
@@ -33,7 +38,9 @@ type Settings struct {
 	// the codec's default unless Set.
 	CompressionLevel Optional[int]
 
-	Partitioner          Strategy
+	KeyFormat, ValueFormat serde.Format
+
+	Partitioner          partition.Strategy
 	AdaptivePartitioning bool
 
 	MetadataMaxAge         time.Duration
@@ -80,18 +87,6 @@ const (
 	Zstd
 )
 
-// A Strategy is a way to choose partitions.
-type Strategy uint8
-
-// The strategies.
-const (
-	Murmur2 Strategy = iota
-	UniformSticky
-	RoundRobin
-	CRC32
-	FNV1a
-)
-
 // A ReportFormat is the form of receipts.
 type ReportFormat uint8
 
@@ -104,19 +99,14 @@ const (
 
 // Each list is in the order of its constants.
 var (
-	ackNames      = []string{"all", "0", "1"}
-	codecNames    = []string{"none", "gzip", "snappy", "lz4", "zstd"}
-	strategyNames = []string{"murmur2", "uniform-sticky", "round-robin", "crc32", "fnv1a"}
-	reportNames   = []string{"text", "jsonl", "none"}
+	ackNames    = []string{"all", "0", "1"}
+	codecNames  = []string{"none", "gzip", "snappy", "lz4", "zstd"}
+	reportNames = []string{"text", "jsonl", "none"}
 )
 
 func (a AckLevel) String() string     { return ackNames[a-AcksAll] }
 func (c Codec) String() string        { return codecNames[c] }
-func (s Strategy) String() string     { return strategyNames[s] }
 func (f ReportFormat) String() string { return reportNames[f] }
-
-// IgnoresKeys reports whether records with one key may go to several partitions.
-func (s Strategy) IgnoresKeys() bool { return s == UniformSticky || s == RoundRobin }
 
 // A Name is a setting's property name: the Java producer's, where it has one.
 type Name string
@@ -141,6 +131,8 @@ const (
 	RetryBackoffMax        Name = "retry.backoff.max.ms"
 	Compression            Name = "compression.type"
 	CompressionLevel       Name = "compression.level"
+	KeyFormat              Name = "key.serializer"
+	ValueFormat            Name = "value.serializer"
 	Partitioner            Name = "partitioner"
 	AdaptivePartitioning   Name = "partitioner.adaptive.partitioning.enable"
 	MetadataMaxAge         Name = "metadata.max.age.ms"

@@ -3,6 +3,8 @@ package config
 import (
 	"math"
 	"time"
+
+	"kfeed/internal/partition"
 )
 
 // A setting is one row of the table, which flags, variables, -X, validate and
@@ -38,6 +40,7 @@ func newTable(s *Settings) []group {
 	return []group{
 		{"Delivery", deliverySettings(s)},
 		{"Batching", batchingSettings(s)},
+		{"Serializers", serializerSettings(s)},
 		{"Partitioning", partitioningSettings(s)},
 		{"Connection", connectionSettings(s)},
 		{"Run", runSettings(s)},
@@ -137,11 +140,11 @@ func partitioningSettings(s *Settings) []*setting {
 	return []*setting{{
 		name: Partitioner, flag: "partitioner",
 		aliases: []alias{{name: "partitioner.class", note: "Kafka's own classes", translate: fromPartitionerClass}},
-		value: &enum[Strategy]{
-			to: &s.Partitioner, names: strategyNames,
-			synonyms: map[string]Strategy{
-				"murmur2-random": Murmur2, "random": UniformSticky, "fnv1a-random": FNV1a,
-				"consistent-random": CRC32, "consistent": CRC32,
+		value: &enum[partition.Strategy]{
+			to: &s.Partitioner, names: partition.StrategyNames(),
+			synonyms: map[string]partition.Strategy{
+				"murmur2-random": partition.Murmur2, "random": partition.UniformSticky, "fnv1a-random": partition.FNV1a,
+				"consistent-random": partition.CRC32, "consistent": partition.CRC32,
 			},
 		},
 		byDefault: "murmur2",

@@ -1,128 +1,168 @@
-// Package partition chooses each record's partition as the clients it names
-// would, or leaves the choice to the accumulator, which owns stickiness. It
-// does no I/O.
+// Package partition chooses each record's partition, as the clients it names
+// would or by the user's rules, or leaves the choice to the accumulator, which
+// owns stickiness. It does no I/O.
 package partition
 
 import (
-	"hash/crc32"
+	"math/rand/v2"
+	"strconv"
 
+	"kfeed/internal/expression"
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
 )
 
-// A Strategy maps records to partitions.
-type Strategy uint8
-
-// The strategies.
-const (
-	Murmur2       Strategy = iota // Java's default
-	UniformSticky                 // ignores keys, and fills one batch at a time
-	RoundRobin                    // ignores keys, and moves on with every record
-	CRC32                         // librdkafka's default, consistent_random
-	FNV1a                         // sarama's default
-)
-
-// StrategyNames lists the strategies' names, in the order of their constants.
-func StrategyNames() []string {
-	return []string{"murmur2", "uniform-sticky", "round-robin", "crc32", "fnv1a"}
-}
-
-func (s Strategy) String() string { return StrategyNames()[s] }
-
-// IgnoresKeys reports whether records with equal keys may land apart.
-func (s Strategy) IgnoresKeys() bool { return s == UniformSticky || s == RoundRobin }
-
-// Of returns a key's partition, or record.AnyPartition if the key does not
-// decide it. There must be at least one partition.
-func (s Strategy) Of(key []byte, partitions int32) int32 {
-	var hash uint32
-	switch {
-	case key == nil:
-		return record.AnyPartition
-	case s == Murmur2:
-		hash = murmur2(key) & 0x7fffffff
-	case s == CRC32 && len(key) > 0: // librdkafka takes an empty key for no key
-		hash = crc32.ChecksumIEEE(key)
-	case s == FNV1a:
-		// The magnitude of the hash as a signed number.
-		if hash = fnv1a(key); int32(hash) < 0 {
-			hash = -hash
-		}
-	default:
-		return record.AnyPartition
-	}
-	return int32(hash % uint32(partitions))
+// Options say how to choose. Fixed and Expression each leave the rest idle.
+type Options struct {
+	Strategy Strategy
+	// Fixed, unless nil, is every record's partition.
+	Fixed      *int32
+	Expression *expression.Program
+	// Routes give a key a partition of its own, and Salts a number of partitions
+	// to spread over. Both name keys as they are before serialization.
+	Routes, Salts []Rule
+	// StickyBytes is how much sticky records put on a partition before they move,
+	// where routes keep the accumulator from choosing.
+	StickyBytes int
 }
 
 // A Partitioner serves one run, from one goroutine, in input order.
 type Partitioner struct {
-	strategy Strategy
-	explicit bool
-	// partition is the explicit one.
-	partition int32
-	// turns is each topic's next round-robin partition.
-	turns  map[string]int32
-	warned bool
+	options   Options
+	evaluator *expression.Evaluator
+	rules     map[string]rule
+	dedicated dedicated
+	topics    map[string]*topic
+	// warning waits for the end of the chunk. warned says that there has been one.
+	warning *problem.Error
+	warned  bool
 }
 
-// New returns a partitioner that follows a strategy.
-func New(strategy Strategy) *Partitioner {
-	return &Partitioner{strategy: strategy, turns: map[string]int32{}}
+// A topic is where a partitioner has got to in one.
+type topic struct {
+	partitions int32
+	// turn counts round-robin records or sticky batches.
+	turn        uint32
+	stickyBytes int
+	saltTurns   []int32
 }
 
-// NewExplicit returns a partitioner that sends everything to one partition.
-func NewExplicit(partition int32) *Partitioner {
-	return &Partitioner{explicit: true, partition: partition}
-}
-
-// Check refuses an explicit partition that the topic lacks. Call it before the
-// topic's first Assign.
-func (p *Partitioner) Check(topic string, partitions int32) error {
-	if !p.explicit || 0 <= p.partition && p.partition < partitions {
-		return nil
+// New returns a partitioner.
+func New(options Options) *Partitioner {
+	p := &Partitioner{options: options, topics: map[string]*topic{}}
+	p.rules, p.dedicated = indexRules(options.Routes, options.Salts)
+	if options.Expression != nil {
+		p.evaluator = options.Expression.NewEvaluator()
 	}
-	return problem.New(problem.Refused, "topic %q has no partition %d: its partitions are 0 to %d", topic, p.partition, partitions-1).
-		WithHint("give -p one of those, or leave it out")
+	return p
 }
 
-// Assign sets the partition of the live records, and rejects those that cannot
-// have one. partitions gives a topic's count, which is at least 1. Assign
-// returns a warning, once in a run, when order by key is lost; otherwise nil.
+// Check refuses a topic that lacks the partitions that the options call for.
+// Call it before the topic's first Assign.
+func (p *Partitioner) Check(topic string, partitions int32) error {
+	if fixed := p.options.Fixed; fixed != nil && (*fixed < 0 || *fixed >= partitions) {
+		return noSuchPartition(problem.Refused, topic, *fixed, partitions).WithHint("give -p one of those, or leave it out")
+	}
+	return p.checkRules(topic, partitions)
+}
+
+// Assign sets the partition of the live records that have none, and rejects those
+// that cannot have one. partitions gives a topic's count, which is at least 1.
+// Assign returns a warning, once in a run, when order by key is lost; otherwise nil.
 func (p *Partitioner) Assign(chunk *record.Chunk, partitions func(topic string) int32) (warning *problem.Error) {
-	records := chunk.Records
-	var topic string
-	var count int32
-	for i := range records {
-		r := &records[i]
+	var name string
+	var t *topic
+	strategy := p.options.Strategy
+	onlyHashes := p.options.Fixed == nil && p.evaluator == nil && len(p.rules) == 0 && !strategy.IgnoresKeys()
+	for i := range chunk.Records {
+		r := &chunk.Records[i]
 		if r.Fate != record.Live {
 			continue
 		}
-		if count == 0 || r.Topic != topic {
-			topic, count = r.Topic, partitions(r.Topic)
+		if t == nil || r.Topic != name {
+			name, t = r.Topic, p.topic(r.Topic, partitions(r.Topic))
 		}
 		switch {
-		case p.explicit:
-			r.Partition = p.partition
-		case p.strategy == RoundRobin:
-			r.Partition = p.turns[topic] % count
-			p.turns[topic] = r.Partition + 1
+		case r.Partition != record.AnyPartition:
+			if r.Partition < 0 || r.Partition >= t.partitions {
+				r.Reject(noSuchPartition(problem.Input, name, r.Partition, t.partitions).
+					WithHint("add partitions to the topic, or leave out --partition-field or --keep partition"))
+				r.Partition = record.AnyPartition
+			}
+		case onlyHashes:
+			if hash, decides := strategy.hash(r.Key); decides {
+				r.Partition = int32(hash % uint32(t.partitions))
+			}
+		case p.options.Fixed != nil:
+			r.Partition = *p.options.Fixed
+		case p.evaluator != nil:
+			var err *problem.Error
+			if r.Partition, err = p.evaluator.Partition(chunk, i, t.partitions); err != nil {
+				r.Reject(err)
+			}
 		default:
-			r.Partition = p.strategy.Of(r.Key, count)
+			r.Partition = p.choose(t, chunk, i)
 		}
 	}
-	if p.warned || !p.strategy.IgnoresKeys() || !anyKeyed(records) {
-		return nil
-	}
-	p.warned = true
-	return problem.New(problem.Usage, "the %s partitioner ignores keys, so records with the same key lose their order", p.strategy).
-		WithHint("--partitioner murmur2 keeps each key on one partition")
+	warning, p.warning = p.warning, nil
+	return warning
 }
 
-func anyKeyed(records []record.Record) bool {
-	for i := range records {
-		if r := &records[i]; r.Fate == record.Live && r.Key != nil {
-			return true
+func (p *Partitioner) topic(name string, partitions int32) *topic {
+	t := p.topics[name]
+	if t == nil {
+		t = &topic{saltTurns: make([]int32, len(p.options.Salts))}
+		if p.options.Strategy != RoundRobin {
+			t.turn = rand.Uint32() // or every small run would stick to the same partition
+		}
+		p.topics[name] = t
+	}
+	t.partitions = partitions
+	return t
+}
+
+// choose follows the rules, and for other keys the strategy.
+func (p *Partitioner) choose(t *topic, chunk *record.Chunk, i int) int32 {
+	r, strategy := &chunk.Records[i], p.options.Strategy
+	if len(p.rules) > 0 {
+		if rule, found := p.ruleFor(chunk.PlainAt(i).Key); found {
+			return p.follow(rule, t, r.Key)
 		}
 	}
-	return false
+	if hash, decides := strategy.hash(r.Key); decides {
+		return p.dedicated.shared(p.dedicated.home(hash, t.partitions), t.partitions)
+	}
+	if !p.warned && r.Key != nil && strategy.IgnoresKeys() {
+		p.warn(problem.New(problem.Usage, "the %s partitioner ignores keys, so records with the same key lose their order", strategy).
+			WithHint("--partitioner murmur2 keeps each key on one partition"))
+	}
+	turn := t.turn
+	switch {
+	case strategy == RoundRobin:
+		t.turn++
+	case len(p.dedicated) == 0:
+		return record.AnyPartition
+	default:
+		if t.stickyBytes += len(r.Key) + len(r.Value) + recordOverhead; t.stickyBytes >= p.options.StickyBytes {
+			t.turn, t.stickyBytes = turn+1, 0
+		}
+	}
+	return p.dedicated.shared(turn, t.partitions)
+}
+
+// recordOverhead is the least that Kafka's framing adds to a record.
+const recordOverhead = 7
+
+func (p *Partitioner) warn(warning *problem.Error) { p.warning, p.warned = warning, true }
+
+func noSuchPartition(kind problem.Kind, topic string, partition, partitions int32) *problem.Error {
+	return problem.New(kind, "%s has no partition %d: its partitions are 0 to %d", describeTopic(topic), partition, partitions-1)
+}
+
+// describeTopic allows for a topic that is only a number of partitions.
+func describeTopic(name string) string {
+	if name == "" {
+		return "the topic"
+	}
+	return "topic " + strconv.Quote(name)
 }

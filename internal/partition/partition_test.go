@@ -15,19 +15,32 @@ import (
 
 const anywhere = record.AnyPartition
 
+func of(strategy Strategy, key []byte, partitions int32) int32 {
+	records := []record.Record{{Key: key}}
+	_ = assignAfresh(New(Options{Strategy: strategy}), &record.Chunk{Records: records}, partitions)
+	return records[0].Partition
+}
+
+func assignAfresh(p *Partitioner, chunk *record.Chunk, partitions int32) *problem.Error {
+	for i := range chunk.Records {
+		chunk.Records[i].Partition = anywhere
+	}
+	return p.Assign(chunk, func(string) int32 { return partitions })
+}
+
 func TestKeysOnTwelvePartitions(t *testing.T) {
 	for key, want := range map[string][3]int32{
 		"": {9, anywhere, 3}, "21": {0, 4, 0}, "abc": {3, 6, 11}, "foobar": {6, 5, 0}, "kafka": {4, 11, 5},
 		"apple": {1, 8, 11}, "pear": {3, 9, 11}, "plum": {7, 6, 5}, "fig": {10, 5, 11}, "order-1": {10, 7, 1},
 	} {
 		for i, strategy := range []Strategy{Murmur2, CRC32, FNV1a} {
-			if got := strategy.Of([]byte(key), 12); got != want[i] {
+			if got := of(strategy, []byte(key), 12); got != want[i] {
 				t.Errorf("%s of %q: got %d, want %d", strategy, key, got, want[i])
 			}
 		}
 	}
 	for i := range StrategyNames() {
-		if got := Strategy(i).Of(nil, 12); got != anywhere {
+		if got := New(Options{Strategy: Strategy(i)}).Candidates(nil, nil, 12); len(got) > 0 {
 			t.Errorf("%s of a null key: got %d", Strategy(i), got)
 		}
 	}
@@ -39,7 +52,7 @@ func TestMurmur2AgreesWithKgo(t *testing.T) {
 		key := append([]byte{}, rapid.SliceOf(rapid.Byte()).Draw(t, "key")...)
 		partitions := rapid.Int32Min(1).Draw(t, "partitions")
 		want := reference.Partition(&kgo.Record{Key: key}, int(partitions))
-		if got := Murmur2.Of(key, partitions); int(got) != want {
+		if got := of(Murmur2, key, partitions); int(got) != want {
 			t.Fatalf("got %d, want %d", got, want)
 		}
 	})
@@ -59,8 +72,8 @@ func assign(p *Partitioner, topic string, partitions int32) (got []int32, warned
 }
 
 func TestAssign(t *testing.T) {
-	sticky, rotating := New(UniformSticky), New(RoundRobin)
-	if sticky.Assign(&record.Chunk{Records: make([]record.Record, 1)}, func(string) int32 { return 3 }) != nil {
+	sticky, rotating := New(Options{Strategy: UniformSticky}), New(Options{Strategy: RoundRobin})
+	if sticky.Assign(&record.Chunk{Records: []record.Record{{Partition: anywhere}}}, func(string) int32 { return 3 }) != nil {
 		t.Error("a warning about a record with no key")
 	}
 	for i, step := range []struct {
@@ -70,8 +83,8 @@ func TestAssign(t *testing.T) {
 		want        []int32
 		warns       bool
 	}{
-		{New(Murmur2), "t", 12, []int32{7, anywhere, anywhere}, false},
-		{NewExplicit(2), "t", 12, []int32{2, anywhere, 2}, false},
+		{New(Options{Strategy: Murmur2}), "t", 12, []int32{7, anywhere, anywhere}, false},
+		{New(Options{Fixed: new(int32(2))}), "t", 12, []int32{2, anywhere, 2}, false},
 		{sticky, "t", 12, []int32{anywhere, anywhere, anywhere}, true},
 		{sticky, "t", 12, []int32{anywhere, anywhere, anywhere}, false},
 		{rotating, "t", 3, []int32{0, anywhere, 1}, true},
@@ -85,11 +98,11 @@ func TestAssign(t *testing.T) {
 }
 
 func TestCheck(t *testing.T) {
-	if err := NewExplicit(2).Check("t", 3); err != nil {
+	if err := New(Options{Fixed: new(int32(2))}).Check("t", 3); err != nil {
 		t.Error(err)
 	}
 	for _, partition := range []int32{-1, 3} {
-		err := NewExplicit(partition).Check("t", 3)
+		err := New(Options{Fixed: &partition}).Check("t", 3)
 		if err == nil || problem.From(err).Kind != problem.Refused || !strings.Contains(err.Error(), "0 to 2") {
 			t.Errorf("partition %d: got %v", partition, err)
 		}
@@ -105,24 +118,24 @@ func keyedRecords() []record.Record {
 }
 
 func TestAssignDoesNotAllocate(t *testing.T) {
-	records := keyedRecords()
+	chunk := &record.Chunk{Records: keyedRecords()}
 	for i, name := range StrategyNames() {
-		p := New(Strategy(i))
-		if allocations := testing.AllocsPerRun(10, func() { _ = p.Assign(&record.Chunk{Records: records}, func(string) int32 { return 12 }) }); allocations > 0 {
+		p := New(Options{Strategy: Strategy(i)})
+		if allocations := testing.AllocsPerRun(10, func() { _ = assignAfresh(p, chunk, 12) }); allocations > 0 {
 			t.Errorf("%s: %v allocations a chunk", name, allocations)
 		}
 	}
 }
 
 func BenchmarkAssign(b *testing.B) {
-	records := keyedRecords()
+	chunk := &record.Chunk{Records: keyedRecords()}
 	for i, name := range StrategyNames() {
 		b.Run(name, func(b *testing.B) {
-			p := New(Strategy(i))
+			p := New(Options{Strategy: Strategy(i)})
 			for b.Loop() {
-				_ = p.Assign(&record.Chunk{Records: records}, func(string) int32 { return 12 })
+				_ = assignAfresh(p, chunk, 12)
 			}
-			b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(records)), "ns/record")
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(chunk.Records)), "ns/record")
 		})
 	}
 }

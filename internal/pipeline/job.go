@@ -17,6 +17,7 @@ import (
 	"kfeed/internal/partition"
 	"kfeed/internal/problem"
 	"kfeed/internal/report"
+	"kfeed/internal/serde"
 )
 
 // A Job is everything that one run needs to know.
@@ -31,11 +32,13 @@ type Job struct {
 	// every topic to be as Create says.
 	DryRun, Offline bool
 
-	Paths   []string
-	Stdin   io.Reader
-	Input   input.Options
-	Extract extract.Options
-	Window  Window
+	Paths     []string
+	Stdin     io.Reader
+	Input     input.Options
+	Extract   extract.Options
+	Intercept intercept.Options
+	Serde     serde.Options
+	Window    Window
 	// Pacer is nil unless the rate is limited.
 	Pacer *intercept.Pacer
 

@@ -1,9 +1,19 @@
 package pipeline
 
-import "kfeed/internal/extract"
+import (
+	"kfeed/internal/extract"
+	"kfeed/internal/intercept"
+	"kfeed/internal/record"
+	"kfeed/internal/serde"
+)
 
 // newStage returns all that is done to a chunk before its turn matters, for one
-// goroutine.
+// goroutine. The order is the Java producer's.
 func (r *run) newStage() stage {
-	return extract.New(r.Extract).Extract
+	extractor, interceptors, serializers := extract.New(r.Extract), intercept.New(r.Intercept), serde.New(r.Serde)
+	return func(chunk *record.Chunk) {
+		extractor.Extract(chunk)
+		interceptors.Intercept(chunk)
+		serializers.Serialize(chunk)
+	}
 }

@@ -1,0 +1,53 @@
+package cmd
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"kfeed/internal/config"
+	"kfeed/internal/pipeline"
+	"kfeed/internal/problem"
+	"kfeed/internal/serde"
+)
+
+const keySourcesHint = "give records a key, with -k, -K or --key-field"
+
+// applyFormats gives the job its serializers. job.Extract is already set. A format
+// from a variable or -X may be meant for other runs too, so only a flag must act.
+func applyFormats(job *pipeline.Job, flags *pflag.FlagSet) error {
+	cfg, parts := job.Config, &job.Extract
+	job.Serde = serializers(cfg)
+	parts.KeyIsJSON, parts.ValueIsJSON = cfg.KeyFormat.TakesJSON(), cfg.ValueFormat.TakesJSON()
+
+	var refusals refusals
+	refusals.add(flags.Changed("key-format") && !hasKeys(flags), "--key-format cannot act: the records have no keys", keySourcesHint)
+	refusals.add(flags.Changed("value-format") && parts.Tombstone, "--value-format cannot act: --tombstone sends null values", "give one of them")
+	isKey := func(marker []byte) bool { return bytes.Equal(marker, parts.Key) }
+	if !slices.ContainsFunc(parts.NullMarkers, isKey) {
+		if _, err := serializeArgument(job.Serde, job.Topic, parts.Key); err != nil {
+			refusals = append(refusals, err.At("--key"))
+		}
+	}
+	return refusals.err()
+}
+
+func serializers(cfg *config.Config) serde.Options {
+	return serde.Options{Key: serde.NewPlain(cfg.KeyFormat, serde.Key), Value: serde.NewPlain(cfg.ValueFormat, serde.Value)}
+}
+
+// serializeArgument serializes a key from the command line, where a bad one is bad usage.
+func serializeArgument(options serde.Options, topic string, text []byte) ([]byte, *problem.Error) {
+	key, err := serde.New(options).Key(topic, text)
+	if err != nil {
+		return nil, problem.New(problem.Usage, "%w", err).WithHint("%s", err.Hint)
+	}
+	return key, nil
+}
+
+// hasKeys reports whether the flags of produce give any record a key.
+func hasKeys(flags *pflag.FlagSet) bool {
+	return slices.ContainsFunc([]string{"key", "key-separator", "key-field", "tombstone"}, flags.Changed) ||
+		flags.Lookup("format").Value.String() == "envelope"
+}

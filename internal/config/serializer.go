@@ -1,0 +1,49 @@
+package config
+
+import (
+	"strings"
+
+	"kfeed/internal/problem"
+	"kfeed/internal/serde"
+)
+
+func serializerSettings(s *Settings) []*setting {
+	names := orList(serde.FormatNames())
+	return []*setting{{
+		name: KeyFormat, flag: "key-format",
+		value: newFormat(&s.KeyFormat), byDefault: "bytes",
+		help: "write keys in this `FORMAT`: " + names,
+	}, {
+		name: ValueFormat, flag: "value-format",
+		value: newFormat(&s.ValueFormat), byDefault: "bytes",
+		help: "write values in this `FORMAT`: " + names,
+	}}
+}
+
+var serializerClasses = map[string]serde.Format{
+	"ByteArraySerializer":  serde.Bytes,
+	"ByteBufferSerializer": serde.Bytes,
+	"BytesSerializer":      serde.Bytes,
+	"StringSerializer":     serde.String,
+	"IntegerSerializer":    serde.Int32,
+	"LongSerializer":       serde.Int64,
+	"DoubleSerializer":     serde.Double,
+}
+
+// A format is named as itself, or by the class of Kafka's that writes the same.
+type format struct{ *enum[serde.Format] }
+
+func newFormat(to *serde.Format) format {
+	return format{&enum[serde.Format]{to: to, names: serde.FormatNames()}}
+}
+
+func (f format) set(text string) *problem.Error {
+	if known, ok := serializerClasses[strings.TrimPrefix(text, "org.apache.kafka.common.serialization.")]; ok {
+		*f.to = known
+		return nil
+	}
+	if strings.Contains(text, ".") {
+		return usage("the serializer class %q is not supported", text).WithHint("give %s", f.accepts())
+	}
+	return f.enum.set(text)
+}
