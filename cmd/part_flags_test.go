@@ -10,6 +10,7 @@ import (
 	"kfeed/internal/extract"
 	"kfeed/internal/input"
 	"kfeed/internal/problem"
+	"kfeed/internal/record"
 )
 
 func parseInputFlags(t *testing.T, arguments string) (input.Options, extract.Options, error) {
@@ -45,6 +46,34 @@ func TestInputFlagsThatCannotActAreRefused(t *testing.T) {
 		"--tombstone -k a -H h=v": "",
 		"-K : -Z --null-marker N": "",
 		"--keep-empty -Z a.jsonl": "",
+
+		"--key-field a -k b":                                    "both give the key",
+		"--key-field a -K :":                                    "both give the key",
+		"--key-field a --key-field a":                           "twice",
+		"--value-field=":                                        "is empty",
+		"--header-field h=":                                     "path is empty",
+		"--key-field a --format whole":                          "have no fields",
+		"--header-field h=a --format framed":                    "have no fields",
+		"-K : --format csv":                                     "not lines",
+		"--tombstone --format csv":                              "a whole row is no key",
+		"--null-marker N --format csv":                          "never null",
+		"-Z --format csv":                                       "-Z",
+		"--tombstone --value-field a":                           "every value is null",
+		"--tombstone -k a --topic-field t":                      "reads no input",
+		"--keep-empty --key-field a":                            "has no fields",
+		"--keep partition":                                      "not read as envelopes",
+		"--keep offset --format envelope":                       "partition, topic or both",
+		"--keep topic --topic-field t --format envelope":        "both give the topic",
+		"--timestamp now --timestamp-field t":                   "both give the time",
+		"--time-format unix":                                    "no time is read",
+		"--timezone UTC --timestamp now --format envelope":      "no time is read",
+		"--timestamp-field t --timezone Mars":                   "no zone has that name",
+		"--timestamp-field t --time-format yyyy-MM-dd":          "strftime",
+		"--timestamp-field t --time-format unix --timezone UTC": "need no zone",
+		"--timestamp 2024-01-02T03:04":                          "has no zone",
+		"--timestamp 2024-01-02T03:04 --timezone UTC":           "",
+		"--tombstone --key-field a -Z --format csv":             "",
+		"--keep Partition,topic -Z --format envelope":           "",
 	} {
 		_, _, err := parseInputFlags(t, arguments)
 		problems := problem.Split(err)
@@ -62,11 +91,11 @@ func TestInputFlagsBecomeOptions(t *testing.T) {
 	if err != nil || !in.KeepEmpty || in.NoInput || string(in.Delimiter) != "\x00" {
 		t.Fatalf("got %+v, %v", in, err)
 	}
-	if parts.Timestamp != nil || len(parts.Headers) != 1 || !parts.JSONSources["a.jsonl"] || parts.JSONSources["b.txt"] {
+	if *parts.Timestamp != record.NoTimestamp || len(parts.Headers) != 1 {
 		t.Errorf("got %+v", parts)
 	}
 	in, parts, err = parseInputFlags(t, "--key= --tombstone")
-	if err != nil || !in.NoInput || parts.Key == nil || len(parts.JSONSources) > 0 {
+	if err != nil || !in.NoInput || parts.Key == nil {
 		t.Errorf("got %+v, %+v, %v", in, parts, err)
 	}
 }

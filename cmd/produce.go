@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"kfeed/internal/config"
+	"kfeed/internal/extract"
 	"kfeed/internal/input"
 	"kfeed/internal/pipeline"
 	"kfeed/internal/problem"
@@ -93,6 +94,7 @@ func (a *app) newJob(f *produceFlags, args []string) (pipeline.Job, error) {
 	var formatErr, partsErr, stagesErr, routeErr, resultsErr error
 	job.Input, formatErr = f.format.options(job.Paths)
 	job.Extract, partsErr = f.parts.options(job.Paths, &job.Input)
+	job.Extract.Warn = extract.WarnOnce(a.console.Warning)
 	job.Intercept, stagesErr = f.stages.options()
 	serdeErr := applyFormats(&job, f.set)
 	job.Partitioner, routeErr = f.route.partitioner(cfg)

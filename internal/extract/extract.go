@@ -1,114 +1,169 @@
-// Package extract takes the key, value, headers and timestamp from framed
-// records, and holds the checks that cost time for each record. It keeps no
-// state between chunks, so several extractors can work on one input at once.
+// Package extract takes the key, value, headers, time and destination from
+// framed records, and holds the checks that cost time for each record. No record
+// depends on another, so several extractors can work on one input at once.
 package extract
 
 import (
 	"bytes"
 	"slices"
 
+	"kfeed/internal/jsonscan"
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
 )
 
-// Options says where the parts of a record come from. The zero Options leave a
-// record as it was framed. Extractors share them and never change them.
-type Options struct {
-	// Key is every record's key, unless it is nil.
-	Key []byte
-	// KeySeparator splits a line into key and value where it first occurs.
-	KeySeparator []byte
-	// Tombstone makes every value null. Without Key, the line is the key.
-	Tombstone bool
-	// NullMarkers are the exact texts that stand for a null key or value.
-	NullMarkers [][]byte
-	Headers     []record.Header
-	// Timestamp is every record's time in Unix milliseconds, unless it is nil.
-	Timestamp *int64
-	// KeyIsJSON and ValueIsJSON say that the serializer takes JSON text, so a
-	// field keeps its quotes, and a line is split after the complete key.
-	KeyIsJSON, ValueIsJSON bool
-	// KeyIsObject makes even one key field a member of a JSON object.
-	KeyIsObject bool
-	// Warn takes warnings, from several goroutines at once.
-	Warn func(*problem.Error)
-	// JSONSources holds the sources whose records must be JSON.
-	JSONSources map[string]bool
-}
-
 // An Extractor belongs to one goroutine.
 type Extractor struct {
-	options     Options
-	json        jsonChecker
-	noSeparator *problem.Error
+	options Options
+	fields  fields
+	// scanner finds the fields, and wrapper takes envelopes apart.
+	scanner *jsonscan.Scanner
+	wrapper jsonscan.Scanner
 	// reshapes is false when the options leave records as they are.
-	reshapes bool
+	reshapes     bool
+	noSeparator  *problem.Error
+	fixedHeaders []record.Header
+
+	chunk *record.Chunk
+	// headers are those of the record at hand.
+	headers []record.Header
+	// documents are the chunk's values before a part or nothing took their place.
+	documents [][]byte
+	joined    []byte
+	topics    map[string]string
+	warned    [noticeCount]bool
 }
+
+var errKeylessTombstone = bad("the tombstone's key is null, so it would delete nothing").WithHint("give the record a key, or leave it out")
 
 // New returns an extractor.
 func New(options Options) *Extractor {
-	// Records share the headers, so a stage that appends one must get a copy.
-	options.Headers = slices.Clip(options.Headers)
-	return &Extractor{
+	e := &Extractor{
 		options: options,
-		noSeparator: problem.New(problem.Input, "the line has no key separator %q", options.KeySeparator).
+		fields:  newFields(&options),
+		wrapper: jsonscan.Scanner{RawBytes: true},
+		topics:  map[string]string{},
+		noSeparator: bad("the line has no key separator %q", options.KeySeparator).
 			WithHint("mend the line, or check -K; --on-error continue passes over such lines"),
-		reshapes: options.Key != nil || len(options.KeySeparator) > 0 || options.Tombstone ||
-			len(options.NullMarkers) > 0 || len(options.Headers) > 0 || options.Timestamp != nil,
 	}
+	e.scanner = jsonscan.New(e.fields.paths...)
+	for _, header := range options.Headers {
+		e.fixedHeaders = append(e.fixedHeaders, header.Header)
+	}
+	// Records share the headers, so a stage that appends one must get a copy.
+	e.fixedHeaders = slices.Clip(e.fixedHeaders)
+	e.reshapes = options.Key != nil || len(options.KeySeparator) > 0 || options.Tombstone || e.fields.wanted() ||
+		len(options.NullMarkers) > 0 || len(options.Headers) > 0 || options.Timestamp != nil
+	return e
 }
 
 // Extract completes the chunk's live records in place, and rejects the bad ones.
 func (e *Extractor) Extract(chunk *record.Chunk) {
-	checkJSON := e.options.JSONSources[chunk.Source]
-	if !e.reshapes && !checkJSON {
+	if !e.reshapes && chunk.Content != record.JSON && chunk.Content != record.Envelope {
 		return
 	}
+	e.chunk, e.documents = chunk, e.documents[:0]
+	keepsDocuments := e.options.ValueField != "" || e.options.Tombstone && e.fields.wanted()
 	for i := range chunk.Records {
+		var document []byte
 		if r := &chunk.Records[i]; r.Fate == record.Live {
-			e.extract(r, checkJSON)
+			var err *problem.Error
+			if document, err = e.extract(r); err != nil {
+				r.RejectRaw(err)
+			}
+		}
+		if keepsDocuments {
+			e.documents = append(e.documents, document)
+		}
+	}
+	if keepsDocuments {
+		chunk.KeepPlain()
+		for i, document := range e.documents {
+			chunk.Plain[i].Document = document
 		}
 	}
 }
 
-func (e *Extractor) extract(r *record.Record, checkJSON bool) {
-	o := &e.options
-	key, value := o.Key, r.Value
+// extract completes r, and returns the text in which it looked for fields.
+func (e *Extractor) extract(r *record.Record) (document []byte, err *problem.Error) {
+	o, content := &e.options, e.chunk.Content
+	e.headers = e.headers[:0]
 	switch {
+	case content == record.Envelope:
+		err = e.unwrap(r)
 	case len(o.KeySeparator) > 0:
-		i := bytes.Index(value, o.KeySeparator)
-		if i < 0 {
-			r.RejectRaw(e.noSeparator)
-			return
-		}
-		key, value = value[:i:i], value[i+len(o.KeySeparator):]
-	case o.Tombstone && key == nil:
-		key, value = value, nil
-	case o.Tombstone:
-		value = nil
+		err = e.split(r)
 	}
-	for _, marker := range o.NullMarkers {
-		if bytes.Equal(key, marker) {
-			key = nil
-		}
-		if bytes.Equal(value, marker) {
-			value = nil
-		}
+	if err != nil {
+		return nil, err
 	}
-	if checkJSON {
-		text := value
-		if o.Tombstone && o.Key == nil {
-			text = key
-		}
-		if text != nil {
-			if err := e.json.check(text, len(r.Raw)-len(text)); err != nil {
-				r.RejectRaw(err)
-				return
-			}
-		}
+	if o.Key != nil {
+		r.Key = o.Key
 	}
-	r.Key, r.Value, r.Headers = key, value, o.Headers
 	if o.Timestamp != nil {
 		r.Timestamp = *o.Timestamp
 	}
+	if len(o.NullMarkers) > 0 {
+		r.Key, r.Value = e.unlessMarker(r.Key), e.unlessMarker(r.Value)
+	}
+
+	document = r.Value
+	if document != nil && (content == record.JSON || e.fields.wanted()) && !e.scanner.Scan(document) {
+		return nil, e.whyNotJSON(r)
+	}
+	ownHeaders := len(e.headers)
+	if ownHeaders > 0 || len(e.fields.headers) > 0 {
+		e.headers = append(e.headers, e.fixedHeaders...)
+	}
+	if e.fields.wanted() {
+		if err := e.takeFields(r, e.headers[ownHeaders:]); err != nil {
+			return nil, err
+		}
+	}
+	if r.Headers = e.fixedHeaders; len(e.headers) > 0 {
+		r.Headers = e.chunk.WithHeaders(e.headers)
+	}
+
+	if o.Tombstone {
+		if o.Key == nil && len(o.KeyFields) == 0 && content != record.Envelope {
+			r.Key = document
+		}
+		if r.Value = nil; r.Key == nil {
+			return nil, errKeylessTombstone
+		}
+	}
+	return document, nil
+}
+
+// split cuts a line into key and value. A JSON key may hold the separator.
+func (e *Extractor) split(r *record.Record) *problem.Error {
+	line, separator, from := r.Value, e.options.KeySeparator, 0
+	if e.options.KeyIsJSON {
+		if first := firstByte(line); first == '{' || first == '[' || first == '"' {
+			var ok bool
+			if from, ok = e.scanner.End(line); !ok {
+				return bad("the key is not JSON: %w", syntaxError(line, 0)).WithHint("mend the key, or check --key-format")
+			}
+		}
+	}
+	i := bytes.Index(line[from:], separator)
+	if i < 0 {
+		return e.noSeparator
+	}
+	i += from
+	r.Key, r.Value = line[:i:i], line[i+len(separator):]
+	return nil
+}
+
+func (e *Extractor) unlessMarker(text []byte) []byte {
+	for _, marker := range e.options.NullMarkers {
+		if bytes.Equal(text, marker) {
+			return nil
+		}
+	}
+	return text
+}
+
+func bad(format string, args ...any) *problem.Error {
+	return problem.New(problem.Input, format, args...)
 }

@@ -3,57 +3,100 @@ package extract
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"kfeed/internal/jsonscan"
 	"kfeed/internal/problem"
+	"kfeed/internal/record"
 )
 
-// A jsonChecker accepts what RFC 8259 does, nested up to jsontext's limit of
-// 10,000 levels.
-type jsonChecker struct {
-	decoder jsontext.Decoder
-	// The decoder reads a bytes.Buffer in place, where it would copy from any
-	// other reader.
-	input bytes.Buffer
+const jsonSpace = " \t\r\n"
+
+var (
+	errEmpty    = errors.New("the value is empty")
+	errCutShort = errors.New("the line ends inside the value")
+	errNotUTF8  = errors.New("it is not UTF-8")
+
+	errHalfPair = bad("a string holds half of a surrogate pair, which has no UTF-8").WithHint(`mend its \uD800 to \uDFFF escape`)
+)
+
+// whyNotJSON explains a value that the scanner has refused.
+func (e *Extractor) whyNotJSON(r *record.Record) *problem.Error {
+	offset := 0
+	if len(e.options.KeySeparator) > 0 {
+		offset = len(r.Raw) - len(r.Value)
+	}
+	err := syntaxError(r.Value, offset)
+	if e.chunk.Content == record.Envelope {
+		return bad("the envelope's value is not JSON: %w", err).WithHint("field flags look inside the value; the envelope's own key, headers and time need none")
+	}
+	hint := "mend the line, or add --format lines to send lines unchecked"
+	switch {
+	case errors.Is(err, errEmpty):
+		hint = "mend the line, or add -Z to send an empty value as null"
+	case errors.Is(err, errCutShort):
+		hint = "each value must be on one line; --format json reads values that take several"
+	case errors.Is(err, errNotUTF8):
+		hint = "name the file's encoding, as in --encoding windows-1252"
+	case e.fields.wanted():
+		hint = "field flags read each record as JSON: mend it, or name the input's --format, such as csv"
+	}
+	return bad("not JSON: %w", err).WithHint("%s", hint)
 }
 
-// check returns why text is not one JSON value, or nil. The text starts at
-// offset in its line.
-func (c *jsonChecker) check(text []byte, offset int) *problem.Error {
-	c.input = *bytes.NewBuffer(text)
+// syntaxError words why the scanner refused text, which starts at offset in its line.
+func syntaxError(text []byte, offset int) error {
 	// Strict UTF-8 would also refuse an escaped lone surrogate, which the RFC
-	// allows and JavaScript writes, so the bytes are checked apart.
-	c.decoder.Reset(&c.input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	if _, err := c.decoder.ReadValue(); err != nil {
-		return syntaxProblem(err, offset)
+	// allows and JavaScript writes.
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	value, err := decoder.ReadValue()
+	syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err)
+	switch {
+	case errors.Is(err, io.EOF):
+		return errEmpty
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return errCutShort
+	case isSyntax:
+		return fmt.Errorf("%w, at byte %d", syntax.Err, int64(offset)+syntax.ByteOffset+1)
+	case err != nil:
+		return err
 	}
-	if rest := bytes.TrimLeft(text[c.decoder.InputOffset():], " \t\r\n"); len(rest) > 0 {
-		return notJSON("more follows the value, at byte %d", offset+len(text)-len(rest)+1)
+	rest := bytes.TrimLeft(text[decoder.InputOffset():], jsonSpace)
+	if len(rest) == 0 || !new(jsonscan.Scanner).Scan(value) {
+		return errNotUTF8
 	}
-	if !utf8.Valid(text) {
-		return notJSON("it is not UTF-8").WithHint("convert the file first, as with iconv -f WINDOWS-1252 -t UTF-8")
-	}
-	return nil
+	return fmt.Errorf("more follows the value, at byte %d", offset+len(text)-len(rest)+1)
 }
 
-func syntaxProblem(err error, offset int) *problem.Error {
-	if errors.Is(err, io.EOF) {
-		return notJSON("the value is empty").WithHint("mend the line, or add -Z to send an empty value as null")
+func firstByte(text []byte) byte {
+	if text = bytes.TrimLeft(text, jsonSpace); len(text) > 0 {
+		return text[0]
 	}
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return notJSON("the line ends inside the value").
-			WithHint("each value must be on one line; jq -c . rewrites a file that way")
-	}
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return notJSON("%w, at byte %d", syntax.Err, int64(offset)+syntax.ByteOffset+1)
-	}
-	return notJSON("%w", err)
+	return 0
 }
 
-func notJSON(format string, args ...any) *problem.Error {
-	return problem.New(problem.Input, "not JSON: "+format, args...).
-		WithHint("mend the line, or add --format lines to send lines unchecked")
+// isNull reports whether a scanned value is null or missing.
+func isNull(value []byte) bool { return value == nil || value[0] == 'n' }
+
+func isString(value []byte) bool { return value != nil && value[0] == '"' }
+
+// text returns a string's text, nil for null, and any other JSON as written.
+func (e *Extractor) text(value []byte) ([]byte, *problem.Error) {
+	switch {
+	case isNull(value):
+		return nil, nil
+	case !isString(value):
+		return value, nil
+	case bytes.IndexByte(value, '\\') < 0:
+		return value[1 : len(value)-1 : len(value)-1], nil
+	}
+	start := len(e.chunk.Scratch)
+	var exact bool
+	if e.chunk.Scratch, exact = jsonscan.AppendUnquoted(e.chunk.Scratch, value); !exact {
+		return nil, errHalfPair
+	}
+	return e.chunk.Since(start), nil
 }

@@ -4,45 +4,49 @@ import (
 	"errors"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
+	"kfeed/internal/problem"
 	"kfeed/internal/record"
+	"kfeed/internal/timestamp"
 )
 
 // ParseHeader reads name=value. A bare name has a null value.
-func ParseHeader(text string) (record.Header, error) {
+func ParseHeader(text string) (Header, error) {
 	name, value, hasValue := strings.Cut(text, "=")
 	switch {
 	case name == "":
-		return record.Header{}, errors.New("the header has no name")
+		return Header{}, errors.New("the header has no name")
 	case !utf8.ValidString(name):
-		return record.Header{}, errors.New("a header's name must be UTF-8")
+		return Header{}, errors.New("a header's name must be UTF-8")
 	case !hasValue:
-		return record.Header{Key: []byte(name)}, nil
+		return Header{Header: record.Header{Key: []byte(name)}}, nil
 	}
-	return record.Header{Key: []byte(name), Value: []byte(value)}, nil
+	return Header{Header: record.Header{Key: []byte(name), Value: []byte(value)}}, nil
 }
 
-// ParseTimestamp reads Unix milliseconds or RFC 3339, and returns milliseconds.
-func ParseTimestamp(text string) (int64, error) {
-	// RFC 3339 allows lower case, and a space for the T; Go's layout does not.
-	text = strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " ", "T", 1)
-	millis, err := strconv.ParseInt(text, 10, 64)
+// ParseHeaderField reads name=path. A bare path is also the name.
+func ParseHeaderField(text string) (Header, error) {
+	header, err := ParseHeader(text)
 	if err != nil {
-		t, err := time.Parse(time.RFC3339, text)
-		if err != nil {
-			if _, err := time.Parse(time.RFC3339, text+"Z"); err == nil {
-				return 0, errors.New("the time has no zone")
-			}
-			return 0, errors.New("it is neither Unix milliseconds nor an RFC 3339 time")
-		}
-		millis = t.UnixMilli()
+		return Header{}, err
 	}
-	if millis < 0 {
-		return 0, errors.New("a record's time cannot be before 1970")
+	if header.Value == nil {
+		header.Value = header.Key
 	}
-	return millis, nil
+	if len(header.Value) == 0 {
+		return Header{}, errors.New("the path is empty")
+	}
+	return Header{Header: record.Header{Key: header.Key}, Field: string(header.Value)}, nil
+}
+
+// ParseTimestamp reads a typed time as Unix milliseconds. Unlike a field's, its
+// number needs no format, however small it is.
+func ParseTimestamp(text string, times timestamp.Reader) (int64, *problem.Error) {
+	if times.Format == (timestamp.Format{}) && timestamp.IsNumber([]byte(text)) {
+		times.Format = timestamp.UnixMillis
+	}
+	return readMillis([]byte(text), times)
 }
 
 // ParseSeparator reads a delimiter or key separator: text with Go's backslash

@@ -1,0 +1,175 @@
+package extract
+
+import (
+	"kfeed/internal/problem"
+	"kfeed/internal/record"
+)
+
+// A dialect is the program that wrote an envelope.
+type dialect uint8
+
+const (
+	handWritten dialect = iota
+	deadLetter
+	kcat
+	rpk
+	kafkactl
+	kaf
+)
+
+// An envelope holds the JSON text of each member that we know, or nil.
+type envelope struct {
+	key, value                        encoded
+	headers, timestamp                []byte
+	topic, partition, offset          []byte
+	version, status, raw, size        []byte // of a dead letter
+	valueSize, undecoded              []byte // of dumps that lack the value
+	hasPayload, hasTS, hasCapitalized bool
+	// stranger is the name of a member that we do not know, and twice that of a
+	// part which is given more than once.
+	stranger []byte
+	twice    string
+}
+
+// encoded is the JSON text of a key or value, which may be a string of base64.
+type encoded struct {
+	json   []byte
+	base64 bool
+}
+
+func (v *envelope) setPart(part *encoded, name string, to encoded) {
+	if part.json != nil {
+		v.twice = name
+	}
+	*part = to
+}
+
+// set keeps a member, and reports whether it is a known one.
+func (v *envelope) set(name, value []byte) bool {
+	switch string(name) {
+	case "key", "Key":
+		v.setPart(&v.key, "key", encoded{json: value})
+	case "key_base64":
+		v.setPart(&v.key, "key", encoded{value, true})
+	case "value", "Value", "payload":
+		v.setPart(&v.value, "value", encoded{json: value})
+		v.hasPayload = name[0] == 'p'
+	case "value_base64":
+		v.setPart(&v.value, "value", encoded{value, true})
+	case "headers", "Headers":
+		v.headers = value
+	case "timestamp", "Timestamp":
+		v.timestamp = value
+	case "ts":
+		v.timestamp, v.hasTS = value, true
+	case "topic", "Topic":
+		v.topic = value
+	case "partition", "Partition":
+		v.partition = value
+	case "offset", "Offset":
+		v.offset, v.hasCapitalized = value, name[0] == 'O'
+	case "kfeed_dead_letter":
+		v.version = value
+	case "status":
+		v.status = value
+		return v.version != nil
+	case "raw", "raw_base64":
+		v.raw = value
+		return v.version != nil
+	case "size":
+		v.size = value
+		return v.version != nil
+	case "source", "line", "error":
+		return v.version != nil
+	case "value_size":
+		v.valueSize = value
+	case "key_error", "payload_error":
+		v.undecoded = value
+	case "tstype", "broker", "key_schema_id", "value_schema_id", "keySchema", "keySchemaId", "valueSchema", "valueSchemaId":
+	default:
+		return false
+	}
+	return true
+}
+
+func (v *envelope) dialect() dialect {
+	switch {
+	case v.version != nil:
+		return deadLetter
+	case v.partition == nil || v.offset == nil:
+		return handWritten
+	case v.hasCapitalized:
+		return kafkactl
+	case v.hasTS:
+		return kcat
+	case v.hasPayload && isString(v.timestamp):
+		return kaf
+	case !v.hasPayload && v.topic != nil && !isNull(v.timestamp) && !isString(v.timestamp) && v.stranger == nil:
+		return rpk
+	}
+	return handWritten
+}
+
+// check refuses an envelope that does not hold a whole record.
+func (v *envelope) check(d dialect) *problem.Error {
+	switch {
+	case d == deadLetter && string(v.version) != "1":
+		return bad("the dead letter has format %s, and this kfeed reads format 1", excerpt(v.version)).WithHint("replay it with the kfeed that wrote it")
+	case v.twice != "":
+		return bad("the envelope gives its %s twice", v.twice).WithHint("keep one of the members")
+	case !isNull(v.undecoded):
+		return bad("kcat could not decode this record: %s", excerpt(v.undecoded)).WithHint("dump the topic again without -s, which keeps the bytes")
+	case d == kaf && isNull(v.value.json):
+		return bad("kaf writes no tombstone as null, so this payload may be the text null").WithHint(`write "null" for the text, or "value":null for a tombstone`)
+	case v.value.json != nil:
+		return nil
+	case v.valueSize != nil:
+		return bad("the dump has the value's size and not the value").WithHint("run rpk topic consume again without --meta-only")
+	case d == deadLetter && v.raw != nil:
+		return bad("the dead letter must be mended first: it holds input that could not be parsed").
+			WithHint(`put "value" (and "key") in place of "raw", or remove the entry`)
+	case d == deadLetter && v.size != nil:
+		return bad("the dead letter must be mended first: its record was too large to keep").
+			WithHint(`take the record from its source and line, and put "value" (and "key") in place of "size"`)
+	case d == rpk: // which leaves out a tombstone's value
+		return nil
+	}
+	return bad("the envelope has no value").
+		WithHint(`give it "value", which is null for a tombstone; to send each object as it is, use --format jsonl`)
+}
+
+// A notice is a warning that is given once.
+type notice uint8
+
+const (
+	mayDuplicate notice = iota
+	strangerDropped
+	noPartition
+	unmarkedBase64
+	nullsLost
+	bytesLost
+	noticeCount
+)
+
+var notices = [noticeCount]struct{ message, hint string }{
+	mayDuplicate:    {"this dead letter's status is unknown: it may be in the topic already, as may others like it", "replaying such entries can duplicate them"},
+	strangerDropped: {"an envelope has no such member, and it is not sent", "its members are key, value, headers, timestamp, partition and topic"},
+	noPartition:     {"the envelope has no partition to keep", "the partitioner chooses for such records"},
+	unmarkedBase64: {"kafkactl dumps binary data as base64 that cannot be told from text",
+		"for binary data, dump with --key-encoding base64 --value-encoding base64, and load with --key-format base64 --value-format base64"},
+	nullsLost: {"kaf dumps null and empty alike: an empty key is sent as null, and an empty value as empty", "add -Z to send empty values as tombstones"},
+	bytesLost: {"the record holds U+FFFD, which rpk and kaf dump in place of bytes that are not UTF-8", "a dump made with kcat -C -J keeps every byte"},
+}
+
+// warn gives a notice about r, or about the member of its envelope that has a name.
+func (e *Extractor) warn(n notice, r *record.Record, name []byte) {
+	if e.warned[n] || e.options.Warn == nil {
+		return
+	}
+	e.warned[n] = true
+	warning := bad("%s", notices[n].message).WithCause(notices[n].message).WithHint("%s", notices[n].hint)
+	if name != nil {
+		warning = warning.At(quoteName(string(name)))
+	}
+	e.options.Warn(warning.At(record.Place(e.chunk.Source, r.Line)))
+}

@@ -1,0 +1,124 @@
+package extract
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"kfeed/internal/problem"
+	"kfeed/internal/record"
+)
+
+const kcatDump = `{"topic":"t","partition":2,"offset":0,"tstype":"create","ts":5,"broker":0,"headers":["h","1","h","2","n",null,"e",""],"key":"k1","payload":"{\"a\":1}"}`
+
+var envelopes = func() []example {
+	const (
+		rpkStart = `{"topic":"t","timestamp":1700000000123,"partition":0,"offset":1,`
+		kafStart = `{"partition":0,"offset":1,"timestamp":"2023-11-14T22:13:20.123Z",`
+		noValue  = "the envelope has no value"
+		headers  = " h=<1> h=<2> n=null e=<>"
+	)
+	none, keep := Options{}, Options{KeepPartition: true, KeepTopic: true}
+	return []example{
+		{none, `{"value":null}`, "null null"},
+		{none, `{"key":"","value":""}`, "<> <>"},
+		{none, `{"key":7,"value":"null"}`, "<7> <null>"},
+		{none, `{"key_base64":"","value_base64":"AP8K"}`, "<> <\x00\xff\n>"},
+		{none, `{"value":{"a":[1]},"headers":{"\u0061":"1","b":null}}`, `null <{"a":[1]}> a=<1> b=null`},
+		{none, `{"value":"v","headers":[{"key":"a","value_base64":"/w=="},{"key":"a"}]}`, "null <v> a=<\xff> a=null"},
+		{none, `{"value":"v","headers":["a"]}`, "the envelope's headers: " + errHeaderShape.Message},
+		{none, `{"value":"v","headers":[{"name":"a"}]}`, "the envelope's headers: " + errHeaderShape.Message},
+		{none, `{"value":"v","timestamp":1700000000}`, "the envelope's timestamp: 1700000000 is too small for Unix milliseconds, and may be seconds"},
+		{none, `{"value_base64":"*"}`, `the envelope's value: "*" is not a string of base64`},
+		{none, `{"value":"a","value_base64":"YQ=="}`, "the envelope gives its value twice"},
+		{none, `{"id":1}`, noValue},
+		{none, `{"key":"k","topic":"t"}`, noValue},
+		{none, `[1]`, errNotAnObject.Message},
+		{none, `{"value":`, "the envelope is not JSON: the line ends inside the value"},
+		{keep, `{"value":"v"}`, errNoTopic.Message},
+
+		{none, `{"kfeed_dead_letter":1,"raw":"x"}`, "the dead letter must be mended first: it holds input that could not be parsed"},
+		{none, `{"kfeed_dead_letter":1,"size":9}`, "the dead letter must be mended first: its record was too large to keep"},
+		{none, `{"kfeed_dead_letter":1,"raw":"x","timestamp":5,"value":"v"}`, "null <v> @5"},
+		{none, `{"kfeed_dead_letter":2,"value":"v"}`, "the dead letter has format 2, and this kfeed reads format 1"},
+
+		{keep, kcatDump, `<k1> <{"a":1}>` + headers + " @5 t[2]"},
+		{Options{Timestamp: new(record.NoTimestamp), KeyFields: []string{"a"}, Headers: []Header{{record.Header{Key: []byte("x")}, "a"}}},
+			kcatDump, `<1> <{"a":1}>` + headers + " x=<1>"},
+		{Options{Tombstone: true}, kcatDump, "<k1> null" + headers + " @5"},
+		{none, "{\"partition\":0,\"offset\":0,\"ts\":-1,\"key\":\"\xff\",\"payload\":\"\xc3\\u0000\xfe\"}", "<\xff> <\xc3\x00\xfe>"},
+		{none, `{"topic":"t","partition":0,"offset":0,"ts":5,"key":"k"}`, noValue},
+		{none, `{"payload":null,"payload_error":"no schema"}`, `kcat could not decode this record: "no schema"`},
+		{Options{ValueField: "a"}, `{"key":"k","payload":null}`, "<k> null"},
+		{Options{KeyFields: []string{"a"}}, `{"payload":null}`, `the value is null, so it has no field "a"`},
+
+		{none, rpkStart + `"key":"k"}`, "<k> null @1700000000123"},
+		{none, rpkStart + `"key":"k","vaule":"v"}`, noValue},
+		{none, rpkStart + `"key":"k","value_size":3}`, "the dump has the value's size and not the value"},
+		{none, `{"Partition":0,"Offset":5,"Headers":{"b":"x"},"Value":null,"Timestamp":"2023-11-14T22:13:20.12Z"}`, "null null b=<x> @1700000000120"},
+		{none, `{"Partition":0,"Offset":5,"Key":"k"}`, noValue},
+		{none, kafStart + `"topic":"t","headers":[{"key":"h","value":"aA=="}],"key":"","payload":""}`, "null <> h=<aA==> @1700000000123"},
+		{none, kafStart + `"headers":[{"Key":"aA==","Value":"/w=="}],"key":"k","payload":{"a":1}}`, "<k> <{\"a\":1}> h=<\xff> @1700000000123"},
+	}
+}()
+
+func TestEnvelopes(t *testing.T) { check(t, record.Envelope, envelopes) }
+
+func TestEnvelopesWarnOnce(t *testing.T) {
+	for line, want := range map[string]string{
+		`{"kfeed_dead_letter":1,"status":"unknown","value":""}`:                 "status is unknown",
+		`{"kfeed_dead_letter":1,"status":"failed","value":""}`:                  "",
+		`{"header":{},"value":""}`:                                              `"header": an envelope has no such member`,
+		`{"Partition":0,"Offset":0,"Value":""}`:                                 "base64",
+		`{"topic":"t","partition":0,"offset":0,"timestamp":1,"value":"\ufffd"}`: "U+FFFD",
+		kcatDump: "",
+	} {
+		var got []string
+		options := Options{Warn: WarnOnce(func(warning *problem.Error) { got = append(got, warning.Message) })}
+		for range 2 {
+			New(options).Extract(chunkOf(record.Envelope, line, line))
+		}
+		if len(got) != min(len(want), 1) || want != "" && !strings.Contains(got[0], want) {
+			t.Errorf("%s: got %q, want %q", line, got, want)
+		}
+	}
+}
+
+// FuzzEnvelope takes any input as an envelope, and then as the parts of one.
+func FuzzEnvelope(f *testing.F) {
+	for _, c := range envelopes {
+		f.Add([]byte(c.line))
+	}
+	plain, withFields := New(Options{}), New(Options{KeyFields: []string{"a.0", "a"}, KeepPartition: true, Warn: func(*problem.Error) {}})
+	f.Fuzz(func(t *testing.T, text []byte) {
+		for _, extractor := range []*Extractor{plain, withFields} {
+			chunk := chunkOf(record.Envelope, string(text))
+			extractor.Extract(chunk)
+			r := chunk.Records[0]
+			if !bytes.Equal(r.Raw, text) || r.Fate == record.Live && !json.Valid(text) || r.Fate != record.Live && r.Err.Hint == "" {
+				t.Fatalf("%q gave %s", text, describe(r))
+			}
+		}
+
+		quoted := quoteAsKcat(text)
+		chunk := chunkOf(record.Envelope, `{"headers":[`+quoted+`,`+quoted+`],"key":`+quoted+`,"payload":`+quoted+`}`)
+		plain.Extract(chunk)
+		s := string(text)
+		if got := describe(chunk.Records[0]); got != "<"+s+"> <"+s+"> "+s+"=<"+s+">" {
+			t.Fatalf("%q came back as %q", text, got)
+		}
+	})
+}
+
+func quoteAsKcat(text []byte) string {
+	quoted := []byte{'"'}
+	for _, c := range text {
+		if c < ' ' || c == '"' || c == '\\' {
+			quoted = append(quoted, '\\', 'u', '0', '0', "0123456789ABCDEF"[c>>4], "0123456789ABCDEF"[c&15])
+		} else {
+			quoted = append(quoted, c)
+		}
+	}
+	return string(quoted) + `"`
+}

@@ -1,0 +1,70 @@
+package extract
+
+import (
+	"cmp"
+
+	"kfeed/internal/problem"
+	"kfeed/internal/record"
+)
+
+var errHeaderShape = bad("they are not a list of names and values").
+	WithHint(`write them as [{"key":"name","value":"text"}] or {"name":"text"}`)
+
+// takeHeaders appends an envelope's headers to e.headers. They are an object, a
+// list of objects, or kcat's flat list of names and values.
+func (e *Extractor) takeHeaders(headers []byte, d dialect) (err *problem.Error) {
+	if isNull(headers) {
+		return nil
+	}
+	var pendingName []byte
+	isList := e.wrapper.Each(headers, func(name, value []byte) {
+		switch {
+		case err != nil:
+		case name != nil:
+			err = e.addHeader(e.chunk.Keep(name), encoded{json: value})
+		case pendingName != nil:
+			err, pendingName = e.addHeader(pendingName, encoded{json: value}), nil
+		case isString(value):
+			pendingName, err = e.text(value)
+		default:
+			err = e.addHeaderObject(value, d)
+		}
+	})
+	if !isList || pendingName != nil {
+		return cmp.Or(err, errHeaderShape)
+	}
+	return err
+}
+
+func (e *Extractor) addHeaderObject(object []byte, d dialect) *problem.Error {
+	var key, value encoded
+	known := true
+	e.wrapper.Each(object, func(name, json []byte) {
+		switch string(name) {
+		case "key", "key_base64":
+			key = encoded{json, string(name) != "key"}
+		case "value", "value_base64":
+			value = encoded{json, string(name) != "value"}
+		case "Key": // kaf --output json has these two in base64
+			key = encoded{json, d == kaf}
+		case "Value":
+			value = encoded{json, d == kaf}
+		default:
+			known = false
+		}
+	})
+	if !known || !isString(key.json) {
+		return errHeaderShape
+	}
+	name, err := e.decode(key)
+	if err != nil {
+		return err
+	}
+	return e.addHeader(name, value)
+}
+
+func (e *Extractor) addHeader(name []byte, value encoded) *problem.Error {
+	decoded, err := e.decode(value)
+	e.headers = append(e.headers, record.Header{Key: name, Value: decoded})
+	return err
+}

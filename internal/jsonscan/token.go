@@ -1,0 +1,133 @@
+package jsonscan
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/hex"
+	"math/bits"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// at returns NUL, which JSON allows nowhere, past the end of text.
+func at(text []byte, i int) byte {
+	if uint(i) < uint(len(text)) {
+		return text[i]
+	}
+	return 0
+}
+
+func skipSpace(text []byte, i int) int {
+	const spaces uint64 = 1<<' ' | 1<<'\t' | 1<<'\r' | 1<<'\n'
+	for uint(i) < uint(len(text)) && text[i] <= ' ' && spaces>>text[i]&1 != 0 {
+		i++
+	}
+	return i
+}
+
+// skipPlain passes, eight bytes at a time, over ASCII that a string holds as it
+// is. It leaves the last seven bytes of text to the caller.
+func skipPlain(text []byte, i int) int {
+	const ones = 0x0101010101010101
+	for ; i+8 <= len(text); i += 8 {
+		w := binary.LittleEndian.Uint64(text[i:])
+		// The XOR moves the quote just above the control characters, so that one
+		// subtraction borrows for all of them.
+		if special := (w | ((w ^ ones*2) - ones*0x21) | ((w ^ ones*'\\') - ones)) & (ones * 0x80); special != 0 {
+			return i + bits.TrailingZeros64(special)/8
+		}
+	}
+	return i
+}
+
+func literal(text []byte, i int, word string) int {
+	if end := i + len(word); end <= len(text) && string(text[i:end]) == word {
+		return end
+	}
+	return invalid
+}
+
+func number(text []byte, i int) int {
+	if at(text, i) == '-' {
+		i++
+	}
+	if at(text, i) == '0' {
+		i++
+	} else {
+		i = digits(text, i)
+	}
+	if at(text, i) == '.' {
+		i = digits(text, i+1)
+	}
+	if at(text, i)|0x20 == 'e' {
+		if i++; at(text, i) == '+' || at(text, i) == '-' {
+			i++
+		}
+		i = digits(text, i)
+	}
+	return i
+}
+
+// digits returns the end of one or more digits.
+func digits(text []byte, start int) int {
+	i := start
+	for uint(i) < uint(len(text)) && text[i]-'0' < 10 {
+		i++
+	}
+	if i == start {
+		return invalid
+	}
+	return i
+}
+
+var unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
+// escape returns the end of the escape that starts at i.
+func escape(text []byte, i int) int {
+	if unescaped[at(text, i+1)] != 0 {
+		return i + 2
+	}
+	if _, ok := codeUnit(text[i:]); ok {
+		return i + codeUnitSize
+	}
+	return invalid
+}
+
+const codeUnitSize = len(`\u0000`)
+
+func codeUnit(text []byte) (rune, bool) {
+	if len(text) < codeUnitSize || string(text[:2]) != `\u` {
+		return 0, false
+	}
+	var unit [2]byte
+	_, err := hex.Decode(unit[:], text[2:codeUnitSize])
+	return rune(binary.BigEndian.Uint16(unit[:])), err == nil
+}
+
+// AppendUnquoted appends the text of a string that a Scanner has accepted. Bytes
+// that are not UTF-8 stay as they are. Half a surrogate pair has no UTF-8: it
+// becomes U+FFFD, and exact is false.
+func AppendUnquoted(dst, quoted []byte) (_ []byte, exact bool) {
+	rest := quoted[1 : len(quoted)-1]
+	for exact = true; ; {
+		i := bytes.IndexByte(rest, '\\')
+		if i < 0 {
+			return append(dst, rest...), exact
+		}
+		dst, rest = append(dst, rest[:i]...), rest[i:]
+		r, isUnit := codeUnit(rest)
+		if !isUnit {
+			dst, rest = append(dst, unescaped[rest[1]]), rest[2:]
+			continue
+		}
+		if rest = rest[codeUnitSize:]; utf16.IsSurrogate(r) {
+			low, _ := codeUnit(rest)
+			if r = utf16.DecodeRune(r, low); r == utf8.RuneError {
+				exact = false
+			} else {
+				rest = rest[codeUnitSize:]
+			}
+		}
+		dst = utf8.AppendRune(dst, r)
+	}
+}
