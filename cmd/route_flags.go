@@ -3,7 +3,6 @@ package cmd
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -12,7 +11,7 @@ import (
 	"kfeed/internal/partition"
 )
 
-// ruleFlags give some keys partitions of their own choosing.
+// ruleFlags make exceptions for hot keys.
 type ruleFlags struct {
 	routes, salts []string
 }
@@ -78,6 +77,7 @@ func (f *routeFlags) partitioner(cfg *config.Config) (*partition.Partitioner, er
 	return partition.New(options), errors.Join(rulesErr, expressionErr, f.conflicts(cfg))
 }
 
+// conflicts leaves those of --partition-field and --keep to partFlags.
 func (f *routeFlags) conflicts(cfg *config.Config) error {
 	var refusals refusals
 	refusals.add(f.partition < 0, "--partition cannot be negative", "leave it out to let the partitioner choose")
@@ -86,10 +86,6 @@ func (f *routeFlags) conflicts(cfg *config.Config) error {
 	deciders := f.given("partition", "partition-expr")
 	if chosen := cfg.Origin(config.Partitioner); len(deciders) > 0 && chosen.Source >= config.FromProperty {
 		refusals.add(true, chosen.Place+" cannot act: "+deciders[0]+" fixes the partition", "give one of them")
-	}
-	deciders = append(deciders, f.given("partition-field")...)
-	if f.set.Changed("keep") && strings.Contains(strings.ToLower(f.set.Lookup("keep").Value.String()), "partition") {
-		deciders = append(deciders, "--keep partition")
 	}
 	rules := f.given("route", "salt")
 	if len(deciders) > 0 {

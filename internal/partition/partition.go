@@ -74,6 +74,7 @@ func (p *Partitioner) Assign(chunk *record.Chunk, partitions func(topic string) 
 	var t *topic
 	strategy := p.options.Strategy
 	onlyHashes := p.options.Fixed == nil && p.evaluator == nil && len(p.rules) == 0 && !strategy.IgnoresKeys()
+	onlyMurmur2 := onlyHashes && strategy == Murmur2
 	for i := range chunk.Records {
 		r := &chunk.Records[i]
 		if r.Fate != record.Live {
@@ -89,6 +90,8 @@ func (p *Partitioner) Assign(chunk *record.Chunk, partitions func(topic string) 
 					WithHint("add partitions to the topic, or leave out --partition-field or --keep partition"))
 				r.Partition = record.AnyPartition
 			}
+		case onlyMurmur2 && r.Key != nil: // the default, spared a call
+			r.Partition = int32(javaHash(r.Key) % uint32(t.partitions))
 		case onlyHashes:
 			if hash, decides := strategy.hash(r.Key); decides {
 				r.Partition = int32(hash % uint32(t.partitions))

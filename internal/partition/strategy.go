@@ -30,7 +30,7 @@ func (s Strategy) hash(key []byte) (hash uint32, decides bool) {
 	case key == nil:
 		return 0, false
 	case s == Murmur2:
-		return murmur2(key) & 0x7fffffff, true
+		return javaHash(key), true
 	case s == CRC32 && len(key) > 0: // librdkafka takes an empty key for no key
 		return crc32.ChecksumIEEE(key), true
 	case s == FNV1a:
@@ -42,3 +42,5 @@ func (s Strategy) hash(key []byte) (hash uint32, decides bool) {
 	}
 	return 0, false
 }
+
+func javaHash(key []byte) uint32 { return murmur2(key) & 0x7fffffff }
