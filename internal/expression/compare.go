@@ -83,7 +83,7 @@ func (op operator) apply(a, b any, cells bool) (bool, error) {
 		return false, fmt.Errorf("cannot compare %s with %s", show(a), show(b))
 	case cells && op.orders && spellsNumber(a) && spellsNumber(b):
 		return false, fmt.Errorf("%s and %s would be ordered as text, not as numbers", show(a), show(b))
-	case kindA == numeric && kindB == numeric && !(fitsFloat(a) && fitsFloat(b)):
+	case kindA == numeric && kindB == numeric && (!fitsFloat(a) || !fitsFloat(b)):
 		x, y := exact(a), exact(b)
 		if x == nil || y == nil {
 			return false, fmt.Errorf("cannot compare %s with %s exactly", show(a), show(b))

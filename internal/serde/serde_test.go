@@ -17,11 +17,11 @@ func TestPlainFormats(t *testing.T) {
 	}{
 		{Bytes, map[string]string{"\xff": "ff", "": ""}, nil},
 		{String, map[string]string{"é": "c3a9", "": ""}, map[string]string{"\xe9": "not UTF-8"}},
-		{JSON, map[string]string{" 1.0": "20312e30", `"\ud800"`: "225c756438303022"},
+		{JSON, map[string]string{"[ 1.0]": "5b20312e305d", `"\ud800"`: "225c756438303022"},
 			map[string]string{"": "EOF", "{": "EOF", "1 2": "byte 3", "abc": "byte 1", "\"\xff\"": "not UTF-8"}},
 		{Hex, map[string]string{"00fF": "00ff", "": ""}, map[string]string{"abc": "odd", "0x00": "invalid"}},
 		{Base64, map[string]string{"AP8=": "00ff", "": ""}, map[string]string{"AP8": "illegal", "AP9=": "illegal", "-_8=": "illegal"}},
-		{Int32, map[string]string{"1": "00000001", "-2147483648": "80000000", " +010 ": "0000000a"},
+		{Int32, map[string]string{"1": "00000001", "-2147483648": "80000000", "  +010  ": "0000000a"},
 			map[string]string{"2147483648": "range", "1.5": "whole", "1e3": "whole", "0x10": "whole", "1_000": "whole", "": "whole"}},
 		{Int64, map[string]string{"9007199254740993": "0020000000000001", "-1": "ffffffffffffffff"}, map[string]string{"9223372036854775808": "range"}},
 		{Double, map[string]string{
