@@ -113,7 +113,7 @@ const quoteHint = `close the quote; inside a quoted cell, write a quote as ""`
 
 // cut splits a row into p.cells, and reports whether they are plain.
 func (p *csvParser) cut(row []byte) (plain bool, fault *problem.Error) {
-	plain = p.separator != 0 && p.splitPlain(row, p.separator)
+	plain = p.separator != 0 && !p.spaced && p.splitPlain(row, p.separator)
 	switch {
 	case !plain && !utf8.Valid(row):
 		fault = errCellNotUTF8

@@ -14,6 +14,8 @@ const maxCells = 100_000
 type splitter struct {
 	cells    [][]byte
 	unquoted []byte
+	// spaced says that a space belongs to each separator, as in "a, b".
+	spaced bool
 }
 
 // splitPlain splits a row, eight bytes at a time, if it is ASCII with nothing
@@ -65,6 +67,9 @@ func (s *splitter) split(row []byte, separates *[256]bool) bool {
 				return false
 			}
 			continue
+		}
+		if s.spaced && start > 0 {
+			start = i
 		}
 		for i < len(row) && !separates[row[i]] {
 			i++

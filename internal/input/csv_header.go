@@ -103,6 +103,7 @@ func (p *csvParser) readHeader(row []byte) *problem.Error {
 			names = append(names, string(bytes.TrimSpace(cell)))
 		}
 		p.text, p.headerLine = bytes.Clone(row), p.line
+		p.spaced = len(names) > 1 && row[0] != ' ' && bytes.Count(row, []byte{p.separator, ' '}) == len(names)-1
 	}
 	return p.nameColumns(names)
 }

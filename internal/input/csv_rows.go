@@ -28,7 +28,7 @@ type rowScanner struct {
 // scan returns the index of the byte that ends the row at the start of data, or -1.
 func (s *rowScanner) scan(data []byte) int {
 	if s.scanned == 0 && s.state == atCellStart && s.lineEnd != 0 {
-		if end := bytes.IndexByte(data, s.lineEnd); end >= 0 && bytes.IndexByte(data[:end], '"') < 0 {
+		if end := bytes.IndexByte(data, s.lineEnd); end >= 0 && s.closesItsQuotes(data[:end]) {
 			return end
 		}
 	}
@@ -62,6 +62,25 @@ func (s *rowScanner) scan(data []byte) int {
 	}
 	s.state, s.scanned = state, len(data)
 	return -1
+}
+
+// closesItsQuotes quickly finds most of the lines that are a whole row.
+func (s *rowScanner) closesItsQuotes(line []byte) bool {
+	for i := 0; ; {
+		before := bytes.IndexByte(line[i:], '"')
+		if before < 0 {
+			return true
+		}
+		if before > 0 && !s.separates[line[i+before-1]] {
+			return false
+		}
+		i += before + 1
+		inside := bytes.IndexByte(line[i:], '"')
+		if inside < 0 {
+			return false
+		}
+		i += inside + 1
+	}
 }
 
 // learnLineEnd reports whether data, which starts with CR or LF, is long enough to tell.
