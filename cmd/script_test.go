@@ -23,6 +23,7 @@ func TestMain(m *testing.M) {
 //	cluster TOPIC:PARTITIONS   starts a fake cluster, and sets KFEED_BROKERS
 //	consume TOPIC              prints a topic, a record a line (see consume)
 //	printf FILE TEXT           writes TEXT, with Go's escapes, to FILE
+//	replace FILE OLD NEW       edits FILE, which must hold OLD
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 filepath.Join("..", "testdata", "script"),
@@ -35,7 +36,7 @@ func TestScripts(t *testing.T) {
 			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "cluster": startCluster, "consume": consume, "printf": printf,
+			"exits": exits, "cluster": startCluster, "consume": consume, "printf": printf, "replace": replace,
 		},
 	})
 }
@@ -73,4 +74,12 @@ func printf(ts *testscript.TestScript, _ bool, args []string) {
 	text, err := strconv.Unquote(`"` + strings.ReplaceAll(args[1], `"`, `\"`) + `"`)
 	ts.Check(err)
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o600))
+}
+
+func replace(ts *testscript.TestScript, _ bool, args []string) {
+	text := ts.ReadFile(args[0])
+	if !strings.Contains(text, args[1]) {
+		ts.Fatalf("%s lacks %s", args[0], args[1])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(text, args[1], args[2])), 0o600))
 }

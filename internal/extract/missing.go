@@ -21,13 +21,13 @@ func (e *Extractor) missing(document []byte, path string) *problem.Error {
 	noun, near := e.fieldNoun(), e.neighboursOf(document, path)
 	err := bad("no %s %s; %s", noun, quoteName(path), near.describe(noun)).WithCause("no field " + path)
 	rest := path[len(near.prefix):]
-	if name, found := suggest.Nearest(rest, near.names); found {
-		return err.WithHint("did you mean %s?", quoteName(near.prefix+name))
-	}
-	if step, deeper, isDeep := strings.Cut(rest, "."); isDeep {
+	if step, deeper, isDeep := strings.Cut(rest, "."); isDeep && e.chunk.Content != record.Cells {
 		if name, found := suggest.Nearest(step, near.names); found && name != step {
 			return err.WithHint("did you mean %s?", quoteName(near.prefix+name+"."+deeper))
 		}
+	}
+	if name, found := suggest.Nearest(rest, near.names); found {
+		return err.WithHint("did you mean %s?", quoteName(near.prefix+name))
 	}
 	return err.WithHint("mend the record, or the flag; --on-error continue passes over such records")
 }

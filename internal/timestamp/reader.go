@@ -131,8 +131,24 @@ func (r Reader) written(text []byte) (written, *problem.Error) {
 	if err != nil {
 		return written{}, bad("does not fit --time-format '%s': %w", r.Format.pattern, errors.Unwrap(err)).WithHint("mend the time, or the pattern")
 	}
+	// The library carries 30 February over into March, which then prints with other digits.
+	var printed [64]byte
+	if t.Day() <= 3 && !sameDigits(text, timefmt.AppendFormat(printed[:0], t, r.Format.pattern)) {
+		return written{}, errNoSuchTime
+	}
 	_, offset := t.Zone()
 	return written{t.UTC().Add(time.Duration(offset) * time.Second), offset, r.Format.zoned}, nil
+}
+
+// sameDigits compares the digits of two texts, but for zeros, which may be padding.
+func sameDigits(a, b []byte) bool {
+	for {
+		i, j := bytes.IndexAny(a, "123456789"), bytes.IndexAny(b, "123456789")
+		if i < 0 || j < 0 || a[i] != b[j] {
+			return i < 0 && j < 0
+		}
+		a, b = a[i+1:], b[j+1:]
+	}
 }
 
 // place finds the instant at which the clocks of a zone showed a time. When
