@@ -30,7 +30,7 @@ func TestFramed(t *testing.T) {
 func FuzzFramed(f *testing.F) {
 	f.Add("\xff\xff\xff\xff\x00\x00\x00\x00\x00\x00\x00\x03abc")
 	f.Fuzz(func(t *testing.T, text string) {
-		frameEveryWay(t, text, Options{Format: Framed, MaxRecordSize: 2})
+		_, _ = frameEveryWay(t, text, Options{Format: Framed, MaxRecordSize: 2})
 		records, err := frameEveryWay(t, text, Options{Format: Framed, MaxRecordSize: len(text)})
 		var again []byte
 		for _, r := range records {

@@ -107,12 +107,12 @@ func TestCSVAgreesWithEncodingCSV(t *testing.T) {
 }
 
 func FuzzCSV(f *testing.F) {
-	for _, seed := range []string{"1,\"x\"\"\ny\",3\n", "sep=;\ra;b;c\r-.5e1;yes;[1]\r", "t\n\na\tb\r\n \"1\" \t2"} {
+	for _, seed := range []string{"0\r0\r,0", "1,\"x\"\"\ny\",3\n", "sep=;\ra;b;c\r-.5e1;yes;[1]\r", "t\n\na\tb\r\n \"1\" \t2"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		checkCSV(t, text)
-		frameEveryWay(t, text, Options{Format: CSV, MaxRecordSize: 16})
+		_, _ = frameEveryWay(t, text, Options{Format: CSV, MaxRecordSize: 16})
 		options := typed("a=float", "b=bool", "c=json")
 		options.Format, options.CSV.Columns = CSV, []string{"a", "b", "c"}
 		records, _ := frameEveryWay(t, text, options)

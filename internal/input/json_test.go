@@ -131,7 +131,7 @@ func FuzzJSON(f *testing.F) {
 		if !hasMark(text) && len(text) < 10_000 { // jsontext's depth limit
 			checkJSON(t, text)
 		}
-		frameEveryWay(t, text, Options{Format: JSON, MaxRecordSize: 5})
+		_, _ = frameEveryWay(t, text, Options{Format: JSON, MaxRecordSize: 5})
 	})
 }
 

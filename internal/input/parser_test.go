@@ -61,7 +61,8 @@ func frameEveryWay(t failer, text string, options Options) ([]record.Record, *pr
 	} {
 		got := describe(frame(t, stream, options))
 		if err != nil && strings.Contains(err.Message, "like a title") {
-			got = got[max(0, len(got)-1):] // a slow stream's rows are out before it is known
+			// Rows that arrive before the wider one are out before it is known.
+			got, want = got[max(0, len(got)-1):], want[len(want)-1:]
 		}
 		if !slices.Equal(got, want) {
 			t.Fatalf("%q\nin pieces %q\nat once   %q", text, got, want)
