@@ -144,7 +144,7 @@ func (e *Extractor) keep(r *record.Record, origin Origin) *problem.Error {
 
 // warnOfLoss says where the replay may differ from the original.
 func (e *Extractor) warnOfLoss(r *record.Record, v *envelope, d dialect) {
-	if v.stranger != nil && d != deadLetter {
+	if v.stranger != nil {
 		e.warn(strangerDropped, r, v.stranger)
 	}
 	switch {
