@@ -1,0 +1,66 @@
+// Package schema is what the schema languages have in common: a text with its
+// references goes in, and an encoder from JSON comes out. It knows nothing of
+// registries or of their framing.
+package schema
+
+import (
+	"kfeed/internal/problem"
+	"kfeed/internal/timestamp"
+)
+
+// A Source is a schema as a file or a registry holds it.
+type Source struct {
+	// Name is for messages, and for Protobuf the file's path: "order.avsc".
+	Name string
+	Text string
+	// References holds all that it refers to, directly or not, each under the
+	// name by which it is referred to, and after those that it needs.
+	References []Source
+}
+
+// Options say how JSON is read.
+type Options struct {
+	// IgnoreUnknown drops the fields that the schema lacks.
+	IgnoreUnknown bool
+	// Strict takes the JSON encoding of Avro's specification.
+	Strict bool
+	// Message picks a Protobuf message. Empty takes the file's first.
+	Message string
+	// Times reads dates and times that are not in the schema's own units.
+	Times timestamp.Reader
+}
+
+// A Codec is a compiled schema. All goroutines share it.
+type Codec interface {
+	// RecordName is the full name that the record strategies make a subject of,
+	// or empty if there is none.
+	RecordName() string
+	// TakesObject reports whether a value is a JSON object.
+	TakesObject() bool
+	// Indexes is the path to a Protobuf message within its file, and otherwise nil.
+	Indexes() []int
+	// NewEncoder returns an encoder for one goroutine.
+	NewEncoder() Encoder
+}
+
+// An Encoder turns one JSON value into its encoding, exactly or not at all.
+type Encoder interface {
+	// Append adds the bare encoding of text to dst. A problem names the path of the
+	// field, what was found there and what the schema wants.
+	Append(dst, text []byte, strings Strings) ([]byte, *problem.Error)
+}
+
+// Strings says what the JSON strings of a value stand for.
+type Strings uint8
+
+// The meanings of a string.
+const (
+	// Literal strings are strings.
+	Literal Strings = iota
+	// Cells are untyped text, which the schema gives a type: "12" may be a number.
+	// An empty one is null where the schema allows that.
+	Cells
+	// CellsWithNulls are cells of which the null ones are JSON's null already, so
+	// that an empty one is empty text.
+	CellsWithNulls
+)
