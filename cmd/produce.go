@@ -24,6 +24,7 @@ type produceFlags struct {
 	format  formatFlags
 	parts   partFlags
 	stages  stageFlags
+	schemas schemaFlags
 	route   routeFlags
 	policy  policyFlags
 	results resultFlags
@@ -48,6 +49,7 @@ input order. The exit code is 0 only if every record was acknowledged.`,
 	f.format.addFlags(f.set)
 	f.parts.addFlags(f.set)
 	f.stages.addFlags(f.set)
+	f.schemas.addFlags(f.set)
 	f.route.addFlags(f.set)
 	f.set.BoolVar(&f.sync, "sync", false, "wait for each record's result before reading the next")
 	f.policy.addFlags(f.set)

@@ -47,6 +47,7 @@ func TestDefaults(t *testing.T) {
 		RetryBackoff: 100 * time.Millisecond, RetryBackoffMax: time.Second, AdaptivePartitioning: true,
 		MetadataMaxAge: 5 * time.Minute, ConnectionMaxIdle: 9 * time.Minute, ConnectionSetupTimeout: 10 * time.Second,
 		ConnectTimeout: 10 * time.Second, CloseTimeout: 30 * time.Second,
+		Registry:  RegistrySettings{SchemaID: -1},
 		gzipLevel: -1, lz4Level: 9, zstdLevel: 3,
 	}
 	if !reflect.DeepEqual(c.Settings, want) {

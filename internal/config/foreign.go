@@ -96,9 +96,14 @@ var refusals = []refusal{{
 	feature:  "transactions are",
 	hint:     "remove it to send without a transaction",
 }, {
-	names:   []string{"schema.registry.", "basic.auth.", "bearer.auth.", "auto.register.schemas", "use.latest.version"},
-	feature: "schema registries are",
-	hint:    "remove it to send the input's bytes as they are",
+	names:    []string{"bearer.auth.credentials.source", "schema.registry.bearer.auth.credentials.source"},
+	harmless: []string{"STATIC_TOKEN"},
+	feature:  "fetching the registry's token is",
+	hint:     "give the token itself as bearer.auth.token",
+}, {
+	names:   []string{"schema.registry.ssl."},
+	feature: "this TLS setting of the registry is",
+	hint:    "give PEM files as schema.registry.ssl.ca.location, .certificate.location and .key.location",
 }, {
 	names:   []string{"config.providers", "config.providers."},
 	feature: "config providers are",

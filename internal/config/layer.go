@@ -136,6 +136,9 @@ func (c *Config) variableLayer(environ []string) layer {
 			known = append(known, variableFor(flag))
 			owners[variableFor(flag)] = s.name
 		}
+		if s.variable != "" {
+			known, owners[s.variable] = append(known, s.variable), s.name
+		}
 	}
 	l := layer{source: FromVariable}
 	for _, pair := range environ {

@@ -23,6 +23,8 @@ func (c *Config) applyRules() {
 		{c.fitBatches, []Name{BatchSize, BatchMaxSize, MaxRequestSize, BufferMemory}},
 		{c.chooseLevel, []Name{Compression, CompressionLevel}},
 		{c.choosePartitioner, []Name{Partitioner, ignoreKeys}},
+		{c.chooseRegistryCredentials, []Name{RegistryURL, basicSource}},
+		{c.checkRegistryKey, nil},
 	} {
 		if !slices.ContainsFunc(rule.reads, func(name Name) bool { return c.unparsed[name] }) {
 			rule.apply()

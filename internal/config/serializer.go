@@ -28,13 +28,18 @@ var serializerClasses = map[string]serde.Format{
 	"IntegerSerializer":    serde.Int32,
 	"LongSerializer":       serde.Int64,
 	"DoubleSerializer":     serde.Double,
+
+	"io.confluent.kafka.serializers.KafkaAvroSerializer":              serde.Avro,
+	"io.confluent.kafka.serializers.protobuf.KafkaProtobufSerializer": serde.Protobuf,
+	"io.confluent.kafka.serializers.json.KafkaJsonSchemaSerializer":   serde.JSONSchema,
+	"io.confluent.kafka.serializers.KafkaJsonSerializer":              serde.JSON,
 }
 
-// A format is named as itself, or by the class of Kafka's that writes the same.
+// A format is named as itself, or by the class of Kafka's or Confluent's that writes the same.
 type format struct{ *enum[serde.Format] }
 
 func newFormat(to *serde.Format) format {
-	return format{&enum[serde.Format]{to: to, names: serde.FormatNames()}}
+	return format{&enum[serde.Format]{to: to, names: serde.FormatNames(), synonyms: map[string]serde.Format{"jsonschema": serde.JSONSchema}}}
 }
 
 func (f format) set(text string) *problem.Error {

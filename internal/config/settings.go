@@ -39,6 +39,7 @@ type Settings struct {
 	CompressionLevel Optional[int]
 
 	KeyFormat, ValueFormat serde.Format
+	Registry               RegistrySettings
 
 	Partitioner          partition.Strategy
 	AdaptivePartitioning bool

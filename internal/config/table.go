@@ -15,10 +15,11 @@ type setting struct {
 	flag      string
 	short     string
 	flagAlias string
+	variable  string // for a setting that has no flag
 	value     value
 	byDefault string // as a user would type it; empty leaves the zero value
 	help      string // `WORD` names the flag's argument
-	// A folded setting acts only through another one, and is listed only when given.
+	// A folded setting acts only through or beside another one, and is listed only when given.
 	folded bool
 }
 
@@ -41,6 +42,7 @@ func newTable(s *Settings) []group {
 		{"Delivery", deliverySettings(s)},
 		{"Batching", batchingSettings(s)},
 		{"Serializers", serializerSettings(s)},
+		{"Schema registry", registrySettings(&s.Registry)},
 		{"Partitioning", partitioningSettings(s)},
 		{"Connection", connectionSettings(s)},
 		{"Run", runSettings(s)},
@@ -173,7 +175,7 @@ func connectionSettings(s *Settings) []*setting {
 	}, {
 		name: ConnectTimeout, flag: "connect-timeout",
 		value: duration{to: &s.ConnectTimeout, least: time.Millisecond}, byDefault: "10s",
-		help: "keep trying to reach the cluster at start-up for this `TIME`",
+		help: "keep trying to reach the cluster or registry at start-up for this `TIME`",
 	}, {
 		name:  ConnectionSetupTimeout,
 		value: duration{to: &s.ConnectionSetupTimeout, least: time.Millisecond}, byDefault: "10s",

@@ -38,7 +38,9 @@ type Job struct {
 	Extract   extract.Options
 	Intercept intercept.Options
 	Serde     serde.Options
-	Window    Window
+	// Schemas are resolved once the input is open, and then complete Serde.
+	Schemas serde.SchemaOptions
+	Window  Window
 	// Pacer is nil unless the rate is limited.
 	Pacer *intercept.Pacer
 

@@ -20,17 +20,23 @@ const (
 	Int32
 	Int64
 	Double
+	Avro
+	Protobuf
+	JSONSchema
 )
 
 // FormatNames lists the formats' names, in the order of their constants.
 func FormatNames() []string {
-	return []string{"bytes", "string", "json", "hex", "base64", "int32", "int64", "double"}
+	return []string{"bytes", "string", "json", "hex", "base64", "int32", "int64", "double", "avro", "protobuf", "json-schema"}
 }
 
 func (f Format) String() string { return FormatNames()[f] }
 
 // TakesJSON reports whether the format's input is JSON, in which a string has its quotes.
-func (f Format) TakesJSON() bool { return f == JSON }
+func (f Format) TakesJSON() bool { return f == JSON || f.HasSchema() }
+
+// HasSchema reports whether the format writes under a schema.
+func (f Format) HasSchema() bool { return f >= Avro }
 
 // A Part is the key or the value, as messages and flags name it.
 type Part string

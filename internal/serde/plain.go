@@ -39,9 +39,9 @@ type plain struct {
 }
 
 // NewPlain returns the serializer of a format that needs no schema. That of
-// Bytes is nil.
+// Bytes is nil, as is that of any other format.
 func NewPlain(format Format, part Part) Serializer {
-	if format == Bytes {
+	if format == Bytes || format.HasSchema() {
 		return nil
 	}
 	return &plain{plainFormats[format], format, part}

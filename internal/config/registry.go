@@ -1,0 +1,198 @@
+package config
+
+import (
+	"strings"
+
+	"kfeed/internal/problem"
+	"kfeed/internal/registry"
+)
+
+// RegistrySettings say where the schema registry is, and how to use it.
+type RegistrySettings struct {
+	URLs []string // without credentials
+	// Username and Password are those in effect, from whichever setting.
+	Username        string
+	Password, Token Secret
+
+	CAFile, CertificateFile, KeyFile string
+
+	AutoRegister, UseLatest    Optional[bool]
+	SchemaID                   int // below 1 if none
+	KeyStrategy, ValueStrategy registry.Strategy
+
+	// The rules fold these into Username and Password.
+	source                credentialsSource
+	userInfo, urlUserInfo Secret
+}
+
+// The settings of the registry.
+const (
+	RegistryURL         Name = "schema.registry.url"
+	RegistryCA          Name = "schema.registry.ssl.ca.location"
+	RegistryCertificate Name = "schema.registry.ssl.certificate.location"
+	RegistryKey         Name = "schema.registry.ssl.key.location"
+	AutoRegister        Name = "auto.register.schemas"
+	UseLatest           Name = "use.latest.version"
+	UseSchemaID         Name = "use.schema.id"
+	KeyStrategy         Name = "key.subject.name.strategy"
+	ValueStrategy       Name = "value.subject.name.strategy"
+
+	registryUsername Name = "schema.registry.username"
+	registryPassword Name = "schema.registry.password"
+	basicSource      Name = "basic.auth.credentials.source"
+	basicUserInfo    Name = "basic.auth.user.info"
+	bearerToken      Name = "bearer.auth.token"
+)
+
+type credentialsSource uint8
+
+const (
+	fromAnywhere credentialsSource = iota
+	fromUserInfo
+	fromURL
+)
+
+func registrySettings(r *RegistrySettings) []*setting {
+	settings := []*setting{{
+		name: RegistryURL, flag: "registry",
+		value: urlList{&r.URLs, &r.urlUserInfo},
+		help:  "the schema registry's `URL`, or several, separated by commas",
+	}, {
+		name: registryUsername, flag: "registry-username",
+		value: text{&r.Username},
+		help:  "log in to the registry as `NAME`, with the password in KFEED_REGISTRY_PASSWORD",
+	}, {
+		name: registryPassword, variable: variableFor("registry-password"),
+		value: secret{&r.Password},
+		help:  "that user's password, which is best given as KFEED_REGISTRY_PASSWORD",
+	}, {
+		name:  basicSource,
+		value: &enum[credentialsSource]{to: &r.source, names: []string{"any", "user-info", "url"}}, byDefault: "any",
+		help: "take the registry's credentials only from USER_INFO or from the URL",
+	}, {
+		name:  basicUserInfo,
+		value: secret{&r.userInfo},
+		help:  "the registry's credentials, as USER:PASSWORD",
+	}, {
+		name:  bearerToken,
+		value: secret{&r.Token},
+		help:  "a bearer token for the registry",
+	}, {
+		name: RegistryCA, flag: "registry-ca",
+		value: text{&r.CAFile},
+		help:  "trust the certificates in this PEM `FILE` for the registry, not the system's",
+	}, {
+		name:  RegistryCertificate,
+		value: text{&r.CertificateFile},
+		help:  "a PEM file with the client certificate for the registry",
+	}, {
+		name:  RegistryKey,
+		value: text{&r.KeyFile},
+		help:  "a PEM file with its key, unless the certificate's file holds that too",
+	}, {
+		name:  AutoRegister,
+		value: optional{boolean{&r.AutoRegister.Value}, &r.AutoRegister.Set, "new subjects"},
+		help:  "true acts as --register, and false as --no-register",
+	}, {
+		name:  UseLatest,
+		value: optional{boolean{&r.UseLatest.Value}, &r.UseLatest.Set, "unless another is named"},
+		help:  "false insists that a schema is named by file, ID or version",
+	}, {
+		name:  UseSchemaID,
+		value: integer{&r.SchemaID, -1, maxInt32}, byDefault: "-1",
+		help: "the ID of the value's schema, unless a flag chooses one; -1 is none",
+	}, {
+		name: ValueStrategy, flag: "subject-strategy",
+		value: newStrategy(&r.ValueStrategy), byDefault: "topic",
+		help: "name the value's subject by this `STRATEGY`: topic, record or topic-record",
+	}, {
+		name: KeyStrategy, flag: "key-subject-strategy",
+		value: newStrategy(&r.KeyStrategy), byDefault: "topic",
+		help: "name the key's subject by this `STRATEGY`",
+	}}
+	const prefix = "schema.registry."
+	for _, s := range settings {
+		s.folded = true
+		if !strings.HasPrefix(string(s.name), prefix) {
+			s.aliases = []alias{{name: prefix + string(s.name)}}
+		}
+	}
+	return settings
+}
+
+// A strategy is named as itself, or by Confluent's class.
+type strategy struct{ *enum[registry.Strategy] }
+
+func newStrategy(to *registry.Strategy) strategy {
+	return strategy{&enum[registry.Strategy]{to: to, names: registry.StrategyNames(), synonyms: map[string]registry.Strategy{
+		"topicnamestrategy": registry.ByTopic, "recordnamestrategy": registry.ByRecord, "topicrecordnamestrategy": registry.ByTopicRecord,
+	}}}
+}
+
+func (s strategy) set(text string) *problem.Error {
+	return s.enum.set(strings.TrimPrefix(text, "io.confluent.kafka.serializers.subject."))
+}
+
+// chooseRegistryCredentials keeps those from the highest source, and warns of the rest.
+func (c *Config) chooseRegistryCredentials() {
+	r := &c.Registry
+	var chosen Name
+	for _, offer := range []struct {
+		name           Name
+		given, allowed bool
+	}{
+		{registryUsername, r.Username != "", true},
+		{basicUserInfo, r.userInfo.text != "", r.source != fromURL},
+		{bearerToken, r.Token.text != "", true},
+		{RegistryURL, r.urlUserInfo.text != "", r.source != fromUserInfo},
+	} {
+		switch {
+		case !offer.given:
+		case !offer.allowed:
+			c.warnUnusedCredentials(offer.name, basicSource)
+		case chosen == "":
+			chosen = offer.name
+		case c.outranks(offer.name, chosen):
+			c.warnUnusedCredentials(chosen, offer.name)
+			chosen = offer.name
+		default:
+			c.warnUnusedCredentials(offer.name, chosen)
+		}
+	}
+	if r.Password.text != "" && r.Username == "" {
+		c.warn(usage("%s has no effect without a user name", c.origins[registryPassword].Place).WithHint("give --registry-username"))
+	}
+	if chosen != bearerToken {
+		r.Token = Secret{}
+	}
+	switch chosen {
+	case registryUsername:
+		if r.Password.text == "" {
+			c.refuse(usage("%s needs a password", c.origins[chosen].Place).WithHint("set %s", c.setting(registryPassword).variable))
+		}
+	case basicUserInfo:
+		var ok bool
+		if r.Username, r.Password.text, ok = strings.Cut(r.userInfo.text, ":"); !ok {
+			r.Username = ""
+			c.refuse(usage("it has no colon").At(c.origins[chosen].Place).WithHint("write it as USER:PASSWORD"))
+		}
+	case RegistryURL:
+		r.Username, r.Password.text, _ = strings.Cut(r.urlUserInfo.text, ":")
+	case bearerToken:
+	default:
+		if r.source == fromUserInfo {
+			c.refuse(usage("%s, but %s is not set", c.Describe(basicSource), basicUserInfo).WithHint("set it to USER:PASSWORD"))
+		}
+	}
+}
+
+func (c *Config) warnUnusedCredentials(name, because Name) {
+	c.warn(usage("the registry credentials of %s are not used, because of %s", c.origins[name].Place, c.origins[because].Place).
+		WithHint("give one of them"))
+}
+
+func (c *Config) checkRegistryKey() {
+	if c.Registry.KeyFile != "" && c.Registry.CertificateFile == "" {
+		c.refuse(usage("%s needs a certificate", c.origins[RegistryKey].Place).WithHint("set %s", RegistryCertificate))
+	}
+}

@@ -1,0 +1,74 @@
+package serde
+
+import (
+	"kfeed/internal/registry"
+	"kfeed/internal/serde/schema"
+)
+
+// A Selection says which schema one part is written under. With no Source, ID
+// or Version, it is the latest of the subject.
+type Selection struct {
+	// Format is one that HasSchema, or else the Selection is unused.
+	Format Format
+	// Source is a schema of the user's own, from a file or from the input. It is
+	// looked up under the subject, and registered if that is permitted.
+	Source *schema.Source
+	// Encoded says that the input's values are already Source's bare encoding, so
+	// that they only need framing.
+	Encoded bool
+
+	ID, Version int
+	// Subject, unless empty, takes the place of Strategy.
+	Subject  string
+	Strategy registry.Strategy
+
+	Options schema.Options
+	// Spelling is how the part's text is to be taken.
+	Spelling Spelling
+}
+
+// Chosen reports whether anything but the subject's latest schema is asked for.
+func (s *Selection) Chosen() bool { return s.Source != nil || s.ID != 0 || s.Version != 0 }
+
+// A Spelling says how the text of a key or value becomes the JSON that a schema reads.
+type Spelling uint8
+
+// The spellings.
+const (
+	AsJSON Spelling = iota
+	// AsWordOrJSON is JSON if it starts with a bracket or a quote, and otherwise AsWord.
+	AsWordOrJSON
+	// AsWord is bare text, which the schema gives a type.
+	AsWord
+	// AsMember is an object of one member, of which a primitive schema takes the value.
+	AsMember
+)
+
+// A Framing says what comes before a schema's encoding.
+type Framing uint8
+
+// The framings.
+const (
+	Confluent Framing = iota // a zero, the schema's ID, and any Protobuf indexes
+	Bare
+)
+
+// SchemaOptions are the schemas of a run, and what may be done to find them.
+type SchemaOptions struct {
+	Key, Value Selection
+	Framing    Framing
+	Permission registry.Permission
+	// NullsMarked says that a row's null cells are JSON's null already.
+	NullsMarked bool
+	// GuardValues refuses a topic that has a value subject, as no format was named.
+	GuardValues bool
+}
+
+// NeedsRegistry reports whether the options cannot do without a registry.
+func (o *SchemaOptions) NeedsRegistry() bool {
+	return o.GuardValues || o.needsRegistry(&o.Key) || o.needsRegistry(&o.Value)
+}
+
+func (o *SchemaOptions) needsRegistry(s *Selection) bool {
+	return s.Format.HasSchema() && (s.Source == nil || o.Framing == Confluent)
+}
