@@ -3,6 +3,7 @@ package input
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -67,10 +68,18 @@ func (p *csvParser) takeOpeningRow(row []byte, size int64) error {
 	if fault := p.readHeader(row); fault != nil {
 		return p.out.at(p.line, fault)
 	}
-	if p.options.Columns != nil {
-		return p.takeData(row)
+	if p.options.Columns == nil {
+		return nil
 	}
-	return nil
+	if _, fault := p.cut(row); fault == nil && slices.EqualFunc(p.cells, p.options.Columns, spellsName) {
+		return p.out.at(p.line, problem.New(problem.Input, "this row is a header, not a record: it holds the names of --columns").
+			WithHint("leave out --columns, or pass over the header with --skip-rows %d", p.rows+1))
+	}
+	return p.takeData(row)
+}
+
+func spellsName(cell []byte, name string) bool {
+	return strings.EqualFold(string(bytes.TrimSpace(cell)), name)
 }
 
 // declaredSeparator reads Excel's "sep=;" line.
@@ -101,6 +110,11 @@ func (p *csvParser) readHeader(row []byte) *problem.Error {
 		}
 		for _, cell := range p.cells {
 			names = append(names, string(bytes.TrimSpace(cell)))
+		}
+		// Later names may well be numbers, such as years.
+		if _, isNumber := appendNumber(nil, []byte(names[0]), true); isNumber {
+			return problem.New(problem.Input, "this may be a record, not a header: its first cell is the number %.40s", names[0]).
+				WithHint("name the columns with --columns; if this row is a header or title, add --skip-rows %d", p.rows+1)
 		}
 		p.text, p.headerLine = bytes.Clone(row), p.line
 		p.spaced = len(names) > 1 && row[0] != ' ' && bytes.Count(row, []byte{p.separator, ' '}) == len(names)-1

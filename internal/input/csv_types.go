@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"kfeed/internal/problem"
@@ -73,7 +74,7 @@ func (k cellKind) appendValue(dst, cell []byte) (_ []byte, ok bool) {
 	return appendNumber(dst, cell, k == floatCell)
 }
 
-var cellJSON = jsontext.PreserveRawStrings(true)
+var cellJSON = json.JoinOptions(jsontext.PreserveRawStrings(true), jsontext.AllowDuplicateNames(true))
 
 func (k cellKind) mismatch(column string, cell []byte) *problem.Error {
 	return problem.New(problem.Input, "column %q: %.60q is not of the type %s", column, cell, kindNames[k]).
