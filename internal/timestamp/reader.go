@@ -47,6 +47,9 @@ func ParseFormat(text string) (Format, error) {
 	}
 	var letters string
 	for _, match := range directive.FindAllStringSubmatch(text, -1) {
+		if !strings.Contains("%nt", match[1]) && strings.Contains(letters, match[1]) {
+			return Format{}, fmt.Errorf("the pattern has %%%s twice; the month is %%m, and minutes are %%M", match[1])
+		}
 		letters += match[1]
 	}
 	switch {
@@ -136,6 +139,12 @@ func (r Reader) written(text []byte) (written, *problem.Error) {
 	if t.Day() <= 3 && !sameDigits(text, timefmt.AppendFormat(printed[:0], t, r.Format.pattern)) {
 		return written{}, errNoSuchTime
 	}
+	switch year := t.Year(); {
+	case year > 9999:
+		return written{}, errTooLate
+	case year < 100 && !bytes.Contains(text, fmt.Appendf(printed[:0], "%04d", year)):
+		return written{}, errShortYear
+	}
 	_, offset := t.Zone()
 	return written{t.UTC().Add(time.Duration(offset) * time.Second), offset, r.Format.zoned}, nil
 }
@@ -175,8 +184,9 @@ func place(clock time.Time, zone *time.Location) (time.Time, *problem.Error) {
 }
 
 var (
-	errNoZone   = bad("has no zone").WithHint("say which with --timezone, as in --timezone UTC or --timezone Europe/Berlin")
-	errNotADate = bad("has a time of day, where a date should be").WithHint("write it as 2024-01-31")
+	errNoZone    = bad("has no zone").WithHint("say which with --timezone, as in --timezone UTC or --timezone Europe/Berlin")
+	errShortYear = bad("has no century, which %%Y needs").WithHint("write %%y in --time-format for a year of two digits")
+	errNotADate  = bad("has a time of day, where a date should be").WithHint("write it as 2024-01-31")
 )
 
 func bad(format string, args ...any) *problem.Error {

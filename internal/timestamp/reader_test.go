@@ -44,6 +44,9 @@ func TestTime(t *testing.T) {
 		{"99999999999", "", "", "may be seconds"},
 		{"20231114221320", "", "", "too large"},
 		{"1700000000000", "unix", "", "9999"},
+		{"1700000000000", "%s", "", "9999"},
+		{"01/02/24", "%d/%m/%Y", "UTC", "has no century"},
+		{"01/02/0024", "%d/%m/%Y", "UTC", "0024-02-01T"},
 		{"soon", "unix", "", "not a number"},
 		{"1.7E+12", "", "", "neither"},
 		{"2023-11-14 22:13:20", "", "", "has no zone"},
@@ -81,7 +84,7 @@ func TestDate(t *testing.T) {
 }
 
 func TestPatternsThatWouldMisreadAreRefused(t *testing.T) {
-	for _, pattern := range []string{"", "yyyy-MM-dd", "%H:%M", "%F %T %Z", "%F %I:%M", "%Y-%M-%d", "%F %Q"} {
+	for _, pattern := range []string{"", "yyyy-MM-dd", "%H:%M", "%F %T %Z", "%F %I:%M", "%Y-%M-%d", "%F %Q", "%Y-%m-%d %H:%m"} {
 		if _, err := ParseFormat(pattern); err == nil {
 			t.Errorf("%q is accepted", pattern)
 		}
