@@ -38,10 +38,15 @@ type encoded struct {
 }
 
 func (v *envelope) setPart(part *encoded, name string, to encoded) {
-	if part.json != nil {
+	v.setOnce(&part.json, name, to.json)
+	part.base64 = to.base64
+}
+
+func (v *envelope) setOnce(member *[]byte, name string, to []byte) {
+	if *member != nil {
 		v.twice = name
 	}
-	*part = to
+	*member = to
 }
 
 // set keeps a member, and reports whether it is a known one.
@@ -57,15 +62,14 @@ func (v *envelope) set(name, value []byte) bool {
 	case "value_base64":
 		v.setPart(&v.value, "value", encoded{value, true})
 	case "headers", "Headers":
-		v.headers = value
-	case "timestamp", "Timestamp":
-		v.timestamp = value
-	case "ts":
-		v.timestamp, v.hasTS = value, true
+		v.setOnce(&v.headers, "headers", value)
+	case "timestamp", "Timestamp", "ts":
+		v.setOnce(&v.timestamp, "timestamp", value)
+		v.hasTS = string(name) == "ts"
 	case "topic", "Topic":
-		v.topic = value
+		v.setOnce(&v.topic, "topic", value)
 	case "partition", "Partition":
-		v.partition = value
+		v.setOnce(&v.partition, "partition", value)
 	case "offset", "Offset":
 		v.offset, v.hasCapitalized = value, name[0] == 'O'
 	case "kfeed_dead_letter":

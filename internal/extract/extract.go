@@ -63,7 +63,7 @@ func (e *Extractor) Extract(chunk *record.Chunk) {
 		return
 	}
 	e.chunk, e.documents = chunk, e.documents[:0]
-	keepsDocuments := e.options.ValueField != "" || e.options.Tombstone && e.fields.wanted()
+	keepsDocuments := e.options.ValueField != "" || e.options.Tombstone
 	for i := range chunk.Records {
 		var document []byte
 		if r := &chunk.Records[i]; r.Fate == record.Live {

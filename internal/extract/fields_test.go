@@ -72,3 +72,13 @@ func TestTheDocumentOutlastsItsValueField(t *testing.T) {
 		t.Errorf("got %q", plain)
 	}
 }
+
+func TestTheDocumentOutlastsItsTombstone(t *testing.T) {
+	for content, line := range map[record.Content]string{record.Envelope: `{"key":"k","value":{"n":1}}`, record.Text: `{"n":1}`} {
+		chunk := chunkOf(content, line)
+		New(Options{Tombstone: true}).Extract(chunk)
+		if plain := chunk.PlainAt(0); plain.Value != nil || string(plain.Document) != `{"n":1}` {
+			t.Errorf("%s: got %q", line, plain)
+		}
+	}
+}

@@ -38,22 +38,26 @@ func (e *Extractor) takeHeaders(headers []byte, d dialect) (err *problem.Error) 
 
 func (e *Extractor) addHeaderObject(object []byte, d dialect) *problem.Error {
 	var key, value encoded
-	known := true
+	wellFormed := true
+	set := func(part *encoded, json []byte, base64 bool) {
+		wellFormed = wellFormed && part.json == nil
+		*part = encoded{json, base64}
+	}
 	e.wrapper.Each(object, func(name, json []byte) {
 		switch string(name) {
 		case "key", "key_base64":
-			key = encoded{json, string(name) != "key"}
+			set(&key, json, string(name) != "key")
 		case "value", "value_base64":
-			value = encoded{json, string(name) != "value"}
+			set(&value, json, string(name) != "value")
 		case "Key": // kaf --output json has these two in base64
-			key = encoded{json, d == kaf}
+			set(&key, json, d == kaf)
 		case "Value":
-			value = encoded{json, d == kaf}
+			set(&value, json, d == kaf)
 		default:
-			known = false
+			wellFormed = false
 		}
 	})
-	if !known || !isString(key.json) {
+	if !wellFormed || !isString(key.json) {
 		return errHeaderShape
 	}
 	name, err := e.decode(key)
