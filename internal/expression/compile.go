@@ -101,6 +101,8 @@ type usage struct {
 	// members are those named in json.NAME, which occurs memberUses times.
 	members    map[string]bool
 	memberUses int
+	// required are those among them that are not written json?.NAME.
+	required []string
 }
 
 func (u *usage) Visit(node *ast.Node) {
@@ -112,6 +114,9 @@ func (u *usage) Visit(node *ast.Node) {
 		if name, ok := n.Property.(*ast.StringNode); ok && owner != nil && owner.Value == "json" {
 			u.members[name.Value] = true
 			u.memberUses++
+			if !n.Optional {
+				u.required = append(u.required, name.Value)
+			}
 		}
 	}
 }

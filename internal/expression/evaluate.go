@@ -1,10 +1,14 @@
 package expression
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/expr-lang/expr/vm"
 
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
+	"kfeed/internal/suggest"
 )
 
 // variables are what a running expression sees.
@@ -97,12 +101,39 @@ func (e *Evaluator) run(chunk *record.Chunk, i int) (any, *problem.Error) {
 			return nil, problem.New(problem.Input, "%s uses json, and the record is not JSON: %w", flag, err).
 				WithHint("mend the record, or use value, which is its text")
 		}
+		if err := e.checkColumns(plain.Document); err != nil {
+			return nil, err
+		}
 	}
 	result, err := e.machine.Run(e.program.code, v)
 	if err != nil {
 		return nil, problem.New(problem.Input, "%s failed: %s", flag, describe(err)).WithCause(flag+" failed").WithHint("%s", e.hint())
 	}
 	return result, nil
+}
+
+// checkColumns refuses a name that the row lacks. Every row of a file has the
+// same columns, so it is a misspelling, which would quietly match all or none.
+func (e *Evaluator) checkColumns(document []byte) *problem.Error {
+	row, isObject := e.variables.JSON.(map[string]any)
+	// An expression that has the whole row may test for the name itself.
+	if !e.variables.Cells || !isObject || e.parser.only == nil {
+		return nil
+	}
+	for _, name := range e.program.uses.required {
+		if _, found := row[name]; found {
+			continue
+		}
+		whole, _ := new(parser).parse(document) // it has just been parsed
+		all, _ := whole.(map[string]any)
+		columns := slices.Sorted(maps.Keys(all))
+		err := problem.New(problem.Input, "%s names the column %.60q, which the row lacks", e.program.purpose.flag, name)
+		if nearest, ok := suggest.Nearest(name, columns); ok {
+			return err.WithHint("did you mean %q? For a column that may be missing, write json?.NAME", nearest)
+		}
+		return err.WithHint("the columns include %.40q; for one that may be missing, write json?.NAME", columns[:min(len(columns), 20)])
+	}
+	return nil
 }
 
 func (e *Evaluator) wrongResult(result any) *problem.Error {

@@ -75,6 +75,20 @@ func TestCellsAreNeverMistakenForNumbers(t *testing.T) {
 	}
 }
 
+func TestAMisspeltColumnFails(t *testing.T) {
+	for source, want := range map[string]string{
+		`json.Total != "x"`:            `names the column "Total", which the row lacks; did you mean "total"?`,
+		`json["postcode"] == "x"`:      `the columns include ["id" "m"`,
+		`json?.Total != "x"`:           "is true",
+		`json.none == nil`:             "is true",
+		`"x" in json && json.x == "1"`: "is false",
+	} {
+		if got := outcome(evaluator(t, source, Filter).Matches(chunkOf(record.Cells, order), 0)); !strings.Contains(got, want) {
+			t.Errorf("%s: got %s, want %s", source, got, want)
+		}
+	}
+}
+
 func TestJSONIsParsedOnlyIfUsed(t *testing.T) {
 	for _, value := range []string{"", "plain", `{"a":1} x`, `{"b":[1,}`, `{"a":1`, strings.Repeat("[", 20_000)} {
 		chunk := chunkOf(record.Text, value)
