@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"kfeed/internal/problem"
 	"kfeed/internal/record"
 )
 
@@ -21,6 +20,7 @@ const (
 	CSV                     // a row, as a JSON object
 	TSV                     // the same, with tabs
 	Envelope                // a JSON object that describes a whole record
+	Avro                    // a datum of an Avro container file, as JSON
 	Whole                   // a file or stream
 	Framed                  // a 4-byte length, then the bytes
 )
@@ -28,7 +28,7 @@ const (
 // Content says what the records of a resolved format hold.
 func (f Format) Content() record.Content {
 	switch f {
-	case JSONLines, JSON:
+	case JSONLines, JSON, Avro:
 		return record.JSON
 	case CSV, TSV:
 		return record.Cells
@@ -44,7 +44,7 @@ func (f Format) String() string { return FormatNames()[f] }
 
 // FormatNames lists the values of --format, in the order of their constants.
 func FormatNames() []string {
-	return []string{"auto", "lines", "jsonl", "json", "csv", "tsv", "envelope", "whole", "framed"}
+	return []string{"auto", "lines", "jsonl", "json", "csv", "tsv", "envelope", "avro", "whole", "framed"}
 }
 
 // Of resolves Auto for one source.
@@ -75,24 +75,18 @@ func formatByExtension(path string) (format Format, known bool) {
 		return CSV, true
 	case ".tsv":
 		return TSV, true
+	case ".avro":
+		return Avro, true
 	case ".txt", ".log":
 		return Lines, true
 	}
 	return Auto, false
 }
 
-// checkExtension refuses a file that would be misread as lines.
-func checkExtension(path string) *problem.Error {
-	if formatExtension(path) != ".avro" {
-		return nil
-	}
-	return problem.New(problem.Input, "%s: kfeed does not read .avro files", path).WithHint("convert it to JSON Lines first")
-}
-
 // LooksLikeFile reports whether an argument names an existing file with a known
 // extension, and so was hardly meant as a topic.
 func LooksLikeFile(argument string) bool {
-	if _, known := formatByExtension(argument); !known && compressionOf(argument) == uncompressed && checkExtension(argument) == nil {
+	if _, known := formatByExtension(argument); !known && compressionOf(argument) == uncompressed {
 		return false
 	}
 	info, err := os.Stat(argument)

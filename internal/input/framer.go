@@ -16,6 +16,13 @@ type framer interface {
 // begin fills the source's first chunk, and returns the framer of the rest.
 func (s source) begin(stream io.Reader, options *Options, chunk *record.Chunk) (framer, error) {
 	stream, err := s.decompress(stream)
+	if err == nil && s.format == Avro {
+		f, err := newAvroFramer(stream, newSink(s, options))
+		if err != nil {
+			return nil, err
+		}
+		return f, f.fill(chunk)
+	}
 	if err == nil && s.format.Content() != record.Binary {
 		stream, err = s.decode(stream, options.Encoding)
 	}

@@ -16,7 +16,8 @@ const (
 	maxReusedBuffer = 4 << 20
 	// maxExcess is how far past the limit we look for the end of a record.
 	maxExcess = 256 << 20
-	// An envelope may spell a byte in six, and holds more than its record.
+	// An envelope may spell a byte in six, and holds more than its record. So
+	// does the JSON of an Avro datum.
 	envelopeFactor, envelopeMargin = 6, 64 << 10
 )
 
@@ -30,7 +31,7 @@ type sink struct {
 
 func newSink(src source, options *Options) *sink {
 	limit := int64(options.MaxRecordSize)
-	if src.format == Envelope {
+	if src.format == Envelope || src.format == Avro {
 		limit = limit*envelopeFactor + envelopeMargin
 	}
 	return &sink{source: src, options: options, limit: limit}

@@ -47,8 +47,8 @@ func checkSources(names []string, stdin io.Reader, options *Options) ([]source, 
 		var p *problem.Error
 		if name == record.StdinSource {
 			p = src.checkStdin(stdin)
-		} else if p = src.checkFile(); p == nil && options.Format == Auto {
-			p = checkExtension(name)
+		} else {
+			p = src.checkFile()
 		}
 		if p == nil && src.regular && name != record.StdinSource {
 			p = src.checkStart(options, &scratch)

@@ -32,7 +32,7 @@ func TestSeveralFiles(t *testing.T) {
 func TestOpenReportsEveryProblem(t *testing.T) {
 	writeFiles(t, map[string]string{"good": "a", "a.AVRO": "a", "a.jsonl.gz": "a"})
 	_, err := Open([]string{"-", "good", "missing", ".", "a.AVRO", "a.jsonl.gz", "-"}, nil, Options{})
-	want := []string{"more than once", "cannot read missing", ". is a directory", "read .avro files", "middle of its compressed data"}
+	want := []string{"more than once", "cannot read missing", ". is a directory", "a.AVRO: this is not an Avro container file", "middle of its compressed data"}
 	problems := problem.Split(err)
 	if len(problems) != len(want) {
 		t.Fatalf("got %v", err)

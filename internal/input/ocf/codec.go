@@ -1,0 +1,97 @@
+package ocf
+
+import (
+	"bytes"
+	"compress/bzip2"
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"io"
+
+	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/snappy"
+	"github.com/klauspost/compress/zstd"
+
+	"kfeed/internal/problem"
+)
+
+var errLargeBlock = problem.New(problem.Input, "this datum's block is larger than %d MiB", maxBlockSize>>20).WithHint(smallBlocksHint)
+
+// A codec decompresses blocks. Each result lasts until the next.
+type codec interface {
+	decompress(block []byte) ([]byte, error)
+}
+
+func newCodec(name string) (codec, error) {
+	switch name {
+	case "", "null":
+		return nullCodec{}, nil
+	case "snappy":
+		return &snappyCodec{}, nil
+	case "deflate":
+		inflater := flate.NewReader(bytes.NewReader(nil))
+		return &streamCodec{open: func(block io.Reader) (io.Reader, error) {
+			return inflater, inflater.(flate.Resetter).Reset(block, nil)
+		}}, nil
+	case "zstandard":
+		// With a concurrency of 1 it starts no goroutine, and needs no closing.
+		decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxBlockSize))
+		return &streamCodec{open: func(block io.Reader) (io.Reader, error) { return decoder, decoder.Reset(block) }}, err
+	case "bzip2":
+		return &streamCodec{open: func(block io.Reader) (io.Reader, error) { return bzip2.NewReader(block), nil }}, nil
+	}
+	return nil, problem.New(problem.Input, "the file is compressed with %.40q, which kfeed does not read", name).
+		WithHint("write it again with deflate, snappy, zstandard, bzip2 or no codec")
+}
+
+type nullCodec struct{}
+
+func (nullCodec) decompress(block []byte) ([]byte, error) { return block, nil }
+
+type streamCodec struct {
+	open func(block io.Reader) (io.Reader, error)
+	data bytes.Buffer
+}
+
+func (c *streamCodec) decompress(block []byte) ([]byte, error) {
+	c.data.Reset()
+	stream, err := c.open(bytes.NewReader(block))
+	if err == nil {
+		_, err = c.data.ReadFrom(io.LimitReader(stream, maxBlockSize+1))
+	}
+	switch {
+	case err != nil:
+		return nil, undecompressed(err)
+	case c.data.Len() > maxBlockSize:
+		return nil, errLargeBlock
+	}
+	return c.data.Bytes(), nil
+}
+
+// A snappyCodec reads blocks that end with the checksum of their data.
+type snappyCodec struct{ data []byte }
+
+func (c *snappyCodec) decompress(block []byte) ([]byte, error) {
+	// At best, snappy spells 64 bytes in 3.
+	const maxRatio = 22
+	end := max(0, len(block)-crc32.Size)
+	size, err := snappy.DecodedLen(block[:end])
+	switch {
+	case err != nil || size/maxRatio > end:
+		return nil, undecompressed(snappy.ErrCorrupt)
+	case size > maxBlockSize:
+		return nil, errLargeBlock
+	}
+	if c.data, err = snappy.Decode(c.data[:cap(c.data)], block[:end]); err != nil {
+		return nil, undecompressed(err)
+	}
+	if crc32.ChecksumIEEE(c.data) != binary.BigEndian.Uint32(block[end:]) {
+		return nil, undecompressed(errors.New("its checksum is wrong"))
+	}
+	return c.data, nil
+}
+
+// undecompressed does not wrap err, which may be an io.EOF that ends no input.
+func undecompressed(err error) error {
+	return damaged("this datum's block cannot be decompressed: %s", err.Error())
+}
