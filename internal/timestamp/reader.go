@@ -47,7 +47,7 @@ func ParseFormat(text string) (Format, error) {
 	}
 	var letters string
 	for _, match := range directive.FindAllStringSubmatch(text, -1) {
-		if !strings.Contains("%nt", match[1]) && strings.Contains(letters, match[1]) {
+		if !strings.ContainsAny(match[1], "%nt") && strings.Contains(letters, match[1]) {
 			return Format{}, fmt.Errorf("the pattern has %%%s twice; the month is %%m, and minutes are %%M", match[1])
 		}
 		letters += match[1]
