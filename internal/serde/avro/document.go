@@ -1,0 +1,191 @@
+package avro
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"kfeed/internal/jsonscan"
+)
+
+// A document is JSON laid out flat in one pass, so that a union can try a value
+// many times without scanning it again. Each value is followed by its children.
+type document struct {
+	text    []byte
+	values  []value
+	scanner jsonscan.Scanner
+	tooDeep bool
+}
+
+// A ref is an index into a document's values. The root is 0.
+type ref int32
+
+type span struct{ start, end int32 }
+
+type value struct {
+	name, text span
+	// after is the first value that is not inside this one.
+	after ref
+}
+
+const notJSON = -1
+
+var (
+	errTooDeep = fmt.Errorf("is nested more than %d deep", maxDepth)
+	errTooLong = errors.New("is longer than 2 GiB")
+)
+
+// read returns errors that are worded to follow a name for the text.
+func (d *document) read(text []byte) error {
+	if len(text) > math.MaxInt32 {
+		return errTooLong
+	}
+	d.text, d.values, d.tooDeep = text, d.values[:0], false
+	switch end := d.value(span{}, d.skipSpace(0), 0); {
+	case d.tooDeep:
+		return errTooDeep
+	case end == notJSON || d.skipSpace(end) != len(text):
+		return whyNotJSON(text)
+	}
+	return nil
+}
+
+func whyNotJSON(text []byte) error {
+	_, err := jsontext.AppendFormat(nil, text)
+	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
+	if !ok {
+		return errors.New("is not JSON")
+	}
+	before := text[:min(int(syntax.ByteOffset), len(text))]
+	place := fmt.Sprintf("byte %d", len(before)-bytes.LastIndexByte(before, '\n'))
+	if lines := bytes.Count(before, []byte("\n")); lines > 0 {
+		place = fmt.Sprintf("line %d, %s", lines+1, place)
+	}
+	if pointer := syntax.JSONPointer; pointer != "" {
+		place += fmt.Sprintf(", in %.80q", string(pointer))
+	}
+	return fmt.Errorf("is not JSON at %s: %w", place, syntax.Err)
+}
+
+// value lays out the value that starts at i, and returns its end.
+func (d *document) value(name span, i, depth int) (end int) {
+	self := len(d.values)
+	d.values = append(d.values, value{})
+	switch d.at(i) {
+	case '{':
+		end = d.container(i, '}', depth+1)
+	case '[':
+		end = d.container(i, ']', depth+1)
+	default:
+		end = d.scalar(i)
+	}
+	d.values[self] = value{name, span{int32(i), int32(end)}, ref(len(d.values))}
+	return end
+}
+
+func (d *document) scalar(i int) int {
+	size, ok := d.scanner.End(d.text[i:])
+	if !ok {
+		return notJSON
+	}
+	return i + size
+}
+
+func (d *document) container(i int, closer byte, depth int) int {
+	if d.tooDeep = depth > maxDepth; d.tooDeep {
+		return notJSON
+	}
+	if i = d.skipSpace(i + 1); d.at(i) == closer {
+		return i + 1
+	}
+	for {
+		var name span
+		if closer == '}' {
+			if name, i = d.memberName(i); i == notJSON {
+				return notJSON
+			}
+		}
+		if i = d.value(name, i, depth); i == notJSON {
+			return notJSON
+		}
+		if i = d.skipSpace(i); d.at(i) == closer {
+			return i + 1
+		} else if d.at(i) != ',' {
+			return notJSON
+		}
+		i = d.skipSpace(i + 1)
+	}
+}
+
+// memberName returns the name that starts at i, and where its value starts.
+func (d *document) memberName(i int) (span, int) {
+	if d.at(i) != '"' {
+		return span{}, notJSON
+	}
+	end := d.scalar(i)
+	colon := d.skipSpace(end)
+	if d.at(colon) != ':' {
+		return span{}, notJSON
+	}
+	return span{int32(i), int32(end)}, d.skipSpace(colon + 1)
+}
+
+// at returns NUL, which JSON allows nowhere, outside the text.
+func (d *document) at(i int) byte {
+	if uint(i) < uint(len(d.text)) {
+		return d.text[i]
+	}
+	return 0
+}
+
+func (d *document) skipSpace(i int) int {
+	for c := d.at(i); c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r'); c = d.at(i) {
+		i++
+	}
+	return i
+}
+
+func (d *document) slice(s span) []byte { return d.text[s.start:s.end] }
+
+// raw returns the JSON text of a value.
+func (d *document) raw(r ref) []byte { return d.slice(d.values[r].text) }
+
+// first returns the byte that tells a value's type.
+func (d *document) first(r ref) byte { return d.text[d.values[r].text.start] }
+
+// size counts a value and all that is inside it.
+func (d *document) size(r ref) int { return int(d.values[r].after - r) }
+
+// name returns the name of a member. It is not exact if it has half a surrogate pair.
+func (d *document) name(r ref) (_ []byte, exact bool) {
+	var fresh []byte
+	return unquote(d.slice(d.values[r].name), &fresh)
+}
+
+func (d *document) children(r ref) iter.Seq[ref] {
+	return func(yield func(ref) bool) {
+		for child, end := r+1, d.values[r].after; child < end && yield(child); {
+			child = d.values[child].after
+		}
+	}
+}
+
+func (d *document) count(r ref) (n int) {
+	for range d.children(r) {
+		n++
+	}
+	return n
+}
+
+// unquote uses scratch only for a string with escapes.
+func unquote(quoted []byte, scratch *[]byte) (_ []byte, exact bool) {
+	if bytes.IndexByte(quoted, '\\') < 0 {
+		return quoted[1 : len(quoted)-1], true
+	}
+	*scratch, exact = jsonscan.AppendUnquoted((*scratch)[:0], quoted)
+	return *scratch, exact
+}

@@ -1,0 +1,123 @@
+package avro
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// A kind is a physical type.
+type kind uint8
+
+const (
+	nullKind kind = iota
+	booleanKind
+	intKind
+	longKind
+	floatKind
+	doubleKind
+	bytesKind
+	stringKind
+	recordKind
+	enumKind
+	fixedKind
+	arrayKind
+	mapKind
+	unionKind
+)
+
+var kindNames = []string{"null", "boolean", "int", "long", "float", "double", "bytes", "string", "record", "enum", "fixed", "array", "map", "union"}
+
+// A meaning is what a logical type makes of a physical one.
+type meaning uint8
+
+const (
+	physical meaning = iota
+	decimal
+	bigDecimal
+	uuid
+	duration
+	date
+	timeOfDay
+	instant
+	localInstant
+)
+
+// A node is one type of a schema. Recursive types make cycles of nodes.
+type node struct {
+	kind kind
+	// name is the full name of a named type, and otherwise that of the kind.
+	name string
+
+	logicalName      string
+	meaning          meaning
+	unit             time.Duration
+	precision, scale int
+
+	size     int
+	items    *node
+	fields   []*field
+	symbols  []string
+	branches []*node
+	// index finds a field by name or alias, a symbol, or a branch by a wrapper's name.
+	index map[string]int
+}
+
+type field struct {
+	name string
+	node *node
+	// fallback is nil if the field has no default.
+	fallback *fallback
+}
+
+func (n *node) isObject() bool { return n.kind == recordKind || n.kind == mapKind }
+
+func (n *node) isNested() bool { return n.isObject() || n.kind == arrayKind }
+
+// nullBranch returns the position of null in a union, or -1.
+func (n *node) nullBranch() int {
+	for i, branch := range n.branches {
+		if branch.kind == nullKind {
+			return i
+		}
+	}
+	return -1
+}
+
+// String names the type for messages.
+func (n *node) String() string {
+	switch {
+	case n.meaning == decimal:
+		return fmt.Sprintf("decimal(%d,%d)", n.precision, n.scale)
+	case n.meaning != physical:
+		return n.logicalName
+	}
+	switch n.kind {
+	case recordKind:
+		return "record " + n.name
+	case enumKind:
+		return fmt.Sprintf("enum %s (%s)", n.name, list(n.symbols, ", "))
+	case fixedKind:
+		return fmt.Sprintf("fixed %s of %d bytes", n.name, n.size)
+	case arrayKind, mapKind:
+		return fmt.Sprintf("%s<%s>", n.name, n.items)
+	case unionKind:
+		names := make([]string, len(n.branches))
+		for i, branch := range n.branches {
+			names[i] = branch.String()
+		}
+		return list(names, " or ")
+	}
+	return n.name
+}
+
+func list(names []string, separator string) string {
+	const longest = 10
+	switch {
+	case len(names) == 0:
+		return "nothing"
+	case len(names) > longest:
+		return fmt.Sprintf("%s%s%d more", strings.Join(names[:longest], separator), separator, len(names)-longest)
+	}
+	return strings.Join(names, separator)
+}

@@ -1,0 +1,153 @@
+package avro
+
+import (
+	"bytes"
+	"unicode/utf8"
+
+	"kfeed/internal/serde/schema"
+)
+
+func (n *node) isNumber() bool { return n.kind >= intKind && n.kind <= doubleKind }
+
+func (n *node) takesNumber() bool {
+	return n.isNumber() || n.meaning == decimal || n.meaning == bigDecimal
+}
+
+// takesText includes floats, for the sake of "NaN".
+func (n *node) takesText() bool {
+	switch n.kind {
+	case floatKind, doubleKind, bytesKind, stringKind, enumKind, fixedKind:
+		return true
+	}
+	return n.meaning != physical
+}
+
+func mismatch(n *node, raw []byte) *fault {
+	return &fault{found: raw, want: n, why: string(wrongType)}
+}
+
+func (e *encoder) scalar(dst []byte, n *node, raw []byte) ([]byte, *fault) {
+	out, why := dst, wrongType
+	switch raw[0] {
+	case '{', '[':
+	case 'n':
+		if n.kind == nullKind {
+			why = fits
+		}
+	case 't', 'f':
+		if n.kind == booleanKind {
+			out, why = e.appendBoolean(dst, raw[0] == 't'), fits
+		}
+	case '"':
+		return e.quoted(dst, n, raw)
+	default:
+		if n.unit != 0 {
+			return e.time(dst, n, raw, raw)
+		}
+		if n.isNumber() || n.takesNumber() && e.dialect != strictJSON {
+			out, why = e.number(dst, n, raw)
+		}
+	}
+	if why != fits {
+		return dst, &fault{found: raw, want: n, why: string(why)}
+	}
+	return out, nil
+}
+
+func (e *encoder) quoted(dst []byte, n *node, raw []byte) ([]byte, *fault) {
+	text, exact := unquote(raw, &e.unquoted)
+	out, why := dst, fits
+	switch {
+	case !exact:
+		why = halfAPair
+	case n.kind == stringKind && (n.meaning == physical || e.dialect == defaultJSON):
+		out = e.appendBytes(dst, text)
+	case n.kind == enumKind:
+		return e.symbol(dst, n, raw, e.trimCell(text))
+	case n.unit != 0 && e.dialect == plainJSON:
+		return e.time(dst, n, raw, bytes.TrimSpace(text))
+	case n.kind == stringKind || n.meaning == uuid && e.dialect == plainJSON:
+		out, why = e.uuid(dst, n, e.trimCell(text))
+	case (n.kind == bytesKind || n.kind == fixedKind) && (n.meaning == physical || e.dialect != plainJSON):
+		out, why = e.binary(dst, n, text)
+	case n.meaning == duration:
+		out, why = appendDuration(dst, e.trimCell(text))
+	default:
+		out, why = e.spelt(dst, n, e.trimCell(text))
+	}
+	if why == fits {
+		return out, nil
+	}
+	return dst, &fault{found: raw, want: n, why: string(why)}
+}
+
+func (e *encoder) trimCell(text []byte) []byte {
+	if e.strings == schema.Literal {
+		return text
+	}
+	return bytes.TrimSpace(text)
+}
+
+// spelt reads a string that stands for a number, a boolean or null.
+func (e *encoder) spelt(dst []byte, n *node, text []byte) ([]byte, reason) {
+	isCell := e.strings != schema.Literal
+	if n.kind == floatKind || n.kind == doubleKind {
+		if f, ok := nonFinite(text); ok {
+			e.loss += respelt
+			return e.appendReal(dst, n, f), fits
+		}
+	}
+	switch {
+	case n.takesNumber() && (isCell || !n.isNumber()):
+		return e.number(dst, n, text)
+	case n.kind == booleanKind && isCell:
+		return e.booleanCell(dst, text)
+	case n.kind == nullKind && e.strings == schema.Cells && len(text) == 0:
+		return dst, fits
+	}
+	return dst, wrongType
+}
+
+// booleanSpellings alternate between true and false.
+var booleanSpellings = [...]string{"true", "false", "yes", "no", "1", "0", "t", "f", "y", "n"}
+
+func (e *encoder) booleanCell(dst, text []byte) ([]byte, reason) {
+	for i, spelling := range booleanSpellings {
+		if bytes.EqualFold(text, []byte(spelling)) {
+			if i >= 2 {
+				e.loss += respelt
+			}
+			return e.appendBoolean(dst, i%2 == 0), fits
+		}
+	}
+	return dst, "is none of true, false, yes, no, 1 and 0"
+}
+
+func (e *encoder) symbol(dst []byte, n *node, raw, text []byte) ([]byte, *fault) {
+	position, known := n.index[string(text)]
+	if !known {
+		return dst, &fault{found: raw, want: n, why: "is not a symbol", stranger: bytes.Clone(text)}
+	}
+	return e.appendLong(dst, int64(position)), nil
+}
+
+// binary reads a byte from each character, as Avro's JSON has it.
+func (e *encoder) binary(dst []byte, n *node, text []byte) ([]byte, reason) {
+	e.bytes = e.bytes[:0]
+	for len(text) > 0 {
+		r, size := utf8.DecodeRune(text)
+		if r > 0xff {
+			return dst, "has a character above U+00FF, where each stands for one byte"
+		}
+		e.bytes, text = append(e.bytes, byte(r)), text[size:]
+	}
+	switch {
+	case n.kind == fixedKind && len(e.bytes) != n.size:
+		return dst, "has the wrong length"
+	case n.meaning == decimal && e.dialect == strictJSON && !withinPrecision(e.bytes, n.precision):
+		return dst, "as the bytes of an unscaled number is empty or has too many digits"
+	case n.kind == fixedKind:
+		return append(dst, e.bytes...), fits
+	}
+	return e.appendBytes(dst, e.bytes), fits
+}
