@@ -31,6 +31,8 @@ type answer struct {
 	message string
 	// guilty holds the broker's complaints by the index of their record.
 	guilty map[int32]string
+	// namesNobody says that the broker is too old to say which record it means.
+	namesNobody bool
 
 	baseOffset, appendTime, logStart int64
 	// leader and leaderEpoch are a hint, if the epoch is above the one we know.

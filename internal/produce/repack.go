@@ -39,8 +39,8 @@ func (m *machine) halve(b *batch) {
 // weed fails the records that the broker complained of, and queues the innocent
 // ones again: all of them if we keep going, or else those ahead of the first.
 func (m *machine) weed(b *batch) {
-	if code := b.answer.code; len(b.answer.guilty) == 0 && (code == kerr.InvalidRecord.Code || code == kerr.InvalidTimestamp.Code) {
-		m.halve(b) // brokers before 2.4 do not say which record they mean
+	if code := b.answer.code; b.answer.namesNobody && (code == kerr.InvalidRecord.Code || code == kerr.InvalidTimestamp.Code) {
+		m.halve(b)
 		return
 	}
 	if len(b.answer.guilty) == 0 || b.maybeWritten {

@@ -13,8 +13,11 @@ import (
 	"kfeed/internal/problem"
 )
 
-// lastVersionByName is the last Produce version that names topics.
-const lastVersionByName = 12
+// Versions of Produce.
+const (
+	firstVersionWithRecordErrors = 8  // Kafka 2.4
+	lastVersionByName            = 12 // later ones name topics by ID
+)
 
 // An outgoing request tells us when kgo serializes it. That is the moment at
 // which it has its place on the wire, and from which it may have been written.
@@ -126,6 +129,7 @@ func decode(resp *kmsg.ProduceResponse, broker int32, slots []slot) response {
 		}
 		if p := found[key]; p != nil {
 			answers[i] = decodeAnswer(p, s.count)
+			answers[i].namesNobody = resp.Version < firstVersionWithRecordErrors
 		} else {
 			answers[i].lost = problem.New(problem.Unreachable, "broker %d left the partition out of its answer", broker)
 		}

@@ -105,6 +105,12 @@ func (s *simulation) send(r *request) {
 		s.underWay--
 		s.underWayFirst -= firsts
 		resp := &kmsg.ProduceResponse{Version: out.maxVersion, Topics: []kmsg.ProduceResponseTopic{{TopicID: out.Topics[0].TopicID}}}
+		if s.oldBroker {
+			resp.Version = firstVersionWithRecordErrors - 1
+		}
+		if resp.Version <= lastVersionByName {
+			resp.Topics[0] = kmsg.ProduceResponseTopic{Topic: simTopic}
+		}
 		for i, p := range partitions {
 			resp.Topics[0].Partitions = append(resp.Topics[0].Partitions, s.serve(broker, p.Partition, &batches[i]))
 		}
