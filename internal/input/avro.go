@@ -1,12 +1,17 @@
 package input
 
 import (
+	"bytes"
 	"errors"
 	"io"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"kfeed/internal/input/ocf"
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
+	"kfeed/internal/serde/schema"
 )
 
 // An avroFramer makes a JSON record of each datum of a container file.
@@ -18,12 +23,58 @@ type avroFramer struct {
 	ended error
 }
 
-func newAvroFramer(stream io.Reader, out *sink) (*avroFramer, error) {
+// openAvro reads no further than the header.
+func (s source) openAvro(stream io.Reader, options *Options) (*avroFramer, error) {
+	stream, err := s.decompress(stream)
+	if err != nil {
+		return nil, err
+	}
+	out := newSink(s, options)
 	file, err := ocf.NewReader(stream, int(out.limit+maxExcess))
 	if p, ok := errors.AsType[*problem.Error](err); ok {
-		err = p.At(displayName(out.source.name))
+		return nil, p.At(displayName(s.name))
+	} else if err != nil {
+		return nil, err
 	}
-	return &avroFramer{file: file, out: out}, err
+	if shared := options.sharedSchema; shared != nil && !sameJSON(shared.Text, file.Schema()) {
+		return nil, problem.New(problem.Input, "%s has another Avro schema than %s", displayName(s.name), shared.Name).
+			WithHint("send them in separate runs, or convert all to one schema with --value-schema or --value-schema-version")
+	}
+	return &avroFramer{file: file, out: out}, nil
+}
+
+// KeepDatums makes every chunk carry its datums in Encoded, and returns the
+// schema that all sources must then share. They must be Avro container files,
+// and unread. It waits for the first one's header; a later pipe is checked only
+// when its turn comes.
+func (r *Reader) KeepDatums() (*schema.Source, error) {
+	first := r.sources[0]
+	stream, err := r.open(first)
+	if err != nil {
+		return nil, unreadable(first.name, err)
+	}
+	f, err := first.openAvro(stream, &r.options)
+	if err != nil {
+		return nil, unreadable(first.name, err)
+	}
+	r.framer, r.options.sharedSchema = f, &schema.Source{Name: displayName(first.name), Text: f.file.Schema()}
+
+	var problems []error
+	var scratch record.Chunk
+	for _, src := range r.sources[1:] {
+		if src.regular && src.name != record.StdinSource {
+			if p := src.checkStart(&r.options, &scratch); p != nil {
+				problems = append(problems, p)
+			}
+		}
+	}
+	return r.options.sharedSchema, errors.Join(problems...)
+}
+
+// sameJSON overlooks spaces and the order of members, in which writers differ.
+func sameJSON(a, b string) bool {
+	x, y := jsontext.Value(a), jsontext.Value(b)
+	return a == b || x.Canonicalize() == nil && y.Canonicalize() == nil && bytes.Equal(x, y)
 }
 
 func (f *avroFramer) fill(chunk *record.Chunk) error {
@@ -48,10 +99,16 @@ func (f *avroFramer) addNext() error {
 		return err
 	case size > f.out.limit:
 		f.out.addOversize(size, f.done)
+		datum.Binary = nil
 	case datum.Flaw != nil:
 		f.out.addCopy(datum.JSON, f.done).RejectRaw(datum.Flaw)
 	default:
 		f.out.addCopy(datum.JSON, f.done)
+	}
+	if chunk := f.out.chunk; f.out.options.sharedSchema != nil {
+		start := len(chunk.Buffer)
+		chunk.Buffer = append(chunk.Buffer, datum.Binary...)
+		chunk.Encoded = append(chunk.Encoded, slices.Clip(chunk.Buffer[start:]))
 	}
 	return nil
 }

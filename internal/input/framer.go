@@ -15,14 +15,14 @@ type framer interface {
 
 // begin fills the source's first chunk, and returns the framer of the rest.
 func (s source) begin(stream io.Reader, options *Options, chunk *record.Chunk) (framer, error) {
-	stream, err := s.decompress(stream)
-	if err == nil && s.format == Avro {
-		f, err := newAvroFramer(stream, newSink(s, options))
+	if s.format == Avro {
+		f, err := s.openAvro(stream, options)
 		if err != nil {
 			return nil, err
 		}
 		return f, f.fill(chunk)
 	}
+	stream, err := s.decompress(stream)
 	if err == nil && s.format.Content() != record.Binary {
 		stream, err = s.decode(stream, options.Encoding)
 	}

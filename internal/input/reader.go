@@ -15,6 +15,7 @@ import (
 	"kfeed/internal/console"
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
+	"kfeed/internal/serde/schema"
 )
 
 // DefaultMaxRecordSize applies when Options names no limit.
@@ -43,6 +44,9 @@ type Options struct {
 	// Warn is called from Read for the first line that is not UTF-8. If it is
 	// nil, the input is not checked.
 	Warn func(*problem.Error)
+
+	// sharedSchema is set by KeepDatums.
+	sharedSchema *schema.Source
 }
 
 // A Reader reads its sources in order, with one open at a time. Read belongs to

@@ -14,6 +14,7 @@ func (r *run) newStage() stage {
 	return func(chunk *record.Chunk) {
 		extractor.Extract(chunk)
 		interceptors.Intercept(chunk)
+		chunk.UseEncoded()
 		serializers.Serialize(chunk)
 	}
 }

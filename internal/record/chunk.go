@@ -45,6 +45,9 @@ type Chunk struct {
 	Records []Record
 	// Plain is empty, or parallel to Records: see KeepPlain.
 	Plain []Plain
+	// Encoded is empty, or parallel to Records: each value in the input's own
+	// encoding, to be sent in place of its JSON.
+	Encoded [][]byte
 	// Unterminated says that only the end of the input ended the last record,
 	// so that its writer may have been cut off, or may not have finished.
 	Unterminated bool
@@ -70,7 +73,7 @@ func (c *Chunk) Reset() {
 	if cap(c.Scratch) > maxReusedScratch {
 		c.Scratch = nil
 	}
-	*c = Chunk{Records: c.Records[:0], Plain: c.Plain[:0], Buffer: c.Buffer, Scratch: c.Scratch[:0], headers: c.headers[:0]}
+	*c = Chunk{Records: c.Records[:0], Plain: c.Plain[:0], Encoded: c.Encoded[:0], Buffer: c.Buffer, Scratch: c.Scratch[:0], headers: c.headers[:0]}
 }
 
 // Since returns what was appended to Scratch after it had the length start. It
@@ -104,6 +107,18 @@ func (c *Chunk) KeepPlain() {
 	}
 }
 
+// UseEncoded replaces the live values that are not null with their Encoded ones.
+func (c *Chunk) UseEncoded() {
+	if len(c.Encoded) > 0 {
+		c.KeepPlain()
+	}
+	for i, encoded := range c.Encoded {
+		if r := &c.Records[i]; r.Fate == Live && r.Value != nil {
+			r.Value = encoded
+		}
+	}
+}
+
 // PlainAt returns record i as it was extracted.
 func (c *Chunk) PlainAt(i int) Plain {
 	if i < len(c.Plain) {
@@ -118,6 +133,9 @@ func (c *Chunk) Slice(i, j int) Chunk {
 	view := Chunk{Source: c.Source, First: c.First + Ordinal(i), Content: c.Content, Records: c.Records[i:j]}
 	if len(c.Plain) > 0 {
 		view.Plain = c.Plain[i:j]
+	}
+	if len(c.Encoded) > 0 {
+		view.Encoded = c.Encoded[i:j]
 	}
 	return view
 }
