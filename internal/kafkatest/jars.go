@@ -1,5 +1,6 @@
 // Package kafkatest runs real Apache Kafka for tests and benchmarks, from
-// Maven's artifacts and without containers. It needs java and mvn on the PATH.
+// Maven's artifacts and without containers. It needs java and mvn on the PATH,
+// and python3 for Confluent's client. It runs a real schema registry too.
 //
 // Every listener is on loopback and a free port. On Linux every process dies
 // with the program that started it, however that ends. What cannot start is an
@@ -10,10 +11,7 @@ package kafkatest
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-
-	"github.com/rogpeppe/go-internal/lockedfile"
 )
 
 // A Version is a release of Apache Kafka.
@@ -42,55 +40,16 @@ const pomFormat = `<project xmlns="http://maven.apache.org/POM/4.0.0">
 </project>
 `
 
-// classPath returns the class path of a release, which is fetched into the
-// user's cache folder on first use.
 func (v Version) classPath() (string, error) {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return "", err
-	}
-	root := filepath.Join(cache, "kfeed-kafkatest")
-	jars := filepath.Join(root, string(v))
-	if !exists(jars) {
-		if err := v.fetch(root, jars); err != nil {
-			return "", fmt.Errorf("fetching Kafka %s with Maven: %w", v, err)
+	jars, err := cached(string(v), func(dir string) error {
+		project := filepath.Dir(dir)
+		if err := os.WriteFile(filepath.Join(project, "pom.xml"), fmt.Appendf(nil, pomFormat, v), 0o644); err != nil {
+			return err
 		}
+		return runIn(project, "mvn", "--batch-mode", "--quiet", "dependency:copy-dependencies", "-DoutputDirectory="+dir)
+	})
+	if err != nil {
+		return "", fmt.Errorf("fetching Kafka %s with Maven: %w", v, err)
 	}
 	return filepath.Join(jars, "*"), nil
-}
-
-// fetch makes the folder jars appear whole or not at all. One lock covers all
-// releases, because Maven's local repository is not safe to share either.
-func (v Version) fetch(root, jars string) error {
-	if err := os.MkdirAll(root, 0o755); err != nil {
-		return err
-	}
-	unlock, err := lockedfile.MutexAt(filepath.Join(root, "lock")).Lock()
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	if exists(jars) {
-		return nil
-	}
-
-	project, err := os.MkdirTemp(root, "fetch-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(project)
-	if err := os.WriteFile(filepath.Join(project, "pom.xml"), fmt.Appendf(nil, pomFormat, v), 0o644); err != nil {
-		return err
-	}
-	maven := exec.Command("mvn", "--batch-mode", "--quiet", "dependency:copy-dependencies", "-DoutputDirectory=jars")
-	maven.Dir = project
-	if output, err := maven.CombinedOutput(); err != nil {
-		return fmt.Errorf("%w\n%s", err, output)
-	}
-	return os.Rename(filepath.Join(project, "jars"), jars)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

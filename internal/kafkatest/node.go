@@ -3,6 +3,7 @@ package kafkatest
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ const (
 	down
 )
 
-// A node is one JVM of a cluster: a broker, a controller or ZooKeeper.
+// A node is one JVM: a broker, a controller, ZooKeeper or a registry.
 type node struct {
 	name       string
 	dir        string
@@ -87,12 +88,16 @@ func (n *node) writeConfig() error {
 	return os.WriteFile(n.configPath(), config, 0o600)
 }
 
-// java starts a JVM that appends to the node's log.
 func (n *node) java(version Version, args ...[]string) (*process, error) {
 	cmd, err := version.Java(slices.Concat(args...)...)
 	if err != nil {
 		return nil, err
 	}
+	return n.run(cmd)
+}
+
+// run starts a process that appends to the node's log.
+func (n *node) run(cmd *exec.Cmd) (*process, error) {
 	log, err := os.OpenFile(n.logPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return nil, err
