@@ -1,8 +1,10 @@
 // Package jsonschema checks JSON against a JSON Schema. What passes is sent as it
-// was written.
+// was written, but for cells, which take their types from the schema.
 package jsonschema
 
 import (
+	"errors"
+	"net/url"
 	"strings"
 
 	library "github.com/santhosh-tekuri/jsonschema/v6"
@@ -11,38 +13,88 @@ import (
 	"kfeed/internal/serde/schema"
 )
 
-type codec struct{ root *library.Schema }
+// rootURL stands for the schema's own address. It has folders for "../" to climb.
+const rootURL = "kfeed:///_/_/_/_/_/_/_/_/_"
 
-// Compile reads a schema.
-func Compile(source schema.Source, _ schema.Options) (schema.Codec, *problem.Error) {
-	c := library.NewCompiler()
-	c.UseLoader(library.SchemeURLLoader{})
-	doc, err := library.UnmarshalJSON(strings.NewReader(source.Text))
-	if err == nil {
-		err = c.AddResource("schema:///root", doc)
-	}
-	if err != nil {
-		return nil, problem.New(problem.Schema, "%s: %w", source.Name, err)
-	}
-	root, err := c.Compile("schema:///root")
-	if err != nil {
-		return nil, problem.New(problem.Schema, "%s: %w", source.Name, err)
-	}
-	return &codec{root}, nil
+type codec struct {
+	root          *library.Schema
+	title         string
+	ignoreUnknown bool
 }
 
-func (c *codec) RecordName() string         { return c.root.Title }
-func (c *codec) TakesObject() bool          { return true }
-func (c *codec) Indexes() []int             { return nil }
-func (c *codec) NewEncoder() schema.Encoder { return c }
-
-func (c *codec) Append(dst, text []byte, _ schema.Strings) ([]byte, *problem.Error) {
-	value, err := library.UnmarshalJSON(strings.NewReader(string(text)))
-	if err == nil {
-		err = c.root.Validate(value)
-	}
+// Compile reads a schema of any draft from 4 to 2020-12, and as draft 7 if it names
+// none. It finds references in the source alone.
+func Compile(source schema.Source, options schema.Options) (schema.Codec, *problem.Error) {
+	l := &loader{root: source, loaded: map[string]schema.Source{}}
+	compiler := library.NewCompiler()
+	compiler.DefaultDraft(library.Draft7)
+	compiler.UseLoader(l)
+	root, err := compiler.Compile(rootURL)
 	if err != nil {
-		return dst, problem.New(problem.Input, "%w", err)
+		return nil, l.explain(err)
 	}
-	return append(dst, text...), nil
+	return &codec{root: root, title: l.title, ignoreUnknown: options.IgnoreUnknown}, nil
+}
+
+func (c *codec) RecordName() string         { return c.title }
+func (c *codec) Indexes() []int             { return nil }
+func (c *codec) NewEncoder() schema.Encoder { return &encoder{codec: c, shapes: shapes{}} }
+func (c *codec) TakesObject() bool          { return shapes{}.of(c.root).wanted()&objectType != 0 }
+
+// A loader gives the library a source and its references, in place of the disk.
+type loader struct {
+	root   schema.Source
+	loaded map[string]schema.Source // by URL
+	// title is the root's, which the library drops if it stands beside a $ref.
+	title string
+}
+
+var errNoReference = errors.New("not among the schema's references")
+
+func (l *loader) Load(address string) (any, error) {
+	source, ok := l.find(address)
+	if !ok {
+		return nil, errNoReference
+	}
+	l.loaded[address] = source
+	var p parser
+	document, failure := p.parse([]byte(source.Text), maxSchemaDepth)
+	if failure != nil {
+		return nil, l.placed(source, lineAt(source.Text, p.offset), failure.Message)
+	}
+	if object, ok := document.(map[string]any); ok && address == rootURL {
+		l.title, _ = object["title"].(string)
+	}
+	return document, nil
+}
+
+// find matches an address to a reference's name. The library has resolved the name
+// against the $id or address of the file that used it, so only its end may be left.
+func (l *loader) find(address string) (best schema.Source, found bool) {
+	if address == rootURL {
+		return l.root, true
+	}
+	base, _ := url.Parse(rootURL)
+	for _, reference := range l.root.References {
+		if resolved, err := base.Parse(withoutFragment(reference.Name)); err == nil && resolved.String() == address {
+			return reference, true
+		}
+		if endsIn(address, reference.Name) && len(reference.Name) > len(best.Name) {
+			best, found = reference, true
+		}
+	}
+	return best, found
+}
+
+func endsIn(address, name string) bool {
+	if unescaped, err := url.PathUnescape(address); err == nil {
+		address = unescaped
+	}
+	name = withoutFragment(name)
+	return address == name || strings.HasSuffix(address, "/"+strings.TrimLeft(name, "./"))
+}
+
+func withoutFragment(address string) string {
+	address, _, _ = strings.Cut(address, "#")
+	return address
 }

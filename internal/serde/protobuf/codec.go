@@ -41,7 +41,7 @@ func Compile(source schema.Source, options schema.Options) (schema.Codec, *probl
 
 func (c *codec) RecordName() string         { return string(c.message.FullName()) }
 func (c *codec) TakesObject() bool          { return true }
-func (c *codec) NewEncoder() schema.Encoder { return &encoder{codec: c} }
+func (c *codec) NewEncoder() schema.Encoder { return newEncoder(c) }
 
 func (c *codec) Indexes() []int {
 	var indexes []int

@@ -28,6 +28,8 @@ import (
 	"kfeed/internal/serde/schema"
 )
 
+const wellKnownFolder = "google/protobuf/"
+
 //go:embed confluent
 var confluent embed.FS
 
@@ -76,9 +78,11 @@ func resolver(source schema.Source) protocompile.Resolver {
 	}
 	texts[source.Name] = source.Text
 	return protocompile.ResolverFunc(func(path string) (protocompile.SearchResult, error) {
-		if text, ok := texts[path]; ok {
+		own, err := builtIn.FindFileByPath(path)
+		// The JSON forms of the well-known types rest on their real fields.
+		if text, ok := texts[path]; ok && (err != nil || !strings.HasPrefix(path, wellKnownFolder)) {
 			return protocompile.SearchResult{Source: strings.NewReader(text)}, nil
 		}
-		return builtIn.FindFileByPath(path)
+		return own, err
 	})
 }

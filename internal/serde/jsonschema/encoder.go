@@ -1,0 +1,39 @@
+package jsonschema
+
+import (
+	"errors"
+
+	library "github.com/santhosh-tekuri/jsonschema/v6"
+
+	"kfeed/internal/problem"
+	"kfeed/internal/serde/schema"
+)
+
+type encoder struct {
+	*codec
+	shapes shapes
+	parser parser
+}
+
+func (e *encoder) Append(dst, text []byte, strings schema.Strings) ([]byte, *problem.Error) {
+	value, failure := e.parser.parse(text, maxDepth)
+	if failure != nil {
+		return dst, failure
+	}
+	if strings != schema.Literal || e.ignoreUnknown {
+		r := rewriter{encoder: e, out: dst}
+		if err := r.document(text, e.shapes.of(e.root), strings); err != nil {
+			return dst, problem.From(err)
+		}
+		if r.changed {
+			text = r.out[len(dst):]
+			if value, failure = e.parser.parse(text, maxDepth); failure != nil {
+				return dst, failure
+			}
+		}
+	}
+	if invalid, ok := errors.AsType[*library.ValidationError](e.root.Validate(value)); ok {
+		return dst, explain(invalid, value)
+	}
+	return append(dst, text...), nil
+}

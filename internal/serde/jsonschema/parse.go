@@ -1,0 +1,124 @@
+package jsonschema
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"kfeed/internal/problem"
+)
+
+const (
+	maxDepth       = 100
+	maxSchemaDepth = 1000
+	// Numbers are compared as exact fractions, whose cost these two bound.
+	maxNumberLength = 1000
+	maxExponent     = 1000
+)
+
+// A parser reads JSON into the values that the library takes, with numbers as written.
+type parser struct {
+	source bytes.Buffer
+	in     jsontext.Decoder
+	limit  int
+	// offset is where the last failure was.
+	offset int64
+}
+
+func (p *parser) parse(text []byte, depthLimit int) (any, *problem.Error) {
+	p.source, p.limit = *bytes.NewBuffer(text), depthLimit
+	p.in.Reset(&p.source)
+	value, err := p.value()
+	if err == nil {
+		if _, err = p.in.ReadToken(); errors.Is(err, io.EOF) {
+			return value, nil
+		}
+		err = bad("not JSON: more follows the value")
+	}
+	p.offset = p.in.InputOffset()
+	if failure, ok := errors.AsType[*problem.Error](err); ok {
+		return nil, failure
+	}
+	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
+	if !ok {
+		return nil, bad("not JSON: %w", err)
+	}
+	p.offset = syntax.ByteOffset
+	if errors.Is(err, jsontext.ErrDuplicateName) {
+		return nil, atPointer(bad("is given twice"), syntax.JSONPointer)
+	}
+	return nil, atPointer(bad("not JSON: %w", syntax.Err), syntax.JSONPointer)
+}
+
+func (p *parser) value() (any, error) {
+	token, err := p.in.ReadToken()
+	if err != nil {
+		return nil, err
+	}
+	if p.in.StackDepth() > p.limit {
+		return nil, bad("objects and arrays nest more than %d deep", p.limit)
+	}
+	switch token.Kind() {
+	case '{':
+		return p.object()
+	case '[':
+		return p.array()
+	case '"':
+		return token.String(), nil
+	case '0':
+		return p.number(token.String())
+	case 'n':
+		return nil, nil
+	default:
+		return token.Bool(), nil
+	}
+}
+
+func (p *parser) object() (any, error) {
+	object := map[string]any{}
+	for {
+		token, err := p.in.ReadToken()
+		if err != nil || token.Kind() == '}' {
+			return object, err
+		}
+		name := token.String()
+		if object[name], err = p.value(); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (p *parser) array() (any, error) {
+	array := []any{}
+	for p.in.PeekKind() != ']' {
+		element, err := p.value()
+		if err != nil {
+			return nil, err
+		}
+		array = append(array, element)
+	}
+	_, err := p.in.ReadToken()
+	return array, err
+}
+
+func (p *parser) number(text string) (any, error) {
+	exponent := 0
+	if i := strings.IndexAny(text, "eE"); i >= 0 {
+		exponent, _ = strconv.Atoi(text[i+1:]) // too large a one comes back as the largest
+	}
+	if len(text) > maxNumberLength || exponent > maxExponent || exponent < -maxExponent {
+		return nil, atPointer(bad("found %s, but a number may have %d characters and an exponent up to %d",
+			excerpt(text), maxNumberLength, maxExponent), p.in.StackPointer())
+	}
+	return json.Number(text), nil
+}
+
+func atPointer(failure *problem.Error, pointer jsontext.Pointer) *problem.Error {
+	return atPath(failure, slices.Collect(pointer.Tokens()))
+}

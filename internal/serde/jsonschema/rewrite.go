@@ -1,0 +1,149 @@
+package jsonschema
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"kfeed/internal/jsonscan"
+	"kfeed/internal/serde/schema"
+)
+
+// A rewriter copies JSON without its white space, typing cells and dropping unknown
+// properties. The order of members and the spelling of all else stay as they are.
+type rewriter struct {
+	*encoder
+	out     []byte
+	changed bool
+}
+
+func (r *rewriter) document(text []byte, s *shape, cells schema.Strings) error {
+	// Repeats are refused when the result is parsed.
+	return r.value(jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true)), s, cells)
+}
+
+func (r *rewriter) value(in *jsontext.Decoder, s *shape, cells schema.Strings) error {
+	kind := in.PeekKind()
+	// What is too deep is copied whole, and refused by the parser.
+	if (kind == '{' || kind == '[') && in.StackDepth() <= maxDepth {
+		return r.container(in, kind, s, cells)
+	}
+	raw, err := in.ReadValue()
+	if err != nil {
+		return err
+	}
+	if kind == '"' && cells != schema.Literal {
+		if typed := typeCell(unquote(raw), s, cells); typed != "" {
+			r.changed = true
+			if typed[0] == '{' || typed[0] == '[' {
+				return r.document([]byte(typed), s, schema.Literal)
+			}
+			raw = jsontext.Value(typed)
+		}
+	}
+	r.out = append(r.out, raw...)
+	return nil
+}
+
+func (r *rewriter) container(in *jsontext.Decoder, open jsontext.Kind, s *shape, cells schema.Strings) error {
+	if _, err := in.ReadToken(); err != nil {
+		return err
+	}
+	r.out = append(r.out, byte(open))
+	first := len(r.out)
+	for i := 0; in.PeekKind() != '}' && in.PeekKind() != ']'; i++ {
+		from := len(r.out)
+		if from > first {
+			r.out = append(r.out, ',')
+		}
+		var err error
+		if open == '[' {
+			err = r.value(in, r.shapes.element(s, i), cells)
+		} else {
+			err = r.member(in, from, s, cells)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	end, err := in.ReadToken()
+	r.out = append(r.out, byte(end.Kind()))
+	return err
+}
+
+// member copies a member of an object, or cuts the output back to from.
+func (r *rewriter) member(in *jsontext.Decoder, from int, object *shape, cells schema.Strings) error {
+	raw, err := in.ReadValue()
+	if err != nil {
+		return err
+	}
+	name := unquote(raw)
+	if r.ignoreUnknown && object.refuses(name) {
+		r.out, r.changed = r.out[:from], true
+		return in.SkipValue()
+	}
+	r.out = append(append(r.out, raw...), ':')
+	s, valueFrom := r.shapes.member(object, name), len(r.out)
+	err = r.value(in, s, cells)
+	// An empty cell that can be neither null nor text is no value at all.
+	if cells == schema.Cells && string(r.out[valueFrom:]) == `""` && s != nil && !s.accepts("") {
+		r.out, r.changed = r.out[:from], true
+	}
+	return err
+}
+
+// typeCell returns the JSON that a cell stands for, or nothing if it stays a string:
+// as it does wherever the schema takes that string, so that 007 keeps its zeros.
+func typeCell(cell string, s *shape, cells schema.Strings) string {
+	wanted := s.wanted()
+	switch {
+	case cell == "" && cells == schema.Cells && wanted&nullType != 0:
+		return "null"
+	case wanted&^(stringType|nullType) == 0, wanted&stringType != 0 && s.accepts(cell):
+		return ""
+	}
+	if cell = strings.TrimSpace(cell); cell == "" {
+		return ""
+	}
+	if wanted&numberType != 0 {
+		if number := respell(cell); number != "" {
+			return number
+		}
+	}
+	if truth := cellTruths[strings.ToLower(cell)]; truth != "" && wanted&booleanType != 0 {
+		return truth
+	}
+	if (cell[0] == '{' && wanted&objectType != 0 || cell[0] == '[' && wanted&arrayType != 0) &&
+		jsontext.Value(cell).IsValid(jsontext.AllowDuplicateNames(true)) {
+		return cell
+	}
+	return ""
+}
+
+var cellTruths = map[string]string{"true": "true", "yes": "true", "1": "true", "false": "false", "no": "false", "0": "false"}
+
+var looseNumber = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:\+|(-))?(\d*)(?:\.|(\.\d+))?([eE][-+]?\d+)?$`)
+})
+
+// respell writes a number such as +01.50 as JSON needs it, and never rounds it.
+func respell(cell string) string {
+	if text := jsontext.Value(cell); text.Kind() == '0' && text.IsValid() {
+		return cell
+	}
+	parts := looseNumber().FindStringSubmatch(cell)
+	if parts == nil || parts[2]+parts[3] == "" {
+		return ""
+	}
+	return parts[1] + cmp.Or(strings.TrimLeft(parts[2], "0"), "0") + parts[3] + parts[4]
+}
+
+func unquote(raw jsontext.Value) string {
+	var room [64]byte
+	text, _ := jsonscan.AppendUnquoted(room[:0], raw) // the decoder refuses half a pair
+	return string(text)
+}

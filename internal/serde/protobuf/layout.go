@@ -1,0 +1,129 @@
+package protobuf
+
+import (
+	"strings"
+
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
+
+// A layout is what encoding needs to know of a message. Descriptors work these
+// answers out anew on each call.
+type layout struct {
+	name     protoreflect.FullName
+	form     form
+	fields   []*field
+	required []*field
+	byName   map[string]member
+}
+
+// A member is a field under one of its two spellings.
+type member struct {
+	name string
+	*field
+}
+
+type field struct {
+	descriptor protoreflect.FieldDescriptor
+	number     protowire.Number
+	kind       protoreflect.Kind
+	oneof      protoreflect.OneofDescriptor
+	message    *layout
+	// implicit fields are left out when they are zero.
+	implicit                        bool
+	isList, isMap, packed, required bool
+}
+
+// A form is how a message is written in JSON.
+type form uint8
+
+const (
+	objectForm  form = iota
+	wrapperForm      // as its only field
+	timestampForm
+	textForm // as a string of its own grammar
+	valueForm
+	anyForm
+)
+
+func formOf(message protoreflect.MessageDescriptor) form {
+	if message.ParentFile().Package() != "google.protobuf" {
+		return objectForm
+	}
+	switch file := strings.TrimPrefix(message.ParentFile().Path(), wellKnownFolder); {
+	case message.IsMapEntry():
+		return objectForm
+	case file == "struct.proto" && message.Name() == "Value":
+		return valueForm
+	case file == "struct.proto" || file == "wrappers.proto":
+		return wrapperForm
+	case file == "timestamp.proto":
+		return timestampForm
+	case file == "duration.proto" || file == "field_mask.proto":
+		return textForm
+	case file == "any.proto":
+		return anyForm
+	}
+	return objectForm
+}
+
+type layouts map[protoreflect.FullName]*layout
+
+func (all layouts) of(message protoreflect.MessageDescriptor) *layout {
+	if known := all[message.FullName()]; known != nil {
+		return known
+	}
+	l := &layout{name: message.FullName(), form: formOf(message), byName: map[string]member{}}
+	all[l.name] = l
+	for i := range message.Fields().Len() {
+		f := all.field(message.Fields().Get(i))
+		l.fields = append(l.fields, f)
+		if f.required {
+			l.required = append(l.required, f)
+		}
+		l.byName[f.name()] = member{f.name(), f}
+	}
+	// Where one field's JSON name is another's own, the JSON name wins, as in protojson.
+	for _, f := range l.fields {
+		name := f.descriptor.JSONName()
+		if other, taken := l.byName[name]; !taken || other.descriptor.JSONName() != name {
+			l.byName[name] = member{name, f}
+		}
+	}
+	return l
+}
+
+func (all layouts) field(d protoreflect.FieldDescriptor) *field {
+	f := &field{
+		descriptor: d, number: d.Number(), kind: d.Kind(), oneof: d.ContainingOneof(),
+		implicit: !d.HasPresence(), isList: d.IsList(), isMap: d.IsMap(), packed: d.IsPacked(),
+		required: d.Cardinality() == protoreflect.Required,
+	}
+	if d.Message() != nil {
+		f.message = all.of(d.Message())
+	}
+	return f
+}
+
+func (f *field) name() string { return f.descriptor.TextName() }
+
+// holdsNull reports whether null is a value of the field's type, and not its absence.
+func (f *field) holdsNull() bool {
+	return f.message != nil && f.message.form == valueForm ||
+		f.kind == protoreflect.EnumKind && f.descriptor.Enum().FullName() == "google.protobuf.NullValue"
+}
+
+func (f *field) wireType() protowire.Type {
+	switch f.kind {
+	case protoreflect.StringKind, protoreflect.BytesKind, protoreflect.MessageKind:
+		return protowire.BytesType
+	case protoreflect.GroupKind:
+		return protowire.StartGroupType
+	case protoreflect.Fixed32Kind, protoreflect.Sfixed32Kind, protoreflect.FloatKind:
+		return protowire.Fixed32Type
+	case protoreflect.Fixed64Kind, protoreflect.Sfixed64Kind, protoreflect.DoubleKind:
+		return protowire.Fixed64Type
+	default:
+		return protowire.VarintType
+	}
+}
