@@ -46,10 +46,24 @@ func (c *codec) NewEncoder() schema.Encoder { return newEncoder(c) }
 func (c *codec) Indexes() []int {
 	var indexes []int
 	for d := protoreflect.Descriptor(c.message); d.Parent() != nil; d = d.Parent() {
-		indexes = append(indexes, d.Index())
+		indexes = append(indexes, indexOf(d))
 	}
 	slices.Reverse(indexes)
 	return indexes
+}
+
+// indexOf counts as Confluent does, among the messages that the file's text declares.
+// A descriptor's own index counts the entries of maps as well.
+func indexOf(message protoreflect.Descriptor) int {
+	index := message.Index()
+	if parent, ok := message.Parent().(protoreflect.MessageDescriptor); ok {
+		for i := range message.Index() {
+			if parent.Messages().Get(i).IsMapEntry() {
+				index--
+			}
+		}
+	}
+	return index
 }
 
 func withImports(files linker.Files, file linker.File) linker.Files {

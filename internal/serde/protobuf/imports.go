@@ -2,7 +2,7 @@ package protobuf
 
 import (
 	"embed"
-	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/bufbuild/protocompile"
@@ -33,8 +33,6 @@ const wellKnownFolder = "google/protobuf/"
 //go:embed confluent
 var confluent embed.FS
 
-var errNoImport = errors.New("the file imported here is not among the schema's references")
-
 // builtIn has the files that a registry lets a schema import without a reference.
 var builtIn = protocompile.WithStandardImports(protocompile.ResolverFunc(func(path string) (protocompile.SearchResult, error) {
 	if text, err := confluent.ReadFile(path); err == nil {
@@ -45,7 +43,7 @@ var builtIn = protocompile.WithStandardImports(protocompile.ResolverFunc(func(pa
 			return protocompile.SearchResult{Desc: file}, nil
 		}
 	}
-	return protocompile.SearchResult{}, errNoImport
+	return protocompile.SearchResult{}, fmt.Errorf("%q is not among the schema's references", path)
 }))
 
 func googleTypes() []protoreflect.FileDescriptor {
