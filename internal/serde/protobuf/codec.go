@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/bufbuild/protocompile"
+	"github.com/bufbuild/protocompile/ast"
 	"github.com/bufbuild/protocompile/linker"
+	"github.com/bufbuild/protocompile/protoutil"
 	"github.com/bufbuild/protocompile/reporter"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -27,7 +29,7 @@ type codec struct {
 
 // Compile links a .proto file with its references, and picks one of its messages.
 func Compile(source schema.Source, options schema.Options) (schema.Codec, *problem.Error) {
-	compiler := protocompile.Compiler{Resolver: resolver(source), MaxParallelism: 1}
+	compiler := protocompile.Compiler{Resolver: resolver(source), MaxParallelism: 1, RetainASTs: true}
 	files, err := compiler.Compile(context.Background(), source.Name)
 	if err != nil {
 		return nil, badSchema(source.Name, err)
@@ -58,7 +60,8 @@ func indexOf(message protoreflect.Descriptor) int {
 	index := message.Index()
 	if parent, ok := message.Parent().(protoreflect.MessageDescriptor); ok {
 		for i := range message.Index() {
-			if parent.Messages().Get(i).IsMapEntry() {
+			node := message.ParentFile().(linker.Result).MessageNode(protoutil.ProtoFromMessageDescriptor(parent.Messages().Get(i)))
+			if _, written := node.(*ast.MessageNode); !written && parent.Messages().Get(i).IsMapEntry() {
 				index--
 			}
 		}

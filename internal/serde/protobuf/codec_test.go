@@ -93,3 +93,15 @@ func TestLoad(t *testing.T) {
 		}
 	}
 }
+
+func TestMapsAsJavaRegistersThem(t *testing.T) {
+	const text = `syntax="proto3"; message M { repeated .M.AEntry a = 1;
+		message AEntry { option map_entry = true; string key = 1; int32 value = 2; } message N {} }`
+	got, failure := compile(t, text, schema.Options{}).NewEncoder().Append(nil, []byte(`{"a":{"k":1}}`), schema.Literal)
+	if fmt.Sprintf("%x", got) != "0a050a016b1001" {
+		t.Errorf("got %x, %v", got, failure)
+	}
+	if got := compile(t, text, schema.Options{Message: "N"}).Indexes(); !slices.Equal(got, []int{0, 1}) {
+		t.Errorf("got indexes %v", got)
+	}
+}

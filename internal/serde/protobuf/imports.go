@@ -2,10 +2,13 @@ package protobuf
 
 import (
 	"embed"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/bufbuild/protocompile"
+	"github.com/bufbuild/protocompile/parser"
+	"github.com/bufbuild/protocompile/reporter"
 	"google.golang.org/genproto/googleapis/type/calendarperiod"
 	"google.golang.org/genproto/googleapis/type/color"
 	"google.golang.org/genproto/googleapis/type/date"
@@ -79,8 +82,27 @@ func resolver(source schema.Source) protocompile.Resolver {
 		own, err := builtIn.FindFileByPath(path)
 		// The JSON forms of the well-known types rest on their real fields.
 		if text, ok := texts[path]; ok && (err != nil || !strings.HasPrefix(path, wellKnownFolder)) {
-			return protocompile.SearchResult{Source: strings.NewReader(text)}, nil
+			return parse(path, text), nil
 		}
 		return own, err
 	})
+}
+
+// parse lets a message set map_entry itself. protoc does not, but that is how
+// Confluent's Java serializer registers a map.
+func parse(path, text string) protocompile.SearchResult {
+	handler := reporter.NewHandler(reporter.NewReporter(func(err reporter.ErrorWithPos) error {
+		if strings.Contains(err.Error(), "map_entry option should not be set explicitly") {
+			return nil
+		}
+		return err
+	}, nil))
+	if file, err := parser.Parse(path, strings.NewReader(text), handler); err == nil {
+		// ErrInvalidSource means that every error was let pass.
+		if result, err := parser.ResultFromAST(file, true, handler); err == nil || errors.Is(err, reporter.ErrInvalidSource) {
+			return protocompile.SearchResult{ParseResult: result}
+		}
+	}
+	// The compiler finds the mistake again: one returned from here would lose its place.
+	return protocompile.SearchResult{Source: strings.NewReader(text)}
 }

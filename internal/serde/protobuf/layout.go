@@ -1,6 +1,7 @@
 package protobuf
 
 import (
+	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -101,8 +102,21 @@ func (all layouts) field(d protoreflect.FieldDescriptor) *field {
 	}
 	if d.Message() != nil {
 		f.message = all.of(d.Message())
+		// An entry that a schema spells out may lack the fields of a real one.
+		if f.isMap && !isEntry(d.Message().Fields()) {
+			f.isMap, f.isList = false, true
+		}
 	}
 	return f
+}
+
+func isEntry(fields protoreflect.FieldDescriptors) bool {
+	if fields.Len() != 2 || fields.Get(0).Number() != 1 {
+		return false
+	}
+	notKeys := []protoreflect.Kind{protoreflect.FloatKind, protoreflect.DoubleKind, protoreflect.BytesKind,
+		protoreflect.EnumKind, protoreflect.MessageKind, protoreflect.GroupKind}
+	return !slices.Contains(notKeys, fields.Get(0).Kind())
 }
 
 func (f *field) name() string { return f.descriptor.TextName() }
