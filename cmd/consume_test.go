@@ -18,6 +18,7 @@ import (
 //	2@41 "key" "value" name="header"
 //
 // with null for what is null. With -time, the timestamp follows the offset.
+// With -hex, keys and values are in hexadecimal.
 func consume(ts *testscript.TestScript, _ bool, args []string) {
 	topic := args[len(args)-1]
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
@@ -37,18 +38,28 @@ func consume(ts *testscript.TestScript, _ bool, args []string) {
 		records = append(records, fetches.Records()...)
 	}
 	slices.SortStableFunc(records, func(a, b *kgo.Record) int { return int(a.Partition - b.Partition) })
-	out := ts.Stdout()
+	out, show := ts.Stdout(), quote
+	if args[0] == "-hex" {
+		show = hexadecimal
+	}
 	for _, r := range records {
 		fmt.Fprintf(out, "%d@%d", r.Partition, r.Offset)
 		if args[0] == "-time" {
 			fmt.Fprintf(out, " %d", r.Timestamp.UnixMilli())
 		}
-		fmt.Fprintf(out, " %s %s", quote(r.Key), quote(r.Value))
+		fmt.Fprintf(out, " %s %s", show(r.Key), show(r.Value))
 		for _, h := range r.Headers {
 			fmt.Fprintf(out, " %s=%s", h.Key, quote(h.Value))
 		}
 		fmt.Fprintln(out)
 	}
+}
+
+func hexadecimal(b []byte) string {
+	if b == nil {
+		return "null"
+	}
+	return fmt.Sprintf("%x", b)
 }
 
 func quote(b []byte) string {

@@ -114,7 +114,7 @@ func (f *partFlags) refuseForLines(formats sourceFormats, in input.Options, sepa
 }
 
 func (f *partFlags) refuseIdleTimeFlags(formats sourceFormats, times timestamp.Reader, problems *refusals) {
-	readsTimes := f.given("timestamp-field") || (f.given("timestamp") || formats.has(input.Envelope)) && !f.stampsNow()
+	readsTimes := f.schemasReadTimes || f.given("timestamp-field") || (f.given("timestamp") || formats.has(input.Envelope)) && !f.stampsNow()
 	for _, name := range []string{"time-format", "timezone"} {
 		problems.add(f.given(name) && !readsTimes, "--"+name+" cannot act: no time is read", "add --timestamp-field, or leave it out")
 	}

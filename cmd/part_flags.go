@@ -25,6 +25,9 @@ type partFlags struct {
 	keyFields, keep                 []string
 
 	valueField, timestampField, partitionField, topicField string
+
+	// schemasReadTimes is set before options is called.
+	schemasReadTimes bool
 }
 
 // A typedHeader is the text of -H or --header-field, which share one order.

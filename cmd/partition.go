@@ -19,6 +19,7 @@ import (
 	"kfeed/internal/partition"
 	"kfeed/internal/pipeline"
 	"kfeed/internal/problem"
+	"kfeed/internal/registry"
 )
 
 type partitionFlags struct {
@@ -27,6 +28,7 @@ type partitionFlags struct {
 	partitions int32
 	topic      string
 	rules      ruleFlags
+	schemas    schemaFlags
 	json       bool
 }
 
@@ -63,6 +65,7 @@ key has several, and a key that the partitioner ignores has "any". With
 	f.set.Int32Var(&f.partitions, "partitions", 0, "assume `N` partitions, and need no cluster")
 	f.set.StringVarP(&f.topic, "topic", "t", "", "ask the cluster how many partitions `TOPIC` has")
 	f.rules.addFlags(f.set)
+	f.schemas.addKeyFlags(f.set)
 	f.set.BoolVar(&f.json, "json", false, "print the result as JSON")
 	addSettingsFlags(command)
 	return command
@@ -74,15 +77,15 @@ func (a *app) partition(ctx context.Context, f *partitionFlags, texts []string) 
 		a.console.Warning(warning)
 	}
 	options, rulesErr := f.rules.options(cfg)
-	problems := []error{f.check(texts), rulesErr, settingsErr}
-	keys := make([][]byte, len(texts))
-	for i, text := range texts {
-		key, err := serializeArgument(serializers(cfg), f.topic, []byte(text))
-		if keys[i] = key; err != nil {
-			problems = append(problems, err)
+	job := pipeline.Job{Config: cfg, Topic: f.topic, Serde: serializers(cfg), Console: a.console}
+	flagsErr := errors.Join(f.check(texts), rulesErr, f.chooseSchema(&job), settingsErr)
+	if flagsErr == nil {
+		if err := job.ResolveSchemas(ctx); err != nil {
+			return err
 		}
 	}
-	if err := errors.Join(problems...); err != nil {
+	keys, keysErr := serializeKeys(&job, texts)
+	if err := errors.Join(flagsErr, keysErr); err != nil {
 		return err
 	}
 
@@ -107,6 +110,28 @@ func (a *app) partition(ctx context.Context, f *partitionFlags, texts []string) 
 	}
 	_, err = io.WriteString(a.stdout, result.text())
 	return stdoutProblem(err)
+}
+
+// chooseSchema only ever looks the key's schema up.
+func (f *partitionFlags) chooseSchema(job *pipeline.Job) error {
+	err := f.schemas.apply(job, schemaUse{keys: true})
+	job.Schemas.Permission = registry.Nothing
+	if key := &job.Schemas.Key; err == nil && f.topic == "" && job.Schemas.NeedsRegistry() && key.NamedByTopic() {
+		return problem.New(problem.Usage, "the key's subject is not known without a topic").WithHint("give --topic, --key-subject or --key-schema-id")
+	}
+	return err
+}
+
+func serializeKeys(job *pipeline.Job, texts []string) ([][]byte, error) {
+	var problems []error
+	keys := make([][]byte, len(texts))
+	for i, text := range texts {
+		key, err := serializeArgument(job.Serde, job.Topic, []byte(text))
+		if keys[i] = key; err != nil {
+			problems = append(problems, err)
+		}
+	}
+	return keys, errors.Join(problems...)
 }
 
 func (f *partitionFlags) check(keys []string) error {

@@ -95,10 +95,12 @@ func (a *app) newJob(f *produceFlags, args []string) (pipeline.Job, error) {
 	targetErr := f.target.apply(&job, args)
 	var formatErr, partsErr, stagesErr, routeErr, resultsErr error
 	job.Input, formatErr = f.format.options(job.Paths)
+	f.parts.schemasReadTimes = schemasReadTimes(cfg)
 	job.Extract, partsErr = f.parts.options(job.Paths, &job.Input)
 	job.Extract.Warn = extract.WarnOnce(a.console.Warning)
 	job.Intercept, stagesErr = f.stages.options()
-	serdeErr := applyFormats(&job, f.set)
+	use := schemaUse{keys: hasKeys(f.set), values: !job.Extract.Tombstone, inInput: inputHasSchema(&job), sandbox: f.target.sandbox}
+	serdeErr := errors.Join(applyFormats(&job, f.set), f.schemas.apply(&job, use))
 	job.Partitioner, routeErr = f.route.partitioner(cfg)
 	job.Report, resultsErr = f.results.options(cfg)
 	job.Report.Out, job.Report.Color = a.stdout, a.color
@@ -112,6 +114,15 @@ func (a *app) runJob(job pipeline.Job, inSandbox bool) (pipeline.Result, error) 
 	// A closed stdout must be a failed write, not the end of the process.
 	signal.Ignore(syscall.SIGPIPE)
 
+	if inSandbox && job.Schemas.NeedsRegistry() {
+		registry, err := sandbox.StartRegistry(0)
+		if err != nil {
+			return pipeline.Result{}, err
+		}
+		defer registry.Close()
+		job.Config.Registry = config.RegistrySettings{URLs: []string{registry.URL}}
+		a.console.Notef("sandbox: using a throwaway registry, which starts empty")
+	}
 	if inSandbox && !job.Offline {
 		box, err := sandbox.Start(sandbox.Options{Partitions: job.Create.Partitions, Discard: true})
 		if err != nil {

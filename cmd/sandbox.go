@@ -16,27 +16,31 @@ import (
 
 func (a *app) newSandboxCommand() *cobra.Command {
 	var options sandbox.Options
+	var registryPort uint16
 	command := &cobra.Command{
 		Use:   "sandbox",
-		Short: "Serve a throwaway cluster on loopback until interrupted",
-		Long: `Serve a throwaway cluster on loopback until interrupted, and print its address.
+		Short: "Serve a throwaway cluster and registry on loopback until interrupted",
+		Long: `Serve a throwaway cluster and schema registry on loopback until interrupted.
+The first line printed is the broker's address, and the second the registry's URL.
 
 It creates topics as they are asked for, and any Kafka client can use it. It is
-an imitation with one broker, whose records are deleted when it stops.`,
+an imitation with one broker, whose records are deleted when it stops. The
+registry calls every schema compatible.`,
 		Example: `  kfeed sandbox --port 19092 &
   echo hello | kfeed produce demo -b 127.0.0.1:19092
   kcat -C -e -b 127.0.0.1:19092 -t demo`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              func(*cobra.Command, []string) error { return a.serveSandbox(options) },
+		RunE:              func(*cobra.Command, []string) error { return a.serveSandbox(options, registryPort) },
 	}
 	flags := command.Flags()
 	flags.Uint16Var(&options.Port, "port", 0, "listen on this `PORT` of 127.0.0.1 (default: a free one)")
+	flags.Uint16Var(&registryPort, "registry-port", 0, "serve the registry on this `PORT` (default: a free one)")
 	flags.Int32Var(&options.Partitions, "partitions", sandbox.DefaultPartitions, "give each new topic `N` partitions")
 	return command
 }
 
-func (a *app) serveSandbox(options sandbox.Options) error {
+func (a *app) serveSandbox(options sandbox.Options, registryPort uint16) error {
 	if options.Partitions == 0 {
 		return problem.New(problem.Usage, "a sandbox's topics cannot have 0 partitions").
 			WithHint("give --partitions a number from 1 to %d", sandbox.MaxPartitions)
@@ -50,12 +54,17 @@ func (a *app) serveSandbox(options sandbox.Options) error {
 	defer signal.Stop(stop)
 	signal.Ignore(syscall.SIGPIPE)
 
+	registry, err := sandbox.StartRegistry(registryPort)
+	if err != nil {
+		return err
+	}
+	defer registry.Close()
 	box, err := sandbox.Start(options)
 	if err != nil {
 		return err
 	}
 	address := strings.Join(box.Addrs(), ",")
-	if _, err := fmt.Fprintln(a.stdout, address); err != nil {
+	if _, err := fmt.Fprintf(a.stdout, "%s\n%s\n", address, registry.URL); err != nil {
 		return errors.Join(problem.New(problem.Output, "cannot print the sandbox's address: %w", err), box.Close())
 	}
 	a.console.Notef("sandbox ready: try 'echo hello | kfeed produce demo -b %s'; Ctrl-C stops it and deletes its records", address)

@@ -27,14 +27,13 @@ const (
 
 // selectionFlags choose the schema of one part.
 type selectionFlags struct {
-	part                   serde.Part
 	file, subject, message string
 	id                     int32
 	version                string
 }
 
 func (f *schemaFlags) addFlags(flags *pflag.FlagSet) {
-	f.value.addFlags(flags, serde.Value)
+	f.value.addFlags(flags, string(serde.Value))
 	f.addKeyFlags(flags)
 	flags.BoolVar(&f.register, "register", false, "register a schema file even as a new version of its subject")
 	flags.BoolVar(&f.noRegister, "no-register", false, "register nothing, not even a new subject")
@@ -43,16 +42,14 @@ func (f *schemaFlags) addFlags(flags *pflag.FlagSet) {
 // addKeyFlags adds only what it takes to serialize a key.
 func (f *schemaFlags) addKeyFlags(flags *pflag.FlagSet) {
 	f.set = flags
-	f.key.addFlags(flags, serde.Key)
+	f.key.addFlags(flags, string(serde.Key))
 	flags.StringArrayVar(&f.protoPaths, "proto-path", nil, "look for a .proto file's imports in `FOLDER` too (repeatable)")
 	flags.Var(newChoice(&f.framing, "confluent", "none"), "framing", "what precedes a schema's encoding: the `FRAMING` confluent, or none")
 	flags.Var(newChoice(&f.avroJSON, "plain", "strict"), "avro-json", "read this `KIND` of JSON for Avro: plain, or the specification's strict")
 	flags.BoolVar(&f.ignoreUnknown, "ignore-unknown-fields", false, "drop the fields that the schema lacks")
 }
 
-func (f *selectionFlags) addFlags(flags *pflag.FlagSet, part serde.Part) {
-	f.part = part
-	name := string(part)
+func (f *selectionFlags) addFlags(flags *pflag.FlagSet, name string) {
 	flags.StringVar(&f.file, name+"-schema", "", "write "+name+"s under the schema in `FILE`; it is registered if its subject is new")
 	flags.Int32Var(&f.id, name+"-schema-id", 0, "write "+name+"s under the registry's schema `ID`")
 	flags.StringVar(&f.subject, name+"-subject", "", "find the "+name+"'s schema under `SUBJECT`, not TOPIC-"+name)

@@ -22,6 +22,7 @@ func TestMain(m *testing.M) {
 //	exits N kfeed ARG...       runs kfeed, and checks its exit code
 //	cluster TOPIC:PARTITIONS   starts a fake cluster, and sets KFEED_BROKERS
 //	consume TOPIC              prints a topic, a record a line (see consume)
+//	registry COMMAND ARG...    runs a fake schema registry (see registryCommand)
 //	printf FILE TEXT           writes TEXT, with Go's escapes, to FILE
 //	replace FILE OLD NEW       edits FILE, which must hold OLD
 func TestScripts(t *testing.T) {
@@ -37,6 +38,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "cluster": startCluster, "consume": consume, "printf": printf, "replace": replace,
+			"registry": registryCommand,
 		},
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"kfeed/internal/config"
+	"kfeed/internal/extract"
 	"kfeed/internal/pipeline"
 	"kfeed/internal/problem"
 	"kfeed/internal/serde"
@@ -24,13 +25,18 @@ func applyFormats(job *pipeline.Job, flags *pflag.FlagSet) error {
 	var refusals refusals
 	refusals.add(flags.Changed("key-format") && !hasKeys(flags), "--key-format cannot act: the records have no keys", keySourcesHint)
 	refusals.add(flags.Changed("value-format") && parts.Tombstone, "--value-format cannot act: --tombstone sends null values", "give one of them")
-	isKey := func(marker []byte) bool { return bytes.Equal(marker, parts.Key) }
-	if !slices.ContainsFunc(parts.NullMarkers, isKey) {
-		if _, err := serializeArgument(job.Serde, job.Topic, parts.Key); err != nil {
-			refusals = append(refusals, err.At("--key"))
-		}
+	if _, err := serializeArgument(job.Serde, job.Topic, fixedKey(parts)); err != nil {
+		refusals = append(refusals, err.At("--key"))
 	}
 	return refusals.err()
+}
+
+// fixedKey is the text of -k, or nil if that is missing or stands for null.
+func fixedKey(parts *extract.Options) []byte {
+	if slices.ContainsFunc(parts.NullMarkers, func(marker []byte) bool { return bytes.Equal(marker, parts.Key) }) {
+		return nil
+	}
+	return parts.Key
 }
 
 func serializers(cfg *config.Config) serde.Options {
@@ -44,6 +50,11 @@ func serializeArgument(options serde.Options, topic string, text []byte) ([]byte
 		return nil, problem.New(problem.Usage, "%w", err).WithHint("%s", err.Hint)
 	}
 	return key, nil
+}
+
+// schemasReadTimes reports whether a format may read fields as dates and times.
+func schemasReadTimes(cfg *config.Config) bool {
+	return slices.ContainsFunc([]serde.Format{serde.Avro, serde.Protobuf}, func(f serde.Format) bool { return f == cfg.KeyFormat || f == cfg.ValueFormat })
 }
 
 // hasKeys reports whether the flags of produce give any record a key.

@@ -20,9 +20,9 @@ type RegistrySettings struct {
 	SchemaID                   int // below 1 if none
 	KeyStrategy, ValueStrategy registry.Strategy
 
-	// The rules fold these into Username and Password.
-	source                credentialsSource
-	userInfo, urlUserInfo Secret
+	// The rules fold these into Username, Password and Token.
+	source                       credentialsSource
+	userInfo, urlUserInfo, token Secret
 }
 
 // The settings of the registry.
@@ -75,7 +75,7 @@ func registrySettings(r *RegistrySettings) []*setting {
 		help:  "the registry's credentials, as USER:PASSWORD",
 	}, {
 		name:  bearerToken,
-		value: secret{&r.Token},
+		value: secret{&r.token},
 		help:  "a bearer token for the registry",
 	}, {
 		name: RegistryCA, flag: "registry-ca",
@@ -143,7 +143,7 @@ func (c *Config) chooseRegistryCredentials() {
 	}{
 		{registryUsername, r.Username != "", true},
 		{basicUserInfo, r.userInfo.text != "", r.source != fromURL},
-		{bearerToken, r.Token.text != "", true},
+		{bearerToken, r.token.text != "", true},
 		{RegistryURL, r.urlUserInfo.text != "", r.source != fromUserInfo},
 	} {
 		switch {
@@ -162,9 +162,6 @@ func (c *Config) chooseRegistryCredentials() {
 	if r.Password.text != "" && r.Username == "" {
 		c.warn(usage("%s has no effect without a user name", c.origins[registryPassword].Place).WithHint("give --registry-username"))
 	}
-	if chosen != bearerToken {
-		r.Token = Secret{}
-	}
 	switch chosen {
 	case registryUsername:
 		if r.Password.text == "" {
@@ -179,6 +176,7 @@ func (c *Config) chooseRegistryCredentials() {
 	case RegistryURL:
 		r.Username, r.Password.text, _ = strings.Cut(r.urlUserInfo.text, ":")
 	case bearerToken:
+		r.Token = r.token
 	default:
 		if r.source == fromUserInfo {
 			c.refuse(usage("%s, but %s is not set", c.Describe(basicSource), basicUserInfo).WithHint("set it to USER:PASSWORD"))

@@ -69,7 +69,7 @@ func Run(job Job) (Result, error) {
 		return Result{}, err
 	}
 	defer r.client.Close()
-	if err := r.connect(); err != nil {
+	if err := r.start(); err != nil {
 		if signal := r.ending.snapshot().signal; signal != 0 {
 			return Result{Signal: signal}, nil
 		}

@@ -25,10 +25,17 @@ type Selection struct {
 	Options schema.Options
 	// Spelling is how the part's text is to be taken.
 	Spelling Spelling
+	// Fixed, unless nil, is every record's text. It is tried before anything is registered.
+	Fixed []byte
 }
 
 // Chosen reports whether anything but the subject's latest schema is asked for.
 func (s *Selection) Chosen() bool { return s.Source != nil || s.ID != 0 || s.Version != 0 }
+
+// NamedByTopic reports whether the schema's subject holds the topic's name.
+func (s *Selection) NamedByTopic() bool {
+	return s.ID == 0 && s.Subject == "" && s.Strategy != registry.ByRecord
+}
 
 // A Spelling says how the text of a key or value becomes the JSON that a schema reads.
 type Spelling uint8
@@ -70,5 +77,5 @@ func (o *SchemaOptions) NeedsRegistry() bool {
 }
 
 func (o *SchemaOptions) needsRegistry(s *Selection) bool {
-	return s.Format.HasSchema() && (s.Source == nil || o.Framing == Confluent)
+	return s.Format.HasSchema() && (s.Source == nil && !s.Encoded || o.Framing == Confluent)
 }

@@ -1,0 +1,102 @@
+package serde
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"kfeed/internal/jsonscan"
+	"kfeed/internal/problem"
+	"kfeed/internal/record"
+	"kfeed/internal/serde/schema"
+)
+
+// A framed encoder writes a header, and then text under one schema.
+type framed struct {
+	part     Part
+	format   Format
+	header   []byte
+	body     schema.Encoder // nil if the text is encoded already
+	spelling Spelling
+	cells    schema.Strings
+
+	scanner jsonscan.Scanner
+	quoted  []byte
+}
+
+func (r *resolver) newEncoder(codec schema.Codec, header []byte) *framed {
+	e := &framed{part: r.part, format: r.Format, header: header, spelling: r.Spelling, cells: schema.Cells}
+	if !r.Encoded {
+		e.body = codec.NewEncoder()
+	}
+	if r.schemas.options.NullsMarked {
+		e.cells = schema.CellsWithNulls
+	}
+	if codec.TakesObject() && e.spelling == AsMember {
+		e.spelling = AsJSON
+	}
+	return e
+}
+
+func (e *framed) Encode(chunk *record.Chunk, text []byte) ([]byte, *problem.Error) {
+	start := len(chunk.Scratch)
+	out := append(chunk.Scratch, e.header...)
+	if e.body == nil {
+		chunk.Scratch = append(out, text...)
+		return chunk.Since(start), nil
+	}
+	text, strings, err := e.toJSON(chunk.Content, text)
+	if err != nil {
+		return nil, err
+	}
+	if out, err = e.body.Append(out, text, strings); err != nil {
+		if e.part == Key {
+			err = err.At("the key").WithCause("the key: " + err.Cause)
+		}
+		return nil, err
+	}
+	chunk.Scratch = out
+	return chunk.Since(start), nil
+}
+
+// toJSON returns text as valid JSON, and what the strings in that stand for.
+func (e *framed) toJSON(content record.Content, text []byte) ([]byte, schema.Strings, *problem.Error) {
+	switch {
+	case e.spelling == AsWord || e.spelling == AsWordOrJSON && isWord(text):
+		var err error
+		if e.quoted, err = jsontext.AppendQuote(e.quoted[:0], text); err != nil {
+			return nil, 0, e.refuse(text, errNotUTF8)
+		}
+		return e.quoted, schema.CellsWithNulls, nil
+	case e.spelling == AsWordOrJSON:
+		content = record.Text // whatever the value is, this came from no field
+	case e.spelling == AsMember:
+		nameEnd, _ := e.scanner.End(text[1:])
+		text = text[len("{")+nameEnd+len(":") : len(text)-len("}")]
+	}
+	switch {
+	case content == record.Cells:
+		return text, e.cells, nil
+	case content == record.JSON || e.scanner.Scan(text):
+		return text, schema.Literal, nil
+	}
+	if err := checkJSON(text); err != nil {
+		return nil, 0, e.refuse(text, err)
+	}
+	return nil, 0, e.refuse(text, errTooDeep)
+}
+
+var errTooDeep = errors.New("it is nested too deeply")
+
+func isWord(text []byte) bool {
+	text = bytes.TrimLeft(text, " \t")
+	return len(text) == 0 || text[0] != '{' && text[0] != '[' && text[0] != '"'
+}
+
+func (e *framed) refuse(text []byte, err error) *problem.Error {
+	return problem.New(problem.Input, "the %s %.40q is not JSON: %w", e.part, text, err).
+		WithCause(fmt.Sprintf("the %s is not JSON", e.part)).
+		WithHint("--%s-format %s reads JSON: mend it, or name the input's --format, such as csv", e.part, e.format)
+}

@@ -1,0 +1,43 @@
+package serde
+
+import (
+	"bytes"
+	"os"
+
+	"kfeed/internal/problem"
+	"kfeed/internal/registry"
+	"kfeed/internal/serde/avro"
+	"kfeed/internal/serde/jsonschema"
+	"kfeed/internal/serde/protobuf"
+	"kfeed/internal/serde/schema"
+)
+
+var languages = map[Format]struct {
+	kind    registry.Type
+	compile func(schema.Source, schema.Options) (schema.Codec, *problem.Error)
+}{
+	Avro:       {registry.Avro, avro.Compile},
+	Protobuf:   {registry.Protobuf, protobuf.Compile},
+	JSONSchema: {registry.JSONSchema, jsonschema.Compile},
+}
+
+func formatOf(kind registry.Type) Format {
+	for format, language := range languages {
+		if language.kind == kind {
+			return format
+		}
+	}
+	return Bytes
+}
+
+// LoadSchema reads a schema file, and for Protobuf all that it imports.
+func LoadSchema(format Format, path string, importDirs []string) (schema.Source, *problem.Error) {
+	if format == Protobuf {
+		return protobuf.Load(path, importDirs)
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return schema.Source{}, problem.New(problem.Usage, "cannot read the schema: %w", err)
+	}
+	return schema.Source{Name: path, Text: string(bytes.TrimPrefix(text, []byte("\ufeff")))}, nil
+}
