@@ -10,6 +10,8 @@ import (
 
 	"kfeed/internal/extract"
 	"kfeed/internal/input"
+	"kfeed/internal/pipeline"
+	"kfeed/internal/serde"
 )
 
 // formatFlags say how the input is cut into records.
@@ -115,4 +117,19 @@ func (f *formatFlags) idleFlags(paths []string) (problems refusals) {
 		}
 	}
 	return problems
+}
+
+// takeInputSchema lets container files bring the schema of Avro values for which
+// no other was chosen.
+func takeInputSchema(job *pipeline.Job, problems *refusals) {
+	value := &job.Schemas.Value
+	value.Encoded = value.Format == serde.Avro && !value.Chosen()
+	problems.add(value.Encoded && len(formatsOf(job.Paths, job.Input.Format)) > 1,
+		"only some of the inputs are Avro container files, which bring their own schema",
+		"send them in separate runs, or convert all to one schema with --value-schema or --value-schema-version")
+}
+
+// inputHasSchema reports whether the values are whole datums of container files.
+func inputHasSchema(job *pipeline.Job) bool {
+	return formatsOf(job.Paths, job.Input.Format).has(input.Avro) && job.Extract.ValueField == ""
 }
