@@ -42,9 +42,11 @@ func (r *resolver) newEncoder(codec schema.Codec, header []byte) *framed {
 
 func (e *framed) Encode(chunk *record.Chunk, text []byte) ([]byte, *problem.Error) {
 	start := len(chunk.Scratch)
-	out := append(chunk.Scratch, e.header...)
+	out := chunk.Scratch
+	out = append(out, e.header...)
 	if e.body == nil {
-		chunk.Scratch = append(out, text...)
+		out = append(out, text...)
+		chunk.Scratch = out
 		return chunk.Since(start), nil
 	}
 	text, strings, err := e.toJSON(chunk.Content, text)
