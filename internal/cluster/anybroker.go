@@ -82,7 +82,7 @@ func (c *Client) ProducerID(ctx context.Context) (id int64, epoch int16, _ *prob
 		return 0, 0, problem.New(problem.Denied, "not allowed to write idempotently").
 			WithHint("ask for the WRITE permission on the topic; before Kafka 2.8, also IDEMPOTENT_WRITE on the cluster")
 	case resp.ErrorCode != 0:
-		return 0, 0, codeProblem("the cluster gave no producer ID", resp.ErrorCode, "")
+		return 0, 0, CodeProblem("the cluster gave no producer ID", resp.ErrorCode, "")
 	}
 	return resp.ProducerID, resp.ProducerEpoch, nil
 }

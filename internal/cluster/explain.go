@@ -19,7 +19,7 @@ import (
 // explain says why a request to a broker got no answer.
 func explain(broker string, err error) *problem.Error {
 	if code, ok := errors.AsType[*kerr.Error](err); ok {
-		return codeProblem(broker, code.Code, "")
+		return CodeProblem(broker, code.Code, "")
 	}
 	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
 		return problem.New(problem.Unreachable, "cannot look up %s: %s", lookup.Name, lookup.Err)
@@ -54,8 +54,8 @@ func isDialFailure(err error) bool {
 	return ok && op.Op == "dial" && !op.Timeout()
 }
 
-// codeProblem explains one of Kafka's error codes.
-func codeProblem(what string, code int16, message string) *problem.Error {
+// CodeProblem explains one of Kafka's error codes.
+func CodeProblem(what string, code int16, message string) *problem.Error {
 	kind := problem.Refused
 	switch err := kerr.TypedErrorForCode(code); {
 	case err.Retriable, err == kerr.RebootstrapRequired:

@@ -154,7 +154,7 @@ func (c *Client) lookUp(ctx context.Context, name string) (_ Topic, _ *problem.E
 		return Topic{}, problem.New(problem.Denied, "not allowed to see topic %q", name).
 			WithHint("ask for the WRITE permission on it, which includes DESCRIBE"), true
 	default:
-		err := codeProblem(fmt.Sprintf("topic %q", name), topic.Code, "")
+		err := CodeProblem(fmt.Sprintf("topic %q", name), topic.Code, "")
 		return Topic{}, err, err.Kind != problem.Unreachable
 	}
 }
@@ -171,7 +171,7 @@ func (c *Client) createTopic(ctx context.Context, name string, shape NewTopic) (
 			return false, nil
 		}
 		if t.ErrorCode != 0 {
-			return false, codeProblem(fmt.Sprintf("cannot create topic %q", name), t.ErrorCode, Text(t.ErrorMessage)).
+			return false, CodeProblem(fmt.Sprintf("cannot create topic %q", name), t.ErrorCode, Text(t.ErrorMessage)).
 				WithHint("see --partitions and --replication-factor; creating needs the CREATE permission")
 		}
 	}

@@ -37,7 +37,7 @@ func (c *Client) TopicConfig(ctx context.Context, name string) (TopicConfig, *pr
 	values := map[string]string{}
 	for _, r := range resp.Resources {
 		if r.ErrorCode != 0 {
-			return TopicConfig{}, codeProblem(fmt.Sprintf("cannot read the settings of topic %q", name), r.ErrorCode, Text(r.ErrorMessage))
+			return TopicConfig{}, CodeProblem(fmt.Sprintf("cannot read the settings of topic %q", name), r.ErrorCode, Text(r.ErrorMessage))
 		}
 		for _, entry := range r.Configs {
 			values[entry.Name] = Text(entry.Value)
