@@ -23,6 +23,7 @@ type formatFlags struct {
 	keepEmpty           bool
 
 	separator, nullCell string
+	noQuotes            bool
 	skipRows            int
 	columns, types      []string
 }
@@ -35,6 +36,7 @@ func (f *formatFlags) addFlags(flags *pflag.FlagSet) {
 	flags.StringVarP(&f.delimiter, "delimiter", "D", "", "end records at `SEP`, not at LF or CRLF; takes escapes such as \\t and \\x00")
 	flags.BoolVar(&f.keepEmpty, "keep-empty", false, "send empty lines too")
 	flags.StringVar(&f.separator, "separator", "", "CSV: the `CHAR` between cells, if not the one that the header shows")
+	flags.BoolVar(&f.noQuotes, "no-quotes", false, "CSV: no cell is quoted, so a quote is text like any other")
 	flags.IntVar(&f.skipRows, "skip-rows", 0, "CSV: pass over `N` rows above the header")
 	flags.StringSliceVar(&f.columns, "columns", nil, "CSV: the `NAMES` of the columns, as in id,name, for a file with no header")
 	flags.StringSliceVar(&f.types, "types", nil, "CSV: type cells by `COLUMN=TYPE,...`; the types are "+input.TypeNames())
@@ -59,7 +61,7 @@ func (f *formatFlags) options(paths []string) (input.Options, error) {
 }
 
 func (f *formatFlags) csvOptions(problems *refusals) input.CSVOptions {
-	csv := input.CSVOptions{SkipRows: f.skipRows}
+	csv := input.CSVOptions{SkipRows: f.skipRows, NoQuotes: f.noQuotes}
 	problems.add(f.skipRows < 0, "--skip-rows cannot be negative", "give the number of rows above the header")
 	if f.set.Changed("null-cell") {
 		csv.NullCell = &f.nullCell
@@ -100,7 +102,7 @@ func (f *formatFlags) idleFlags(paths []string) (problems refusals) {
 		formats []input.Format
 	}{
 		{[]string{"delimiter", "keep-empty"}, []input.Format{input.Lines, input.JSONLines}},
-		{[]string{"separator", "skip-rows", "columns", "types", "null-cell"}, []input.Format{input.CSV, input.TSV}},
+		{[]string{"separator", "no-quotes", "skip-rows", "columns", "types", "null-cell"}, []input.Format{input.CSV, input.TSV}},
 		{[]string{"encoding"}, []input.Format{input.Lines, input.JSONLines, input.JSON, input.CSV, input.TSV, input.Envelope}},
 	} {
 		var names []string

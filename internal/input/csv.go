@@ -22,6 +22,8 @@ type CSVOptions struct {
 	Types   []ColumnType
 	// NullCell, unless it is nil, is the only cell that is null.
 	NullCell *string
+	// NoQuotes makes a quote a character like any other.
+	NoQuotes bool
 }
 
 // titleReach is how many rows below a one-name header can show it to be a title.
@@ -49,6 +51,7 @@ type csvParser struct {
 
 func newCSVParser(out *sink) *csvParser {
 	p := &csvParser{out: out, options: &out.options.CSV, line: 1}
+	p.noQuotes, p.scanner.noQuotes = p.options.NoQuotes, p.options.NoQuotes
 	p.setSeparator(p.options.Separator)
 	return p
 }
@@ -109,7 +112,7 @@ func (p *csvParser) takeRow(row []byte) (err error) {
 	return err
 }
 
-const quoteHint = `close the quote; inside a quoted cell, write a quote as ""`
+const quoteHint = `close the quote; inside a quoted cell, write a quote as ""; if the file does not quote its cells, add --no-quotes`
 
 // cut splits a row into p.cells, and reports whether they are plain.
 func (p *csvParser) cut(row []byte) (plain bool, fault *problem.Error) {

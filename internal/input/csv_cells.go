@@ -15,7 +15,8 @@ type splitter struct {
 	cells    [][]byte
 	unquoted []byte
 	// spaced says that a space belongs to each separator, as in "a, b".
-	spaced bool
+	spaced   bool
+	noQuotes bool
 }
 
 // splitPlain splits a row, eight bytes at a time, if it is ASCII with nothing
@@ -61,7 +62,7 @@ func (s *splitter) split(row []byte, separates *[256]bool) bool {
 	}
 	for i := 0; i <= len(row) && len(s.cells) <= maxCells; i++ {
 		start := i
-		if i = skipPadding(i); i < len(row) && row[i] == '"' {
+		if i = skipPadding(i); i < len(row) && row[i] == '"' && !s.noQuotes {
 			i = skipPadding(i + 1 + s.unquote(row[i+1:]))
 			if i < len(row) && !separates[row[i]] {
 				return false

@@ -128,7 +128,7 @@ func (p *csvParser) readHeader(row []byte) *problem.Error {
 func (p *csvParser) findSeparator(row []byte) *problem.Error {
 	var counts [256]int
 	for i, piece := range bytes.Split(row, []byte{'"'}) {
-		for j := 0; i%2 == 0 && j < len(piece); j++ {
+		for j := 0; (i%2 == 0 || p.noQuotes) && j < len(piece); j++ {
 			counts[piece[j]]++
 		}
 	}

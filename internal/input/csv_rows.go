@@ -16,6 +16,7 @@ const (
 // row arrives.
 type rowScanner struct {
 	separates [256]bool
+	noQuotes  bool
 	// lineEnd is LF or CR, as the first row shows; until then, 0.
 	lineEnd byte
 
@@ -28,7 +29,7 @@ type rowScanner struct {
 // scan returns the index of the byte that ends the row at the start of data, or -1.
 func (s *rowScanner) scan(data []byte) int {
 	if s.scanned == 0 && s.state == atCellStart && s.lineEnd != 0 {
-		if end := bytes.IndexByte(data, s.lineEnd); end >= 0 && s.closesItsQuotes(data[:end]) {
+		if end := bytes.IndexByte(data, s.lineEnd); end >= 0 && (s.noQuotes || s.closesItsQuotes(data[:end])) {
 			return end
 		}
 	}
@@ -44,7 +45,7 @@ func (s *rowScanner) scan(data []byte) int {
 			}
 		case s.separates[c]:
 			state = atCellStart
-		case c == '"' && state != inBareCell:
+		case c == '"' && state != inBareCell && !s.noQuotes:
 			state = inQuotes
 		case c == '\n' || c == '\r':
 			if s.lineEnd == 0 && !s.learnLineEnd(data[i:]) {
