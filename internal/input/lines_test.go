@@ -109,26 +109,42 @@ func TestFramingAgreesWithSplitHoweverInputArrives(t *testing.T) {
 		pieces := rapid.SliceOf(rapid.StringMatching(`[ab\r\n]{1,12}`)).Draw(t, "reads")
 		delimiter := rapid.SampledFrom([]string{"", "a", "aa", "aba", "\r\n"}).Draw(t, "delimiter")
 		limit := rapid.IntRange(1, 12).Draw(t, "limit")
+		checkLines(t, pieces, delimiter, limit)
+	})
+}
 
-		text, separator := strings.Join(pieces, ""), delimiter
-		if delimiter == "" {
-			text, separator = strings.ReplaceAll(text, "\r\n", "\n"), "\n"
+// checkLines compares us with strings.Split, for input that arrives in pieces.
+func checkLines(t failer, pieces []string, delimiter string, limit int) {
+	text, separator := strings.Join(pieces, ""), delimiter
+	if delimiter == "" {
+		text, separator = strings.ReplaceAll(text, "\r\n", "\n"), "\n"
+	}
+	want := strings.Split(text, separator)
+	if last := len(want) - 1; want[last] == "" {
+		want = want[:last]
+	}
+	for i, line := range want {
+		if len(line) > limit {
+			want[i] = tooLarge(len(line), limit)
 		}
-		want := strings.Split(text, separator)
-		if last := len(want) - 1; want[last] == "" {
-			want = want[:last]
-		}
-		for i, line := range want {
-			if len(line) > limit {
-				want[i] = tooLarge(len(line), limit)
-			}
-		}
-		var reads []io.Reader
-		for _, piece := range pieces {
-			reads = append(reads, strings.NewReader(piece))
-		}
-		options := Options{Delimiter: []byte(delimiter), KeepEmpty: true, MaxRecordSize: limit}
-		expect(t, openStream(t, io.MultiReader(reads...), options), want)
+	}
+	var reads []io.Reader
+	for _, piece := range pieces {
+		reads = append(reads, strings.NewReader(piece))
+	}
+	options := Options{Delimiter: []byte(delimiter), KeepEmpty: true, MaxRecordSize: limit}
+	expect(t, openStream(t, io.MultiReader(reads...), options), want)
+}
+
+func FuzzLines(f *testing.F) {
+	f.Add("a\r\n\nlong line\r", "\nb", "", uint8(3))
+	f.Add("1ab", "aba2ab", "aba", uint8(0))
+	f.Add("\xff\xfea\x00", "\n\x00\x3d\xd8", "\x00", uint8(9))
+	f.Fuzz(func(t *testing.T, first, second, delimiter string, size uint8) {
+		limit := int(size) + 1
+		// A first byte of its own keeps the text from being a byte-order mark or compressed.
+		checkLines(t, []string{"x" + first, second}, delimiter, limit)
+		_, _ = frame(t, strings.NewReader(first+second), Options{Format: Lines, Delimiter: []byte(delimiter), MaxRecordSize: limit})
 	})
 }
 
