@@ -19,6 +19,8 @@ type TopicConfig struct {
 	MinInSyncReplicas int
 	LogAppendTime     bool
 	Compacted         bool
+	// Compression is compression.type: a codec, "uncompressed" or "producer".
+	Compression string
 	// Retention is the age at which records are deleted, or 0 if they never are.
 	Retention time.Duration
 }
@@ -58,5 +60,6 @@ func (c *Client) TopicConfig(ctx context.Context, name string) (TopicConfig, *pr
 		MinInSyncReplicas: number("min.insync.replicas"),
 		LogAppendTime:     values["message.timestamp.type"] == "LogAppendTime",
 		Compacted:         strings.Contains(values["cleanup.policy"], "compact"),
+		Compression:       values["compression.type"],
 	}, nil
 }

@@ -35,6 +35,9 @@ func isMissing(err error) bool {
 // IsForbidden reports whether the registry knows the user, and denied them one thing.
 func IsForbidden(err error) bool { return status(err) == http.StatusForbidden }
 
+// IsUnauthorized reports whether the registry wants credentials, or other ones.
+func IsUnauthorized(err error) bool { return status(err) == http.StatusUnauthorized }
+
 func isTLS(err error) bool {
 	_, unverified := errors.AsType[*tls.CertificateVerificationError](err)
 	_, garbled := errors.AsType[tls.RecordHeaderError](err)
@@ -70,7 +73,8 @@ func (c *Client) explain(err error, doing string) *problem.Error {
 		if c.options.Username == "" && c.options.Token == "" {
 			complaint = "wants credentials"
 		}
-		return problem.New(problem.Denied, "the registry at %s %s", where, complaint).
+		// %.0w keeps the refusal for IsUnauthorized, and prints none of it.
+		return problem.New(problem.Denied, "the registry at %s %s%.0w", where, complaint, err).
 			WithHint("check --registry-username and KFEED_REGISTRY_PASSWORD, basic.auth.user.info or bearer.auth.token")
 	case code == http.StatusForbidden:
 		return problem.New(problem.Denied, "the registry at %s does not allow you to %s: %.400w", where, doing, err).
