@@ -13,7 +13,10 @@ import (
 
 const defaultPort = "9092"
 
-type brokerList struct{ to *[]string }
+type brokerList struct {
+	to       *[]string
+	listener *protocol
+}
 
 func (b brokerList) String() string  { return strings.Join(*b.to, ",") }
 func (b brokerList) plain() any      { return *b.to }
@@ -25,6 +28,7 @@ func (b brokerList) set(text string) *problem.Error {
 		return usage("a broker's address cannot hold a user name").WithHint("give %s", b.accepts())
 	}
 	var brokers []string
+	*b.listener = 0
 	for typed := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }) {
 		address, p := b.parseAddress(typed)
 		if p != nil {
@@ -45,9 +49,10 @@ func (b brokerList) parseAddress(typed string) (string, *problem.Error) {
 	address := typed
 	// Addresses are often copied from a broker's listeners, or from a URL.
 	if scheme, rest, ok := strings.Cut(typed, "://"); ok {
-		if !slices.Contains([]string{"plaintext", "kafka", "tcp"}, strings.ToLower(scheme)) {
-			return "", usage("%q asks for %s, which is not supported", typed, scheme).
-				WithHint("give the host:port of a PLAINTEXT listener")
+		if i := slices.Index(protocolNames, strings.ToUpper(scheme)); i >= 0 {
+			*b.listener |= protocol(i)
+		} else if !slices.Contains([]string{"kafka", "tcp"}, strings.ToLower(scheme)) {
+			return "", usage("%q asks for %s, which is not supported", typed, scheme).WithHint("give the host:port of a Kafka listener")
 		}
 		address = strings.TrimSuffix(rest, "/")
 	}
@@ -63,6 +68,45 @@ func (b brokerList) parseAddress(typed string) (string, *problem.Error) {
 		return "", usage("%q has no valid port", typed).WithHint("give a port from 1 to 65535, or none for %s", defaultPort)
 	}
 	return net.JoinHostPort(host, strconv.FormatUint(number, 10)), nil
+}
+
+type brokerMap struct{ to *map[string]string }
+
+func (m brokerMap) String() string { return strings.Join(m.pairs(), ",") }
+func (m brokerMap) plain() any     { return m.pairs() }
+func (m brokerMap) accepts() string {
+	return "ADVERTISED=REACHABLE, such as kafka:9092=localhost:19092"
+}
+
+func (m brokerMap) pairs() []string {
+	pairs := []string{}
+	for from, to := range *m.to {
+		pairs = append(pairs, from+"="+to)
+	}
+	slices.Sort(pairs)
+	return pairs
+}
+
+func (m brokerMap) set(text string) *problem.Error {
+	routes := map[string]string{}
+	for _, pair := range splitList(text) {
+		sides := strings.Split(pair, "=")
+		if len(sides) != 2 || strings.Contains(pair, "@") {
+			return usage("item %d is not two addresses with = between", len(routes)+1).WithHint("give %s", m.accepts())
+		}
+		for i, side := range sides {
+			var p *problem.Error
+			if sides[i], p = (brokerList{listener: new(protocol)}).parseAddress(strings.TrimSpace(side)); p != nil {
+				return p
+			}
+		}
+		if earlier, ok := routes[sides[0]]; ok && earlier != sides[1] {
+			return usage("%s leads to both %s and %s", sides[0], earlier, sides[1]).WithHint("give one of them")
+		}
+		routes[sides[0]] = sides[1]
+	}
+	*m.to = routes
+	return nil
 }
 
 // isHost refuses a bare number, which is a port without its host.

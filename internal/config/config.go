@@ -157,17 +157,20 @@ func (c *Config) defaultLayer() layer {
 func (c *Config) apply(l layer) {
 	for _, e := range l.entries {
 		s, spelling := c.lookup(e.property)
-		e.text = strings.TrimSpace(e.text)
 		switch {
 		case s == nil:
 			c.judgeForeign(e)
 		case c.origins[s.name].Source <= l.source:
-			c.assign(s, spelling, e, l.source)
+			c.assign(s, spelling, e, l)
 		}
 	}
 }
 
-func (c *Config) assign(s *setting, spelling alias, e entry, source Source) {
+func (c *Config) assign(s *setting, spelling alias, e entry, l layer) {
+	source := l.source
+	if _, verbatim := s.value.(secret); !verbatim {
+		e.text = strings.TrimSpace(e.text)
+	}
 	before, earlier := s.value.String(), c.origins[s.name]
 	var p *problem.Error
 	if spelling.translate != nil {
@@ -175,6 +178,12 @@ func (c *Config) assign(s *setting, spelling alias, e entry, source Source) {
 	}
 	if p == nil {
 		p = s.value.set(e.text)
+	}
+	if v, ok := s.value.(placed); ok {
+		v.givenAt(e.place, l.dir)
+	}
+	if s.name == jaasConfig {
+		c.loginDir = l.dir
 	}
 	switch {
 	case p != nil:

@@ -14,6 +14,7 @@ import (
 type layer struct {
 	source  Source
 	entries []entry
+	dir     string // where its relative paths start, if not in the working folder
 }
 
 type entry struct {
@@ -65,7 +66,7 @@ type flagText struct {
 
 func newFlagText(s *setting) *flagText {
 	_, isBool := s.value.(boolean)
-	_, isList := s.value.(brokerList)
+	isList := s.name == Brokers || s.name == BrokerMap
 	return &flagText{isBool: isBool, isList: isList}
 }
 

@@ -1,8 +1,10 @@
 package config
 
 import (
+	"slices"
 	"strings"
 
+	"kfeed/internal/credentials"
 	"kfeed/internal/problem"
 	"kfeed/internal/registry"
 )
@@ -14,7 +16,7 @@ type RegistrySettings struct {
 	Username        string
 	Password, Token Secret
 
-	CAFile, CertificateFile, KeyFile string
+	TLS credentials.TLS // Enabled is unset: each URL decides
 
 	AutoRegister, UseLatest    Optional[bool]
 	SchemaID                   int // below 1 if none
@@ -27,15 +29,12 @@ type RegistrySettings struct {
 
 // The settings of the registry.
 const (
-	RegistryURL         Name = "schema.registry.url"
-	RegistryCA          Name = "schema.registry.ssl.ca.location"
-	RegistryCertificate Name = "schema.registry.ssl.certificate.location"
-	RegistryKey         Name = "schema.registry.ssl.key.location"
-	AutoRegister        Name = "auto.register.schemas"
-	UseLatest           Name = "use.latest.version"
-	UseSchemaID         Name = "use.schema.id"
-	KeyStrategy         Name = "key.subject.name.strategy"
-	ValueStrategy       Name = "value.subject.name.strategy"
+	RegistryURL   Name = "schema.registry.url"
+	AutoRegister  Name = "auto.register.schemas"
+	UseLatest     Name = "use.latest.version"
+	UseSchemaID   Name = "use.schema.id"
+	KeyStrategy   Name = "key.subject.name.strategy"
+	ValueStrategy Name = "value.subject.name.strategy"
 
 	registryUsername Name = "schema.registry.username"
 	registryPassword Name = "schema.registry.password"
@@ -53,7 +52,7 @@ const (
 )
 
 func registrySettings(r *RegistrySettings) []*setting {
-	settings := []*setting{{
+	access := []*setting{{
 		name: RegistryURL, flag: "registry",
 		value: urlList{&r.URLs, &r.urlUserInfo},
 		help:  "the schema registry's `URL`, or several, separated by commas",
@@ -77,19 +76,11 @@ func registrySettings(r *RegistrySettings) []*setting {
 		name:  bearerToken,
 		value: secret{&r.token},
 		help:  "a bearer token for the registry",
-	}, {
-		name: RegistryCA, flag: "registry-ca",
-		value: text{&r.CAFile},
-		help:  "trust the certificates in this PEM `FILE` for the registry, not the system's",
-	}, {
-		name:  RegistryCertificate,
-		value: text{&r.CertificateFile},
-		help:  "a PEM file with the client certificate for the registry",
-	}, {
-		name:  RegistryKey,
-		value: text{&r.KeyFile},
-		help:  "a PEM file with its key, unless the certificate's file holds that too",
-	}, {
+	}}
+	tls := tlsSettings(&r.TLS, registryPrefix)
+	ca := named(tls, registryPrefix+tlsCA)
+	ca.flag, ca.mirror, ca.help = "registry-ca", false, "trust the certificates in this `FILE` for the registry, not the system's"
+	settings := slices.Concat(reaching(theRegistry, append(access, tls...)), []*setting{{
 		name:  AutoRegister,
 		value: optional{boolean{&r.AutoRegister.Value}, &r.AutoRegister.Set, "new subjects"},
 		help:  "true acts as --register, and false as --no-register",
@@ -109,8 +100,8 @@ func registrySettings(r *RegistrySettings) []*setting {
 		name: KeyStrategy, flag: "key-subject-strategy",
 		value: newStrategy(&r.KeyStrategy), byDefault: "topic",
 		help: "name the key's subject by this `STRATEGY`",
-	}}
-	const prefix = "schema.registry."
+	}})
+	const prefix = string(registryPrefix)
 	for _, s := range settings {
 		s.folded = true
 		if !strings.HasPrefix(string(s.name), prefix) {
@@ -142,9 +133,9 @@ func (c *Config) chooseRegistryCredentials() {
 		given, allowed bool
 	}{
 		{registryUsername, r.Username != "", true},
-		{basicUserInfo, r.userInfo.text != "", r.source != fromURL},
-		{bearerToken, r.token.text != "", true},
-		{RegistryURL, r.urlUserInfo.text != "", r.source != fromUserInfo},
+		{basicUserInfo, r.userInfo.IsSet(), r.source != fromURL},
+		{bearerToken, r.token.IsSet(), true},
+		{RegistryURL, r.urlUserInfo.IsSet(), r.source != fromUserInfo},
 	} {
 		switch {
 		case !offer.given:
@@ -159,22 +150,21 @@ func (c *Config) chooseRegistryCredentials() {
 			c.warnUnusedCredentials(offer.name, chosen)
 		}
 	}
-	if r.Password.text != "" && r.Username == "" {
+	if r.Password.IsSet() && r.Username == "" {
 		c.warn(usage("%s has no effect without a user name", c.origins[registryPassword].Place).WithHint("give --registry-username"))
 	}
 	switch chosen {
 	case registryUsername:
-		if r.Password.text == "" {
+		if !r.Password.IsSet() {
 			c.refuse(usage("%s needs a password", c.origins[chosen].Place).WithHint("set %s", c.setting(registryPassword).variable))
 		}
 	case basicUserInfo:
-		var ok bool
-		if r.Username, r.Password.text, ok = strings.Cut(r.userInfo.text, ":"); !ok {
+		if !r.logInAs(r.userInfo) {
 			r.Username = ""
 			c.refuse(usage("it has no colon").At(c.origins[chosen].Place).WithHint("write it as USER:PASSWORD"))
 		}
 	case RegistryURL:
-		r.Username, r.Password.text, _ = strings.Cut(r.urlUserInfo.text, ":")
+		r.logInAs(r.urlUserInfo)
 	case bearerToken:
 		r.Token = r.token
 	default:
@@ -189,8 +179,10 @@ func (c *Config) warnUnusedCredentials(name, because Name) {
 		WithHint("give one of them"))
 }
 
-func (c *Config) checkRegistryKey() {
-	if c.Registry.KeyFile != "" && c.Registry.CertificateFile == "" {
-		c.refuse(usage("%s needs a certificate", c.origins[RegistryKey].Place).WithHint("set %s", RegistryCertificate))
-	}
+func (r *RegistrySettings) logInAs(userInfo Secret) bool {
+	name, password, ok := strings.Cut(userInfo.Reveal(), ":")
+	r.Username, r.Password = name, credentials.NewSecret(password)
+	return ok
 }
+
+func (c *Config) checkRegistryTLS() { c.checkTLS(&c.Registry.TLS, registryPrefix, "the registry") }

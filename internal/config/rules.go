@@ -24,11 +24,14 @@ func (c *Config) applyRules() {
 		{c.chooseLevel, []Name{Compression, CompressionLevel}},
 		{c.choosePartitioner, []Name{Partitioner, ignoreKeys}},
 		{c.chooseRegistryCredentials, []Name{RegistryURL, basicSource}},
-		{c.checkRegistryKey, nil},
+		{c.checkRegistryTLS, nil},
 	} {
 		if !slices.ContainsFunc(rule.reads, func(name Name) bool { return c.unparsed[name] }) {
 			rule.apply()
 		}
+	}
+	if !c.securityUnparsed() {
+		c.chooseSecurity()
 	}
 }
 
@@ -37,6 +40,23 @@ func (c *Config) adjusted(name Name, why string) {
 	origin := c.origins[name]
 	origin.Adjusted = why
 	c.origins[name] = origin
+}
+
+func (c *Config) place(name Name) string { return c.origins[name].Place }
+func (c *Config) typed(name Name) bool   { return c.origins[name].Source >= FromProperty }
+
+// subject words where a setting was given, with its name if the place does not tell it.
+func (c *Config) subject(name Name) string {
+	if c.origins[name].Source >= FromVariable {
+		return c.place(name)
+	}
+	return string(name) + " (" + c.place(name) + ")"
+}
+
+// given reports whether a setting has a value of its own, not an empty one or its default.
+func (c *Config) given(name Name) bool {
+	s := c.setting(name)
+	return c.Explicit(name) && s.value.String() != "" && s.value.String() != s.byDefault
 }
 
 func (c *Config) outranks(a, b Name) bool { return c.origins[a].Source > c.origins[b].Source }
@@ -168,7 +188,6 @@ func (c *Config) choosePartitioner() {
 }
 
 func (c *Config) warnNoEffect(name, because Name) {
-	place := c.origins[name].Place
-	c.warn(usage("%s has no effect, because %s", place, c.Describe(because)).
+	c.warn(usage("%s has no effect, because %s", c.subject(name), c.Describe(because)).
 		WithHint("remove it"))
 }

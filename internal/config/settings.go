@@ -3,6 +3,7 @@ package config
 import (
 	"time"
 
+	"kfeed/internal/credentials"
 	"kfeed/internal/partition"
 	"kfeed/internal/serde"
 )
@@ -12,6 +13,9 @@ import (
 type Settings struct {
 	Brokers  []string // each one host:port
 	ClientID string
+	// BrokerMap leads from an advertised host:port to the one to dial.
+	BrokerMap map[string]string
+	Security  credentials.Options
 
 	Acks        AckLevel
 	Idempotence bool
@@ -58,6 +62,14 @@ type Settings struct {
 	// The rules fold these into CompressionLevel and Partitioner.
 	gzipLevel, lz4Level, zstdLevel int
 	ignoreKeys                     bool
+
+	// The rules fold these into Security.
+	protocol     protocol
+	listener     protocol // what the scheme before a broker's address asks for
+	login        login
+	loginDir     string
+	awsHandler   bool
+	passwordFile credentials.File
 }
 
 // An Optional is a value whose absence means something.

@@ -2,8 +2,10 @@ package config
 
 import (
 	"math"
+	"slices"
 	"time"
 
+	"kfeed/internal/credentials"
 	"kfeed/internal/partition"
 )
 
@@ -21,7 +23,34 @@ type setting struct {
 	help      string // `WORD` names the flag's argument
 	// A folded setting acts only through or beside another one, and is listed only when given.
 	folded bool
+	// A mirror repeats one of the brokers' TLS settings for another server.
+	mirror  bool
+	tlsOf   *credentials.TLS // what it is a TLS setting of
+	serves  mechanisms       // if it is for some SASL mechanisms only
+	reaches server
 }
+
+// A server is what a setting locates, or gets into.
+type server uint8
+
+const (
+	noServer server = iota
+	theBrokers
+	theRegistry
+)
+
+func reaching(target server, settings []*setting) []*setting {
+	for _, s := range settings {
+		s.reaches = target
+	}
+	return settings
+}
+
+func named(settings []*setting, name Name) *setting {
+	return settings[slices.IndexFunc(settings, func(s *setting) bool { return s.name == name })]
+}
+
+func (s *setting) addAlias(name string) { s.aliases = append(s.aliases, alias{name: name}) }
 
 type group struct {
 	title    string
@@ -45,6 +74,7 @@ func newTable(s *Settings) []group {
 		{"Schema registry", registrySettings(&s.Registry)},
 		{"Partitioning", partitioningSettings(s)},
 		{"Connection", connectionSettings(s)},
+		{"Security", securitySettings(s)},
 		{"Run", runSettings(s)},
 	}
 }
@@ -166,8 +196,12 @@ func connectionSettings(s *Settings) []*setting {
 	return []*setting{{
 		name: Brokers, flag: "brokers", short: "b", flagAlias: "bootstrap-server",
 		aliases: []alias{{name: "metadata.broker.list"}},
-		value:   brokerList{&s.Brokers}, byDefault: "localhost:9092",
+		value:   brokerList{&s.Brokers, &s.listener}, byDefault: "localhost:9092", reaches: theBrokers,
 		help: "start from this `LIST` of host:port, separated by commas",
+	}, {
+		name: BrokerMap, flag: "broker-map", folded: true, reaches: theBrokers,
+		value: brokerMap{&s.BrokerMap},
+		help:  "reach a broker at another address than it advertises, as `ADVERTISED=REACHABLE`; repeatable",
 	}, {
 		name: ClientID, flag: "client-id",
 		value: text{&s.ClientID}, byDefault: "kfeed",

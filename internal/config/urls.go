@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"strings"
 
+	"kfeed/internal/credentials"
 	"kfeed/internal/problem"
 )
 
@@ -19,7 +20,7 @@ func (l urlList) accepts() string { return "URLs such as https://registry:8081, 
 
 func (l urlList) String() string {
 	text := strings.Join(*l.to, ",")
-	if l.userInfo.text != "" {
+	if l.userInfo.IsSet() {
 		return strings.ReplaceAll(text, "://", "://"+hidden+"@")
 	}
 	return text
@@ -48,6 +49,6 @@ func (l urlList) set(text string) *problem.Error {
 		}
 		urls = append(urls, strings.TrimRight(u.String(), "/"))
 	}
-	*l.to, l.userInfo.text = urls, userInfo
+	*l.to, *l.userInfo = urls, credentials.NewSecret(userInfo)
 	return nil
 }

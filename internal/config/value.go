@@ -127,7 +127,7 @@ func (e *enum[T]) choices() []string { return e.names }
 
 func (e *enum[T]) set(text string) *problem.Error {
 	name := foldChoice(text)
-	if i := slices.Index(e.names, name); i >= 0 {
+	if i := slices.IndexFunc(e.names, func(each string) bool { return foldChoice(each) == name }); i >= 0 {
 		*e.to = e.first + T(i)
 	} else if synonym, ok := e.synonyms[name]; ok {
 		*e.to = synonym

@@ -40,9 +40,9 @@ func (j *Job) ResolveSchemas(ctx context.Context) *problem.Error {
 func newRegistry(cfg *config.Config, out *console.Console) (*registry.Client, *problem.Error) {
 	r := &cfg.Registry
 	tlsConfig, err := credentials.TLSFiles{
-		CA:          credentials.File{Path: r.CAFile, Place: cfg.Origin(config.RegistryCA).Place},
-		Certificate: credentials.File{Path: r.CertificateFile, Place: cfg.Origin(config.RegistryCertificate).Place},
-		Key:         credentials.File{Path: r.KeyFile, Place: cfg.Origin(config.RegistryKey).Place},
+		CA:          r.TLS.CA,
+		Certificate: r.TLS.Certificate,
+		Key:         r.TLS.Key,
 	}.Config()
 	if err != nil {
 		return nil, err

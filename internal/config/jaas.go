@@ -1,0 +1,117 @@
+package config
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"kfeed/internal/credentials"
+	"kfeed/internal/problem"
+)
+
+// A login is the one entry of a sasl.jaas.config: MODULE FLAG NAME=VALUE... ;
+type login struct {
+	module  string // without its package, which may be shaded
+	options []loginOption
+}
+
+type loginOption struct {
+	name  string
+	value Secret
+}
+
+// parseJAAS quotes nothing in its errors: once a quote is missing, any part of
+// the text may be a secret.
+func parseJAAS(text string) (login, *problem.Error) {
+	rest := strings.TrimSpace(text)
+	// Files that a shell also reads put the whole entry in quotes.
+	if len(rest) > 1 && strings.ContainsRune(`"'`, rune(rest[0])) && rest[0] == rest[len(rest)-1] {
+		rest = rest[1 : len(rest)-1]
+	}
+	head := jaasHead().FindStringSubmatch(rest)
+	if head == nil {
+		return login{}, badJAAS("it does not start with a login module and the word required")
+	}
+	l := login{module: simpleName(head[1])}
+	rest = rest[len(head[0]):]
+	for {
+		rest = strings.TrimSpace(rest)
+		if after, ended := strings.CutPrefix(rest, ";"); ended && after != "" {
+			return login{}, badJAAS("text follows the semicolon that ends it")
+		} else if after == "" {
+			return l, nil
+		}
+		option := jaasOption().FindStringSubmatch(rest)
+		if option == nil {
+			return login{}, badJAAS("option %d is not NAME=VALUE, or lacks its closing quote", len(l.options)+1)
+		}
+		l.options = append(l.options, loginOption{option[1], credentials.NewSecret(unquoteJAAS(option[2]))})
+		rest = rest[len(option[0]):]
+	}
+}
+
+var (
+	jaasHead   = pattern(`^\s*([\w.$]+)\s+(?i:required|requisite|sufficient|optional)\b`)
+	jaasOption = pattern(`(?s)^([\w.-]+)\s*=\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^\s;"']+)`)
+)
+
+// pattern compiles on first use, so that a run with no files pays nothing.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+// unquoteJAAS follows Java's StreamTokenizer, where a backslash before any
+// other character is dropped.
+func unquoteJAAS(word string) string {
+	if word[0] != '"' && word[0] != '\'' {
+		return word
+	}
+	return jaasEscape().ReplaceAllStringFunc(word[1:len(word)-1], func(escape string) string {
+		if code, err := strconv.ParseUint(escape[1:], 8, 8); err == nil {
+			return string(rune(code))
+		}
+		if i := strings.Index("abfnrtv", escape[1:]); i >= 0 {
+			return "\a\b\f\n\r\t\v"[i : i+1]
+		}
+		return escape[1:]
+	})
+}
+
+var jaasEscape = pattern(`(?s)\\(?:[0-3][0-7]{2}|[0-7]{1,2}|.)`)
+
+func badJAAS(format string, args ...any) *problem.Error {
+	return usage("cannot read the JAAS entry: "+format, args...).
+		WithHint(`write MODULE required username="NAME" password="SECRET"; and end each continued line with a backslash`)
+}
+
+type jaasText struct{ to *login }
+
+func (j jaasText) plain() any      { return j.String() }
+func (j jaasText) accepts() string { return "a login module with its options" }
+
+func (j jaasText) String() string {
+	if j.to.module == "" {
+		return ""
+	}
+	return hidden
+}
+
+func (j jaasText) set(text string) *problem.Error {
+	if text == "" {
+		*j.to = login{}
+		return nil
+	}
+	l, p := parseJAAS(text)
+	if p != nil {
+		return p
+	}
+	if _, known := loginModules[l.module]; !known {
+		return usage("kfeed does not know this login module, and cannot run Java").
+			WithHint("give %s", orList(slices.Sorted(maps.Keys(loginModules))))
+	}
+	*j.to = l
+	return nil
+}

@@ -1,0 +1,171 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"kfeed/internal/credentials"
+	"kfeed/internal/suggest"
+)
+
+// A loginModule says which settings a JAAS module's options stand for.
+type loginModule struct {
+	serves  mechanisms
+	options map[string]Name // in lower case; an empty Name is an option that needs no action
+}
+
+var loginModules = map[string]loginModule{
+	"PlainLoginModule": {mechanisms{credentials.Plain}, passwordOptions},
+	"ScramLoginModule": {mechanisms{credentials.ScramSHA256, credentials.ScramSHA512}, passwordOptions},
+	"OAuthBearerLoginModule": {mechanisms{credentials.OAuthBearer}, map[string]Name{
+		"clientid": oauthClientID, "clientsecret": oauthSecret, "scope": oauthScope,
+		"oauth.client.id": oauthClientID, "oauth.client.secret": oauthSecret, "oauth.scope": oauthScope,
+		"oauth.token.endpoint.uri": tokenURL, "oauth.access.token.location": tokenFile,
+	}},
+	"Krb5LoginModule": {mechanisms{credentials.GSSAPI}, map[string]Name{
+		"keytab": kerberosKeytab, "principal": kerberosPrincipal, "ticketcache": kerberosCache, "servicename": kerberosService,
+		"usekeytab": "", "useticketcache": "", "storekey": "", "renewtgt": "", "renewticket": "", "donotprompt": "",
+		"refreshkrb5config": "", "isinitiator": "", "client": "", "debug": "",
+	}},
+	"IAMLoginModule": {mechanisms{credentials.AWSMSKIAM}, map[string]Name{
+		"awsprofilename": awsProfile, "awsrolearn": awsRole, "awsrolesessionname": awsSession, "awsstsregion": awsRegion,
+		"awsdebugcreds": "", "awsmaxretries": "", "awsmaxbackofftimems": "",
+	}},
+}
+
+var passwordOptions = map[string]Name{"username": username, "password": password, "tokenauth": delegationToken, "servicename": ""}
+
+// applyLogin turns the JAAS options into settings, at the rank of their entry.
+func (c *Config) applyLogin() {
+	module, given := loginModules[c.login.module]
+	mechanism := c.Security.SASL.Mechanism
+	switch {
+	case !given || mechanism == credentials.NoSASL:
+		return
+	case slices.Contains(module.serves, mechanism):
+	case !c.outranks(Mechanism, jaasConfig):
+		c.refuse(usage("%s, but %s names %s", c.Describe(Mechanism), c.place(jaasConfig), c.login.module).
+			WithHint("set %s to %s", Mechanism, module.serves[0]))
+		c.unparsed[jaasConfig] = true
+		return
+	case !slices.Contains(withPassword, mechanism) || !slices.Contains(withPassword, module.serves[0]):
+		c.warnNoEffect(jaasConfig, Mechanism)
+		return
+	}
+
+	origin := c.origins[jaasConfig]
+	l := layer{source: origin.Source, dir: c.loginDir}
+	var extensions []string
+	for i, option := range c.login.options {
+		key, text := strings.ToLower(option.name), option.value.Reveal()
+		name, known := module.options[key]
+		if mechanism == credentials.OAuthBearer {
+			if extension, ok := strings.CutPrefix(option.name, "extension_"); ok {
+				extensions = append(extensions, extension+"="+text)
+				continue
+			}
+			if s, _ := c.lookup(string(oauthPrefix) + strings.TrimPrefix(key, "oauth.")); s != nil && s.mirror {
+				name, known = s.name, true
+			}
+		}
+		switch {
+		case !known:
+			c.warnOfOption(i, key, module)
+		case name != "" && (name != kerberosKeytab || !c.login.says("useKeyTab", "false")):
+			l.entries = append(l.entries, entry{string(name), text, origin.Place})
+		}
+	}
+	if len(extensions) > 0 {
+		l.entries = append(l.entries, entry{string(oauthExtensions), strings.Join(extensions, ","), origin.Place})
+	}
+	c.apply(l)
+}
+
+func (l login) says(name, text string) bool {
+	return slices.ContainsFunc(l.options, func(o loginOption) bool {
+		return strings.EqualFold(o.name, name) && strings.EqualFold(o.value.Reveal(), text)
+	})
+}
+
+// warnOfOption gives the option's number: its name may be the tail of a badly quoted secret.
+func (c *Config) warnOfOption(index int, key string, module loginModule) {
+	p := usage("option %d of %s has no effect in kfeed", index+1, c.login.module).At(c.place(jaasConfig)).WithHint("remove it")
+	if near, ok := suggest.Nearest(key, slices.Sorted(maps.Keys(module.options))); ok {
+		p = p.WithHint("did you mean %s?", near)
+	}
+	c.warn(p)
+}
+
+// checkLogin sees that the mechanism has what it needs, but for a password that can be asked for.
+func (c *Config) checkLogin() {
+	c.checkUnused(func(s *setting) bool {
+		return s.serves != nil && !slices.Contains(s.serves, c.Security.SASL.Mechanism)
+	}, c.whyNotServed(), "choose its mechanism with --sasl, or remove it")
+	switch sasl := &c.Security.SASL; {
+	case sasl.Mechanism == credentials.OAuthBearer:
+		c.checkOAuth(&sasl.OAuth)
+	case slices.Contains(withPassword, sasl.Mechanism):
+		if sasl.Username == "" {
+			c.refuse(usage("%s, which needs a user name", c.Describe(Mechanism)).WithHint("give --username, or %s", jaasConfig))
+		}
+		c.readPassword()
+	}
+}
+
+func (c *Config) whyNotServed() string {
+	if c.Security.SASL.Mechanism == credentials.NoSASL {
+		return c.Describe(SecurityProtocol)
+	}
+	return c.Describe(Mechanism)
+}
+
+func (c *Config) readPassword() {
+	sasl := &c.Security.SASL
+	if c.chooseFileOrText(passwordFile, &c.passwordFile, password, &sasl.Password); c.passwordFile.Path == "" {
+		return
+	}
+	text, p := readText(c.passwordFile.Path, maxPasswordFile)
+	text = strings.TrimRight(text, "\n")
+	switch {
+	case p != nil:
+		c.refuse(p.At(c.passwordFile.Place))
+	case text == "" || strings.Contains(text, "\n"):
+		c.refuse(usage("%s does not hold exactly one line", c.passwordFile.Path).At(c.passwordFile.Place).WithHint("put only the password in it"))
+	default:
+		sasl.Password = credentials.NewSecret(text).At(c.passwordFile.Place)
+	}
+}
+
+// LacksPassword reports whether the mechanism needs a password that no setting gave.
+func (c *Config) LacksPassword() bool {
+	return slices.Contains(withPassword, c.Security.SASL.Mechanism) && !c.Security.SASL.Password.IsSet()
+}
+
+func (c *Config) checkOAuth(o *credentials.OAuth) {
+	if o.TokenURL != "" && o.TokenFile.Path != "" {
+		switch {
+		case c.outranks(tokenURL, tokenFile):
+			o.TokenFile = credentials.File{}
+		case c.outranks(tokenFile, tokenURL):
+			o.TokenURL = ""
+		default:
+			c.refuseBoth(tokenURL, tokenFile)
+			return
+		}
+	}
+	if u, err := url.Parse(o.TokenURL); err == nil && u.Scheme == "file" {
+		o.TokenURL, o.TokenFile = "", credentials.File{Path: cmp.Or(u.Opaque, u.Host+u.Path), Place: c.place(tokenURL)}
+	}
+	switch {
+	case o.TokenFile.Path != "":
+	case o.TokenURL == "":
+		c.refuse(usage("%s, but nothing says where tokens come from", c.Describe(Mechanism)).WithHint("set %s or %s", tokenURL, tokenFile))
+	case o.ClientID == "" || !o.ClientSecret.IsSet():
+		c.refuse(usage("%s needs client credentials", c.place(tokenURL)).WithHint("set %s and %s", oauthClientID, oauthSecret))
+	default:
+		c.checkTLS(&o.TLS, oauthPrefix, "the token endpoint")
+	}
+}
