@@ -15,8 +15,9 @@ type Broker struct {
 	// Proxy is nil without Options.Proxied.
 	Proxy *Proxy
 
-	node    *node
-	address string
+	node      *node
+	address   string
+	listeners map[string]string
 }
 
 // Broker returns the broker with an ID that Kafka has named, as a partition's

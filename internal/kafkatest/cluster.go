@@ -27,6 +27,10 @@ type Options struct {
 	// Proxied gives each broker a second listener, advertised at a Proxy. Only
 	// clients of ProxiedBootstrap meet it: replication and witnesses do not.
 	Proxied bool
+	// Listeners are further listeners, for a single broker without a proxy.
+	Listeners []Listener
+	// JavaFlags are added to each JVM's own.
+	JavaFlags []string
 	// Properties add to and override each broker's server.properties.
 	Properties map[string]string
 	// FormatArgs are added to the storage tool's format command, which releases
@@ -168,6 +172,12 @@ func (c *Cluster) LogOnFailure(t testing.TB) {
 			c.showLogs.Do(func() { t.Log(c.logTails()) })
 		}
 	})
+}
+
+// CountInLog returns how often the broker has logged a phrase.
+func (b *Broker) CountInLog(phrase string) (int, error) {
+	log, err := os.ReadFile(b.node.logPath())
+	return strings.Count(string(log), phrase), err
 }
 
 func (c *Cluster) logTails() string {

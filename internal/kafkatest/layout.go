@@ -20,7 +20,7 @@ func (c *Cluster) layOut() error {
 	if options.ThreeBrokers {
 		count = 3
 	}
-	addresses, err := FreeAddresses(1 + 3*count)
+	addresses, err := FreeAddresses(1 + 3*count + len(options.Listeners))
 	if err != nil {
 		return err
 	}
@@ -65,6 +65,12 @@ func (c *Cluster) layOut() error {
 			b.node.properties["listener.security.protocol.map"] = "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,PROXIED:PLAINTEXT"
 			b.advertise()
 		}
+	}
+	if len(options.Listeners) > 0 {
+		if options.ThreeBrokers || options.Proxied {
+			return errors.New("further listeners need a single broker without a proxy")
+		}
+		c.brokers[0].addListeners(options.Listeners, addresses[1+3*count:])
 	}
 	return nil
 }

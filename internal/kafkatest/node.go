@@ -69,7 +69,7 @@ func (n *node) launch(options Options) error {
 	if options.FullJIT {
 		jvm = []string{"-Xms1g", "-Xmx1g", "-XX:+UseG1GC", "-XX:-UsePerfData"}
 	}
-	launched, err := n.java(options.Version, jvm, []string{n.class, n.configPath()})
+	launched, err := n.java(options.Version, jvm, options.JavaFlags, []string{n.class, n.configPath()})
 	if err == nil {
 		n.process, n.state = launched, running
 	}
