@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -61,15 +62,16 @@ func askAny[Response kmsg.Response](ctx context.Context, c *Client, build func()
 // cannot mend comes first.
 func (c *Client) explainAll(failed failures) *problem.Error {
 	var reasons []string
+	var hint string
 	for _, err := range failed {
-		p := explain(addressIn(err, strings.Join(c.options.Brokers, ",")), err)
+		p := c.explainRequest(addressIn(err, strings.Join(c.options.Brokers, ",")), err)
 		if p.Kind != problem.Unreachable {
 			return p
 		}
-		reasons = append(reasons, p.Message)
+		reasons, hint = append(reasons, p.Message), cmp.Or(hint, p.Hint)
 	}
 	slices.Sort(reasons)
-	return problem.New(problem.Unreachable, "%s", strings.Join(slices.Compact(reasons), "; "))
+	return problem.New(problem.Unreachable, "%s", strings.Join(slices.Compact(reasons), "; ")).WithHint("%s", hint)
 }
 
 // ProducerID asks for a new identity for idempotent writes.

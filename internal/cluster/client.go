@@ -7,15 +7,19 @@ package cluster
 
 import (
 	"context"
+	"crypto/tls"
 	"fmt"
 	"net"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/twmb/franz-go/pkg/sasl"
 
+	"kfeed/internal/credentials"
 	"kfeed/internal/problem"
 )
 
@@ -23,6 +27,10 @@ import (
 type Options struct {
 	Brokers  []string
 	ClientID string
+	Security credentials.Options
+	// BrokerMap says where to dial in place of a host:port or a host. A target
+	// without a port keeps the port.
+	BrokerMap map[string]string
 	// Unacknowledged is for acks=0, where kgo must not wait for Produce answers.
 	Unacknowledged bool
 	// ConnectTimeout bounds the search for a topic. Patient keeps trying for
@@ -41,9 +49,21 @@ type Options struct {
 type Client struct {
 	options Options
 	kafka   *kgo.Client
+	// tls and mechanism are nil when they are off.
+	tls       *tls.Config
+	mechanism sasl.Mechanism
+
+	// spares holds a net.Conn by address, opened ahead of kgo's need.
+	spares sync.Map
+	// loading says that a broker has taken a Produce request.
+	loading atomic.Bool
+
+	listTopics sync.Once
+	topicNames []string
 
 	mu           sync.Mutex
 	addresses    map[int32]string
+	standings    map[string]standing
 	onDisconnect func()
 }
 
@@ -53,9 +73,18 @@ const (
 	minTimeout, maxTimeout = time.Second, 15 * time.Minute
 )
 
-// New returns a client. It connects when it is first used.
+// New reads the credentials and returns a client. It connects when it is first used.
 func New(options Options) (*Client, error) {
-	c := &Client{options: options, addresses: map[int32]string{}}
+	c := &Client{options: options, addresses: map[int32]string{}, standings: map[string]standing{}}
+	var failure *problem.Error
+	if options.Security.TLS.Enabled {
+		if c.tls, failure = options.Security.TLS.Config(); failure != nil {
+			return nil, failure
+		}
+	}
+	if c.mechanism, failure = options.Security.SASL.Load(max(options.ConnectTimeout, minTimeout)); failure != nil {
+		return nil, failure
+	}
 	settings := []kgo.Opt{
 		kgo.SeedBrokers(options.Brokers...),
 		kgo.ClientID(options.ClientID),
@@ -68,6 +97,9 @@ func New(options Options) (*Client, error) {
 		kgo.RequestTimeoutOverhead(min(max(options.RequestTimeout, minTimeout), maxTimeout)),
 		kgo.ConnIdleTimeout(min(max(options.IdleTimeout, minTimeout), maxTimeout)),
 		kgo.OnRebootstrapRequired(func() ([]string, error) { return options.Brokers, nil }),
+	}
+	if c.mechanism != nil {
+		settings = append(settings, kgo.SASL(c.mechanism))
 	}
 	if options.Unacknowledged {
 		settings = append(settings, kgo.RequiredAcks(kgo.NoAck()), kgo.DisableIdempotentWrite())
@@ -94,7 +126,10 @@ func (c *Client) OnDisconnect(notify func()) {
 func (c *Client) RequestFrom(ctx context.Context, broker int32, req kmsg.Request) (kmsg.Response, *problem.Error) {
 	resp, err := c.kafka.Broker(int(broker)).Request(ctx, req)
 	if err != nil {
-		return nil, explain(c.brokerName(broker), err)
+		return nil, c.explainRequest(c.brokerName(broker), err)
+	}
+	if req.Key() == kmsg.Produce.Int16() {
+		c.loading.Store(true)
 	}
 	return resp, nil
 }
@@ -108,25 +143,13 @@ func (c *Client) brokerName(id int32) string {
 	return fmt.Sprintf("broker %d", id)
 }
 
-func (c *Client) dial(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := (&net.Dialer{Timeout: c.options.DialTimeout}).DialContext(ctx, network, address)
-	if tcp, ok := conn.(*net.TCPConn); ok {
-		// The sizes are wishes, which the system may round or refuse.
-		if c.options.SendBuffer > 0 {
-			_ = tcp.SetWriteBuffer(c.options.SendBuffer)
-		}
-		if c.options.ReceiveBuffer > 0 {
-			_ = tcp.SetReadBuffer(c.options.ReceiveBuffer)
-		}
-	}
-	return conn, err
-}
-
 type connectionHooks struct{ *Client }
 
 func (h connectionHooks) OnBrokerConnect(broker kgo.BrokerMetadata, took time.Duration, _ net.Conn, err error) {
+	address := joinAddress(broker.Host, broker.Port)
+	h.noteConnection(address, err)
 	if err == nil {
-		h.options.Trace("connected to %s in %v", joinAddress(broker.Host, broker.Port), took.Round(time.Microsecond))
+		h.options.Trace("connected to %s in %v", h.describe(address), took.Round(time.Microsecond))
 	}
 }
 

@@ -59,10 +59,9 @@ func (c *Client) FindTopic(ctx context.Context, name string, create *NewTopic) (
 				continue
 			}
 		default:
-			last = problem.New(problem.Refused, "topic %q %w", name, ErrNoSuchTopic).
-				WithHint("check its name, or add --create-topic; kfeed never relies on auto.create.topics.enable")
+			last = noSuchTopic(name)
 			if misses++; misses == missingTries {
-				return Topic{}, false, last
+				return Topic{}, false, c.suggestTopic(ctx, name)
 			}
 		}
 		if !pause(ctx) {
@@ -101,24 +100,33 @@ func pause(ctx context.Context) bool {
 }
 
 // greet asks for metadata once, of a cluster that may not be there.
-func (c *Client) greet(ctx context.Context, names []string) (_ *kmsg.MetadataResponse, _ *problem.Error, hopeless bool) {
-	resp, failed := c.metadata(ctx, names)
-	if failed == nil {
+func (c *Client) greet(ctx context.Context, names []string) (resp *kmsg.MetadataResponse, _ *problem.Error, hopeless bool) {
+	var failed failures
+	err := diagnosed(ctx, func(ctx context.Context) *problem.Error {
+		if resp, failed = c.metadata(ctx, names); failed != nil {
+			return c.explainAll(failed)
+		}
+		return nil
+	}, func(ctx context.Context) *problem.Error {
+		if c.reached() { // so the settings are right, and a broker is in trouble
+			return nil
+		}
+		return c.diagnoseBootstrap(ctx)
+	})
+	if err == nil {
 		if resp.Version < oldestMetadataVersion {
 			return nil, problem.New(problem.Refused, "the broker at %s is older than Kafka 2.1, the oldest that kfeed supports",
 				strings.Join(c.options.Brokers, ",")).WithHint("upgrade the cluster"), true
 		}
 		return resp, nil, false
 	}
-	err := c.explainAll(failed)
 	refused := !slices.ContainsFunc(failed, func(err error) bool { return !isDialFailure(err) })
-	check := "check -b/--brokers and that Kafka is running"
-	if !refused {
-		check = "check that -b/--brokers is a plaintext Kafka port (not HTTP or TLS) and that Kafka is running"
-	}
+	const check = "check -b/--brokers and that Kafka is running"
 	switch {
-	case err.Kind != problem.Unreachable:
+	case lasting(err):
 		return nil, err, true
+	case err.Hint != "": // the fault is not the cluster's, but a token server's or the like
+		return nil, err, refused && !c.options.Patient && !c.reached()
 	case c.options.Patient:
 		return nil, problem.New(problem.Unreachable, "cannot reach the cluster within %v: %s", c.options.ConnectTimeout, err.Message).
 			WithHint("%s, or raise --connect-timeout", check), false
@@ -164,7 +172,7 @@ func (c *Client) createTopic(ctx context.Context, name string, shape NewTopic) (
 	req.Topics = []kmsg.CreateTopicsRequestTopic{{Topic: name, NumPartitions: cmp.Or(shape.Partitions, -1), ReplicationFactor: cmp.Or(shape.ReplicationFactor, -1)}}
 	resp, err := req.RequestWith(ctx, c.kafka)
 	if err != nil {
-		return false, explain("the controller", err)
+		return false, c.explainRequest("the controller", err)
 	}
 	for _, t := range resp.Topics {
 		if t.ErrorCode == kerr.TopicAlreadyExists.Code {

@@ -1,47 +1,120 @@
-// Package credentials reads the files with which kfeed trusts a server and
-// proves itself to one.
 package credentials
 
 import (
+	"bytes"
 	"cmp"
+	"crypto"
 	"crypto/tls"
 	"crypto/x509"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"kfeed/internal/problem"
 )
 
-// A File is a path, and the setting that gave it. An empty Path is no file.
-type File struct{ Path, Place string }
-
-// TLSFiles are the PEM files of one kind of connection.
-type TLSFiles struct {
-	// CA takes the place of the system's authorities.
-	CA File
-	// Certificate holds the key too, if there is no Key.
-	Certificate, Key File
-}
-
-// Config reads the files.
-func (f TLSFiles) Config() (*tls.Config, *problem.Error) {
-	config := &tls.Config{MinVersion: tls.VersionTLS12}
-	if f.CA.Path != "" {
-		text, err := os.ReadFile(f.CA.Path)
-		if err != nil {
-			return nil, problem.New(problem.Usage, "%w", err).At(f.CA.Place)
-		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(text) {
-			return nil, problem.New(problem.Usage, "%s holds no PEM certificate", f.CA.Path).At(f.CA.Place).
-				WithHint("give a file with a BEGIN CERTIFICATE line")
-		}
+// Config reads the files, whether or not t is enabled.
+func (t TLS) Config() (*tls.Config, *problem.Error) {
+	config := &tls.Config{MinVersion: tls.VersionTLS12, InsecureSkipVerify: t.SkipVerify || t.SkipHostName}
+	var err *problem.Error
+	if config.RootCAs, err = t.authorities(); err != nil {
+		return nil, err
 	}
-	if f.Certificate.Path != "" {
-		pair, err := tls.LoadX509KeyPair(f.Certificate.Path, cmp.Or(f.Key.Path, f.Certificate.Path))
-		if err != nil {
-			return nil, problem.New(problem.Usage, "cannot load the client certificate: %w", err).At(f.Certificate.Place).
-				WithHint("give a PEM certificate and its unencrypted key")
-		}
-		config.Certificates = []tls.Certificate{pair}
+	if config.Certificates, err = t.identities(); err != nil {
+		return nil, err
+	}
+	if t.SkipHostName && !t.SkipVerify {
+		config.VerifyConnection = func(state tls.ConnectionState) error { return verifyChain(state.PeerCertificates, config.RootCAs) }
 	}
 	return config, nil
+}
+
+func verifyChain(chain []*x509.Certificate, roots *x509.CertPool) error {
+	if _, err := chain[0].Verify(x509.VerifyOptions{Roots: roots, Intermediates: poolOf(chain[1:])}); err != nil {
+		return &tls.CertificateVerificationError{UnverifiedCertificates: chain, Err: err}
+	}
+	return nil
+}
+
+func poolOf(certificates []*x509.Certificate) *x509.CertPool {
+	pool := x509.NewCertPool()
+	for _, certificate := range certificates {
+		pool.AddCert(certificate)
+	}
+	return pool
+}
+
+// authorities returns nil for those of the system.
+func (t TLS) authorities() (*x509.CertPool, *problem.Error) {
+	if t.CA.Path == "" && !t.CAText.IsSet() {
+		return nil, nil
+	}
+	s := store{password: t.CAPassword, passwordSetting: "ssl.truststore.password"}
+	if entries, err := os.ReadDir(t.CA.Path); err == nil {
+		for _, entry := range entries {
+			// Such a folder also holds revocation lists and dead links.
+			_ = s.add(File{Path: filepath.Join(t.CA.Path, entry.Name())}, Secret{})
+		}
+	} else if err := s.add(t.CA, t.CAText); err != nil {
+		return nil, err
+	}
+	if len(s.certificates) == 0 {
+		from := sourceOf(t.CA, t.CAText)
+		return nil, from.fault("%s holds no certificate", from.Path).WithHint("give the certificate of the authority that signed the server's")
+	}
+	return poolOf(s.certificates), nil
+}
+
+// identities pairs each key with its chain. Of several, TLS presents the first
+// whose authority the server accepts.
+func (t TLS) identities() ([]tls.Certificate, *problem.Error) {
+	certificate, key := sourceOf(t.Certificate, t.CertificateText), sourceOf(t.Key, t.KeyText)
+	if certificate.Path == "" && key.Path == "" {
+		return nil, nil
+	}
+	s := store{wantKeys: true, password: t.StorePassword, keyPassword: t.KeyPassword, passwordSetting: "ssl.keystore.password"}
+	if !s.password.IsSet() {
+		s.password = t.KeyPassword
+	}
+	if !s.keyPassword.IsSet() {
+		s.keyPassword = t.StorePassword
+	}
+	if err := cmp.Or(s.add(t.Certificate, t.CertificateText), s.add(t.Key, t.KeyText)); err != nil {
+		return nil, err
+	}
+	var identities []tls.Certificate
+	for _, key := range s.keys {
+		if identity, ok := identityOf(key, s.certificates); ok {
+			identities = append(identities, identity)
+		}
+	}
+	certificate, key = cmp.Or(certificate, key), cmp.Or(key, certificate)
+	switch {
+	case len(s.keys) == 0:
+		return nil, key.fault("%s holds no private key", key.Path).WithHint("give the client's key with --tls-key, or a keystore that holds it")
+	case len(s.certificates) == 0:
+		return nil, certificate.fault("%s holds no certificate", certificate.Path).WithHint("give the client's certificate with --tls-cert")
+	case len(identities) == 0:
+		return nil, key.fault("the key in %s belongs to no certificate in %s", key.Path, certificate.Path).
+			WithHint("give the key with which the certificate was requested")
+	}
+	return identities, nil
+}
+
+// identityOf finds a key's certificate, and its issuers in order.
+func identityOf(key crypto.Signer, certificates []*x509.Certificate) (tls.Certificate, bool) {
+	public, ok := key.Public().(interface{ Equal(crypto.PublicKey) bool })
+	rest := slices.Clone(certificates)
+	next := slices.IndexFunc(rest, func(c *x509.Certificate) bool { return ok && public.Equal(c.PublicKey) })
+	if next < 0 {
+		return tls.Certificate{}, false
+	}
+	identity := tls.Certificate{PrivateKey: key, Leaf: rest[next]}
+	for next >= 0 {
+		last := rest[next]
+		identity.Certificate = append(identity.Certificate, last.Raw)
+		rest = slices.DeleteFunc(rest, last.Equal)
+		next = slices.IndexFunc(rest, func(c *x509.Certificate) bool { return bytes.Equal(c.RawSubject, last.RawIssuer) })
+	}
+	return identity, true
 }

@@ -37,13 +37,13 @@ func TestClientCertificate(t *testing.T) {
 	ca := write(certificate)
 
 	for name, c := range map[string]struct {
-		files    TLSFiles
+		files    TLS
 		connects bool
 	}{
-		"two files":      {TLSFiles{CA: ca, Certificate: ca, Key: write(key)}, true},
-		"one file":       {TLSFiles{CA: ca, Certificate: write(slices.Concat(key, certificate))}, true},
-		"no certificate": {TLSFiles{CA: ca}, false},
-		"no authority":   {TLSFiles{Certificate: ca, Key: write(key)}, false},
+		"two files":      {TLS{CA: ca, Certificate: ca, Key: write(key)}, true},
+		"one file":       {TLS{CA: ca, Certificate: write(slices.Concat(key, certificate))}, true},
+		"no certificate": {TLS{CA: ca}, false},
+		"no authority":   {TLS{Certificate: ca, Key: write(key)}, false},
 	} {
 		config, failure := c.files.Config()
 		if failure != nil {
@@ -57,7 +57,7 @@ func TestClientCertificate(t *testing.T) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
-	if _, err := (TLSFiles{Certificate: ca}).Config(); err == nil {
+	if _, err := (TLS{Certificate: ca}).Config(); err == nil {
 		t.Error("a certificate without its key was accepted")
 	}
 }

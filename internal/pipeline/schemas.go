@@ -6,7 +6,6 @@ import (
 	"kfeed/internal/cluster"
 	"kfeed/internal/config"
 	"kfeed/internal/console"
-	"kfeed/internal/credentials"
 	"kfeed/internal/problem"
 	"kfeed/internal/registry"
 	"kfeed/internal/serde"
@@ -39,11 +38,7 @@ func (j *Job) ResolveSchemas(ctx context.Context) *problem.Error {
 
 func newRegistry(cfg *config.Config, out *console.Console) (*registry.Client, *problem.Error) {
 	r := &cfg.Registry
-	tlsConfig, err := credentials.TLSFiles{
-		CA:          r.TLS.CA,
-		Certificate: r.TLS.Certificate,
-		Key:         r.TLS.Key,
-	}.Config()
+	tlsConfig, err := r.TLS.Config()
 	if err != nil {
 		return nil, err
 	}

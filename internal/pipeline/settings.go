@@ -16,6 +16,8 @@ func ClusterOptions(cfg *config.Config, out *console.Console) cluster.Options {
 	return cluster.Options{
 		Brokers:        cfg.Brokers,
 		ClientID:       cfg.ClientID,
+		Security:       cfg.Security,
+		BrokerMap:      cfg.BrokerMap,
 		Unacknowledged: cfg.Acks == config.AcksNone,
 		ConnectTimeout: cfg.ConnectTimeout,
 		Patient:        cfg.Explicit(config.ConnectTimeout),

@@ -39,7 +39,9 @@ func (r *run) connect() (err error) {
 	case r.Topic != "":
 		failure = r.openTopic(r.interrupted, r.Topic)
 	case !r.Offline:
-		failure = r.client.Reach(r.interrupted)
+		if failure = r.client.Reach(r.interrupted); failure == nil && !r.DryRun {
+			failure = r.client.ReachLeaders(r.interrupted, cluster.Topic{})
+		}
 	}
 	if failure != nil {
 		r.sink.Close()

@@ -41,6 +41,11 @@ func (r *run) openTopic(ctx context.Context, name string) *problem.Error {
 	if err := r.Partitioner.Check(name, int32(len(layout.Partitions))); err != nil {
 		return problem.From(err)
 	}
+	if name == r.Topic && !r.DryRun {
+		if err := r.client.ReachLeaders(ctx, layout); err != nil {
+			return err
+		}
+	}
 	t := &topic{configured: make(chan struct{})}
 	r.topics[name] = t
 	r.sink.AddTopic(layout)

@@ -1,0 +1,111 @@
+package credentials
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"net"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
+	awsconfig "github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+	"github.com/aws/smithy-go/logging"
+	"github.com/twmb/franz-go/pkg/sasl"
+
+	"kfeed/internal/problem"
+)
+
+const (
+	mskService = "kafka-cluster"
+	// awsRenewal is how long before they expire temporary credentials are replaced.
+	awsRenewal = 5 * time.Minute
+)
+
+var regionInHost = regexp.MustCompile(`\.([a-z]+(?:-[a-z]+)+-\d+)\.(?:amazonaws|api)\.`)
+
+// mskIAM logs in with a presigned request. kgo's own mechanism takes a region
+// only from the broker's name or a variable, and not from a profile or a setting.
+type mskIAM struct {
+	provider aws.CredentialsProvider
+	region   string
+	timeout  time.Duration
+	worked   atomic.Bool
+}
+
+func (a AWS) load(timeout time.Duration) (sasl.Mechanism, *problem.Error) {
+	early := func(o *aws.CredentialsCacheOptions) { o.ExpiryWindow = awsRenewal }
+	config, err := awsconfig.LoadDefaultConfig(context.Background(), awsconfig.WithSharedConfigProfile(a.Profile),
+		awsconfig.WithRegion(a.Region), awsconfig.WithCredentialsCacheOptions(early), awsconfig.WithLogger(logging.Nop{}))
+	if err != nil {
+		return nil, problem.New(problem.Usage, "cannot load the AWS settings: %w", err).WithHint("check the profile's name and ~/.aws/config")
+	}
+	m := &mskIAM{provider: config.Credentials, region: config.Region, timeout: timeout}
+	if a.RoleARN != "" {
+		config.Region = cmp.Or(config.Region, "aws-global")
+		m.provider = aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(sts.NewFromConfig(config), a.RoleARN,
+			func(o *stscreds.AssumeRoleOptions) { o.RoleSessionName = cmp.Or(a.RoleSessionName, "kfeed") }), early)
+	}
+	return m, nil
+}
+
+func (*mskIAM) Name() string { return string(AWSMSKIAM) }
+
+func (m *mskIAM) Authenticate(ctx context.Context, address string) (sasl.Session, []byte, error) {
+	host, _, err := net.SplitHostPort(address)
+	if err != nil {
+		return nil, nil, err
+	}
+	region := m.region
+	if match := regionInHost.FindStringSubmatch(strings.ToLower(host)); match != nil {
+		region = match[1]
+	}
+	if region == "" {
+		return nil, nil, problem.New(problem.Usage, "the name %s does not tell the AWS region", host).WithHint("set AWS_REGION")
+	}
+	ctx, cancel := context.WithTimeout(ctx, m.timeout)
+	defer cancel()
+	keys, err := m.provider.Retrieve(ctx)
+	if err != nil {
+		kind := problem.Denied
+		if m.worked.Load() {
+			kind = problem.Unreachable
+		}
+		return nil, nil, problem.New(kind, "cannot get AWS credentials: %w", err).
+			WithHint("set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+	}
+	m.worked.Store(true)
+	payload, err := presignConnect(ctx, keys, host, region)
+	return m, payload, err
+}
+
+// Challenge has nothing to check: a refusal comes as an error code.
+func (*mskIAM) Challenge([]byte) (done bool, _ []byte, _ error) { return true, nil, nil }
+
+func presignConnect(ctx context.Context, keys aws.Credentials, host, region string) ([]byte, error) {
+	query := url.Values{"Action": {mskService + ":Connect"}, "X-Amz-Expires": {"900"}}
+	request := &http.Request{Method: http.MethodGet, Header: http.Header{}, URL: &url.URL{Scheme: "kafka", Host: host, Path: "/", RawQuery: query.Encode()}}
+	noBody := sha256.Sum256(nil)
+	signed, _, err := v4.NewSigner().PresignHTTP(ctx, keys, request, hex.EncodeToString(noBody[:]), mskService, region, time.Now())
+	if err != nil {
+		return nil, err
+	}
+	_, signedQuery, _ := strings.Cut(signed, "?")
+	if query, err = url.ParseQuery(signedQuery); err != nil {
+		return nil, err
+	}
+	fields := map[string]string{"version": "2020_10_22", "host": host, "user-agent": "kfeed"}
+	for name := range query {
+		fields[strings.ToLower(name)] = query.Get(name)
+	}
+	return json.Marshal(fields)
+}
