@@ -68,6 +68,7 @@ func (a *app) newRootCommand() *cobra.Command {
 		a.newVersionCommand(),
 		a.newValidateCommand(),
 		a.newProfilesCommand(),
+		a.newDoctorCommand(),
 		a.newPartitionCommand(),
 		a.newSandboxCommand(),
 	)

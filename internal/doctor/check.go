@@ -68,7 +68,17 @@ func warned(name Name, format string, args ...any) Check {
 }
 
 func failed(name Name, p *problem.Error) Check {
-	return Check{Name: name, Status: Failed, Message: p.Message, Hint: p.Hint, kind: p.Kind}
+	c := Check{Name: name, Status: Failed, Message: p.Message, Hint: p.Hint, kind: p.Kind}
+	switch {
+	case c.Hint != "":
+	case p.Kind == problem.Unreachable:
+		c.Hint = "check that the server is up and that this is its port, or raise --connect-timeout"
+	case name == Schema:
+		c.Hint = "check the settings against what the registry holds"
+	case name != Settings:
+		c.Hint = "the server's log may say more"
+	}
+	return c
 }
 
 func skipped(names ...Name) []Check {

@@ -18,15 +18,17 @@ func checkRegistry(ctx context.Context, client *registry.Client, cfg *config.Con
 	}
 	exists, err := client.HasSubject(ctx, subject)
 	reached := passed(Registry, "%s answers", Few(r.URLs, len(r.URLs)))
-	login := passed(Login, "the credentials were not refused")
+	login := passed(Login, "the credentials are accepted")
 	if r.Username == "" && r.Token.Reveal() == "" {
 		login = passed(Login, "none is needed")
 	}
 	switch {
-	case err == nil, topic == "" && registry.IsForbidden(err):
-	case registry.IsForbidden(err):
-		return []Check{reached, login, failed(Schema, err)}
-	case registry.IsUnauthorized(err):
+	case err == nil:
+	case topic == "" && registry.IsForbidden(err):
+		// Some registries forbid whoever has wrong credentials, and others only a subject.
+		login = warned(Login, "the registry forbids a look-up: the credentials are wrong, or are only for some subjects").
+			withHint("name the topic, to check its subject")
+	case registry.IsUnauthorized(err), registry.IsForbidden(err):
 		return append([]Check{reached, failed(Login, err)}, skipped(Schema)...)
 	default:
 		return append([]Check{failed(Registry, err)}, skipped(Login, Schema)...)

@@ -20,7 +20,7 @@ func (j *Job) ResolveSchemas(ctx context.Context) *problem.Error {
 	}
 	if j.Schemas.NeedsRegistry() && len(j.Config.Registry.URLs) > 0 {
 		var err *problem.Error
-		if env.Registry, err = newRegistry(j.Config, j.Console); err != nil {
+		if env.Registry, err = NewRegistry(j.Config, j.Console); err != nil {
 			return err
 		}
 		context.AfterFunc(ctx, env.Registry.Close)
@@ -36,7 +36,8 @@ func (j *Job) ResolveSchemas(ctx context.Context) *problem.Error {
 	return nil
 }
 
-func newRegistry(cfg *config.Config, out *console.Console) (*registry.Client, *problem.Error) {
+// NewRegistry returns a client for the registry in the settings.
+func NewRegistry(cfg *config.Config, out *console.Console) (*registry.Client, *problem.Error) {
 	r := &cfg.Registry
 	tlsConfig, err := r.TLS.Config()
 	if err != nil {

@@ -1,0 +1,86 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"kfeed/internal/cluster"
+	"kfeed/internal/config"
+	"kfeed/internal/doctor"
+	"kfeed/internal/pipeline"
+	"kfeed/internal/problem"
+)
+
+// A diagnosis is the output of doctor --json.
+type diagnosis struct {
+	OK       bool `json:"ok"`
+	ExitCode int  `json:"exit_code"`
+	*doctor.Report
+}
+
+func (a *app) newDoctorCommand() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "doctor [TOPIC]",
+		Short: "Check the settings against the live cluster, step by step",
+		Long: `Check each step from name look-up to the permission to write, for the bootstrap
+addresses and for the topic's leaders (without a topic, every broker). Then hold
+the topic against the settings, and check the schema registry if one is set.
+Sends no record and creates nothing. Warnings do not change the exit code.`,
+		Example: `  kfeed doctor -b broker:9092
+  kfeed doctor orders -F client.properties
+  kfeed doctor orders --profile safe --json`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(command *cobra.Command, args []string) error {
+			cfg, err := config.Load(command.Flags(), os.Environ())
+			topic := ""
+			if len(args) == 1 {
+				topic = args[0]
+				err = errors.Join(cluster.CheckTopicName(topic, problem.Usage), err)
+			}
+			return a.printDiagnosis(a.examine(command.Context(), cfg, err, topic), asJSON)
+		},
+	}
+	command.Flags().SortFlags = false
+	command.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
+	addSettingsFlags(command)
+	return command
+}
+
+func (a *app) examine(ctx context.Context, cfg *config.Config, settingsErr error, topic string) *doctor.Report {
+	target := doctor.Target{Config: cfg, Topic: topic}
+	if settingsErr != nil {
+		return target.Unusable(settingsErr)
+	}
+	var err error
+	if target.Cluster, err = cluster.New(pipeline.ClusterOptions(cfg, a.console)); err != nil {
+		return target.Unusable(err)
+	}
+	defer target.Cluster.Close()
+	if len(cfg.Registry.URLs) > 0 {
+		client, err := pipeline.NewRegistry(cfg, a.console)
+		if err != nil {
+			return target.Unusable(err)
+		}
+		defer client.Close()
+		target.Registry = client
+	}
+	return target.Examine(ctx)
+}
+
+func (a *app) printDiagnosis(report *doctor.Report, asJSON bool) (err error) {
+	code := codeFor(report.Failures())
+	if asJSON {
+		err = a.printJSON(diagnosis{code == exitOK, code, report})
+	} else {
+		err = a.printSheet(a.doctorSheet(report))
+	}
+	if err == nil && code != exitOK {
+		return exitCode(code)
+	}
+	return err
+}
