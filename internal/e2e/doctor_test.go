@@ -31,6 +31,11 @@ func TestDoctorReadsARealTopicAndLeavesItAlone(t *testing.T) {
 		t.Errorf("doctor wrote %d records", n)
 	}
 
+	// Doctor only warns of this, as the broker takes the write.
+	strict := newTopic(t, 1, map[string]string{"min.insync.replicas": "2"})
+	doctor(strict, 0, "min.insync.replicas=2 is above replication.factor=1")
+	strict.load(t, "v\n", "--acks", "all")
+
 	typo := topic{broker, to.name + "x"}
 	doctor(typo, 6, "✗ topic", "did you mean", "- write not checked")
 	if _, err := broker.Leaders(typo.name); err == nil {
