@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strconv"
 	"strings"
 
@@ -72,10 +71,7 @@ key has several, and a key that the partitioner ignores has "any". With
 }
 
 func (a *app) partition(ctx context.Context, f *partitionFlags, texts []string) error {
-	cfg, settingsErr := config.Load(f.set, os.Environ())
-	for _, warning := range cfg.Warnings {
-		a.console.Warning(warning)
-	}
+	cfg, settingsErr := a.loadSettings(f.set, false)
 	options, rulesErr := f.rules.options(cfg)
 	job := pipeline.Job{Config: cfg, Topic: f.topic, Serde: serializers(cfg), Console: a.console}
 	flagsErr := errors.Join(f.check(texts), rulesErr, f.chooseSchema(&job), settingsErr)
@@ -154,6 +150,9 @@ func (f *partitionFlags) check(keys []string) error {
 func (a *app) countPartitions(ctx context.Context, f *partitionFlags, cfg *config.Config) (int32, error) {
 	if f.topic == "" {
 		return f.partitions, nil
+	}
+	if err := a.askPassword(cfg); err != nil {
+		return 0, err
 	}
 	client, err := cluster.New(pipeline.ClusterOptions(cfg, a.console))
 	if err != nil {

@@ -86,10 +86,7 @@ func (a *app) produce(f *produceFlags, args []string) error {
 
 // newJob reports every problem with the flags and settings at once.
 func (a *app) newJob(f *produceFlags, args []string) (pipeline.Job, error) {
-	cfg, settingsErr := config.Load(f.set, os.Environ())
-	for _, warning := range cfg.Warnings {
-		a.console.Warning(warning)
-	}
+	cfg, settingsErr := a.loadSettings(f.set, f.target.sandbox)
 	job := pipeline.Job{Config: cfg, Sync: f.sync, Stdin: a.stdin, Console: a.console}
 	job.TopicsVary = f.parts.takesTopics()
 	targetErr := f.target.apply(&job, args)
@@ -108,6 +105,11 @@ func (a *app) newJob(f *produceFlags, args []string) (pipeline.Job, error) {
 }
 
 func (a *app) runJob(job pipeline.Job, inSandbox bool) (pipeline.Result, error) {
+	if !job.Offline {
+		if err := a.askPassword(job.Config); err != nil {
+			return pipeline.Result{}, err
+		}
+	}
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
 	job.Signals = signals

@@ -1,16 +1,13 @@
-// Package config turns flags, properties, variables and profiles into the
+// Package config turns flags, variables, files and profiles into the
 // settings of one run. Names and rules are the Java producer's. Every value
 // remembers where it came from, every problem is reported at once, and no
 // setting is passed over in silence. It never touches the network.
 package config
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/spf13/pflag"
 
 	"kfeed/internal/problem"
 	"kfeed/internal/suggest"
@@ -23,19 +20,24 @@ type Source uint8
 const (
 	FromDefault Source = iota
 	FromProfile
+	FromUserProfile
+	FromConfigFile
+	FromPropertiesFile
 	FromVariable
 	FromProperty
 	FromFlag
 )
 
+func (s Source) isFile() bool { return s > FromProfile && s < FromVariable }
+
 func (s Source) String() string {
-	return [...]string{"default", "profile", "variable", "property", "flag"}[s]
+	return [...]string{"default", "profile", "profile", "config", "properties", "variable", "property", "flag"}[s]
 }
 
 // An Origin says where a value came from.
 type Origin struct {
 	Source Source
-	Place  string // "--linger", "-X linger.ms", "KFEED_LINGER", "profile safe" or "default"
+	Place  string // "--linger", "-X linger.ms", "KFEED_LINGER", "a.properties:3", "profile safe" or "default"
 	// Adjusted, unless empty, says why a rule replaced the source's value.
 	Adjusted string
 }
@@ -56,20 +58,10 @@ type Config struct {
 	origins  map[Name]Origin
 	unparsed map[Name]bool // the rules pass over these, so as not to blame a default
 	problems []error
-}
 
-// Load reads flags that AddFlags defined, and variables as os.Environ gives
-// them. The error joins every problem; with one, only Warnings is meaningful.
-func Load(flags *pflag.FlagSet, environ []string) (*Config, error) {
-	c := newConfig()
-	c.apply(c.defaultLayer())
-	c.apply(c.variableLayer(environ))
-	c.apply(c.propertyLayer(flags))
-	c.apply(c.flagLayer(flags))
-	// Last, since the others choose it. It still ranks below them.
-	c.apply(profileLayer(c.Profile))
-	c.applyRules()
-	return c, errors.Join(c.problems...)
+	environ []string
+	file    configFile
+	sandbox bool
 }
 
 // Origin returns where a setting's value came from.
@@ -159,7 +151,8 @@ func (c *Config) apply(l layer) {
 		s, spelling := c.lookup(e.property)
 		switch {
 		case s == nil:
-			c.judgeForeign(e)
+			c.judgeForeign(e, l.source)
+		case c.keptFromSandbox(s, e, l.source):
 		case c.origins[s.name].Source <= l.source:
 			c.assign(s, spelling, e, l)
 		}
@@ -168,12 +161,15 @@ func (c *Config) apply(l layer) {
 
 func (c *Config) assign(s *setting, spelling alias, e entry, l layer) {
 	source := l.source
+	before, earlier := s.value.String(), c.origins[s.name]
+	var p *problem.Error
+	if source.isFile() {
+		e.text, p = c.resolve(s, e.text, l.dir)
+	}
 	if _, verbatim := s.value.(secret); !verbatim {
 		e.text = strings.TrimSpace(e.text)
 	}
-	before, earlier := s.value.String(), c.origins[s.name]
-	var p *problem.Error
-	if spelling.translate != nil {
+	if p == nil && spelling.translate != nil {
 		e.text, p = spelling.translate(e.text)
 	}
 	if p == nil {
@@ -188,7 +184,7 @@ func (c *Config) assign(s *setting, spelling alias, e entry, l layer) {
 	switch {
 	case p != nil:
 		c.refuse(p.At(e.place))
-	case earlier.Source == source && !strings.EqualFold(earlier.Place, e.place) && !c.unparsed[s.name] && before != s.value.String():
+	case earlier.Source == source && source != FromUserProfile && !strings.EqualFold(earlier.Place, e.place) && !c.unparsed[s.name] && before != s.value.String():
 		c.warn(usage("%s overrides %s: both set %s", e.place, earlier.Place, s.name).WithHint("give one of them"))
 	}
 	if s.name == Partitioner && foldChoice(e.text) == "consistent" {
@@ -201,24 +197,41 @@ func (c *Config) assign(s *setting, spelling alias, e entry, l layer) {
 
 // judgeForeign deals with a property that is not a setting. It never quotes the
 // value, which may be a secret.
-func (c *Config) judgeForeign(e entry) {
-	if slices.Contains(inert, e.property) {
-		c.warn(usage("%s has no effect in kfeed", e.place).WithHint("remove it"))
-		return
+func (c *Config) judgeForeign(e entry, source Source) {
+	subject := e.place
+	if source.isFile() {
+		subject = e.property + " (" + e.place + ")"
 	}
-	for _, r := range refusals {
-		if r.covers(e.property) {
-			if !r.allows(e.text) {
-				c.refuse(usage("%s not supported", r.feature).At(e.place).WithHint("%s", r.hint))
-			}
-			return
+	r, refused := findRefusal(e.property)
+	switch {
+	case refused:
+		if !r.allows(strings.TrimSpace(e.text)) {
+			c.refuse(usage("%s not supported", r.feature).At(subject).WithHint("%s", r.hint))
 		}
+	case slices.Contains(inert, e.property):
+		// A properties file is shared with clients that have a use for them.
+		if source != FromPropertiesFile || e.property == "interceptor.classes" && e.text != "" {
+			c.warn(usage("%s has no effect in kfeed", subject).WithHint("remove it"))
+		}
+	case source == FromPropertiesFile:
+		c.passOver(e)
+	default:
+		c.refuse(c.noSuchSetting(e))
 	}
+}
+
+func (c *Config) knows(property string) bool {
+	s, _ := c.lookup(property)
+	_, refused := findRefusal(property)
+	return s != nil || refused || slices.Contains(inert, property)
+}
+
+func (c *Config) noSuchSetting(e entry) *problem.Error {
 	p := usage("no such setting").At(e.place).WithHint("'kfeed validate' lists the settings")
 	if near, ok := c.nearestProperty(e.property); ok {
 		p = p.WithHint("did you mean %s?", near)
 	}
-	c.refuse(p)
+	return p
 }
 
 // nearestProperty also knows a flag's name typed in place of its property's.

@@ -185,7 +185,6 @@ func TestRefusals(t *testing.T) {
 		"-X group.id=a":                                 "no such setting",
 		"-X acks":                                       "expected NAME=VALUE",
 		"-X partitioner.class=my.RoundRobinPartitioner": "cannot run Java",
-		"-X security.protocol=SSL":                      "TLS and SASL are not supported",
 		"-X transactional.id=a":                         "transactions are not supported",
 		"-X value.serializer=my.Avro":                   "not supported",
 		"-b ,":                                          "names no broker",
@@ -193,7 +192,7 @@ func TestRefusals(t *testing.T) {
 		"-b :9092":                                      "not a broker's address",
 		"-b a:b:c":                                      "not a broker's address",
 		"-b a:65536":                                    "no valid port",
-		"-b SASL_SSL://a:1":                             "not supported",
+		"-b SASL_SSL://a:1":                             "names a SASL_SSL listener",
 	} {
 		t.Run(line, func(t *testing.T) {
 			_, err := load(t, line)

@@ -128,10 +128,41 @@ var refusals = []refusal{{
 	feature:  "fetching the registry's token is",
 	hint:     "give the token itself as bearer.auth.token",
 }, {
-	names:   []string{"config.providers", "config.providers."},
-	feature: "config providers are",
-	hint:    "remove it, and give the values themselves",
+	names: []string{"config.providers", "config.providers."},
+	harmless: []string{
+		"env", "file", "env,file", "file,env",
+		"org.apache.kafka.common.config.provider.EnvVarConfigProvider", "org.apache.kafka.common.config.provider.FileConfigProvider",
+	},
+	feature: "config providers other than env and file are",
+	hint:    "remove it, and write ${env:NAME} or ${file:PATH:KEY}",
+}, {
+	names:    []string{"context.name.strategy", "rule.executors", "rule.executors.", "use.latest.with.metadata", "key.schema.id.serializer", "value.schema.id.serializer"},
+	harmless: []string{""},
+	feature:  "this option of Confluent's serializers is",
+	hint:     "remove it, if the topic's consumers can do without",
 }}
+
+func findRefusal(property string) (refusal, bool) {
+	for _, r := range refusals {
+		if r.covers(property) {
+			return r, true
+		}
+	}
+	return refusal{}, false
+}
+
+// forOthers lists, as whole names or prefixes that end in a dot, the properties
+// of consumers, admin clients and the JVM that share a file with a producer's.
+var forOthers = []string{
+	"admin.", "allow.auto.create.topics", "api.version.", "application.id", "auto.commit.", "auto.include.jmx.reporter",
+	"auto.offset.reset", "broker.version.fallback", "check.crcs", "consumer.", "default.api.timeout.ms", "enable.auto.",
+	"enable.partition.eof", "exclude.internal.topics", "fetch.", "group.", "heartbeat.interval.ms", "isolation.level",
+	"key.deserializer", "log.", "log4j.", "max.partition.fetch.bytes", "max.poll.", "partition.assignment.strategy", "queued.",
+	"session.timeout.ms", "specific.avro.reader", "ssl.keymanager.algorithm", "ssl.provider",
+	"ssl.secure.random.implementation", "ssl.trustmanager.algorithm", "value.deserializer",
+}
+
+func isForOthers(property string) bool { return refusal{names: forOthers}.covers(property) }
 
 func (r refusal) covers(property string) bool {
 	return slices.ContainsFunc(r.names, func(name string) bool {

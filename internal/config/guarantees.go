@@ -79,5 +79,8 @@ func (c *Config) Notes() []string {
 	if c.DeliveryTimeout == 0 {
 		notes = append(notes, "With no delivery timeout, a record waits for as long as its partition is unavailable and retries remain.")
 	}
+	if c.LacksPassword() {
+		notes = append(notes, "No password is given, so kfeed will ask for one on the terminal. A script needs KFEED_PASSWORD or --password-file.")
+	}
 	return notes
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"unicode"
@@ -60,14 +61,14 @@ func FlagChoices() map[string][]string {
 // flagText keeps a flag's argument unparsed, since pflag would stop at the
 // first bad one, and Load reports them all.
 type flagText struct {
-	text           string
-	isBool, isList bool
+	text                 string
+	isBool, isList, once bool
 }
 
 func newFlagText(s *setting) *flagText {
 	_, isBool := s.value.(boolean)
 	isList := s.name == Brokers || s.name == BrokerMap
-	return &flagText{isBool: isBool, isList: isList}
+	return &flagText{isBool: isBool, isList: isList, once: s.name == propertiesFile || s.name == configPath}
 }
 
 func (f *flagText) String() string { return f.text }
@@ -80,6 +81,9 @@ func (f *flagText) Type() string {
 }
 
 func (f *flagText) Set(text string) error {
+	if f.once && f.text != "" {
+		return errors.New("only one file can be given")
+	}
 	if f.isList && f.text != "" {
 		text = f.text + "," + text
 	}

@@ -2,7 +2,9 @@ package config
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"kfeed/internal/problem"
 )
@@ -13,6 +15,8 @@ type Preset struct {
 	Purpose string
 	GivesUp string
 	Sets    []Property
+	// Place and Extends are for a profile of the config file.
+	Place, Extends string
 }
 
 // A Property is a setting's name with a value, as -X takes them.
@@ -45,20 +49,107 @@ func Profiles() []Preset {
 	}}
 }
 
-// profileLayer returns what the named profile sets: nothing, if there is none.
-func profileLayer(name string) layer {
+// maxExtends is how many profiles may build on one another.
+const maxExtends = 32
+
+// Profiles returns the built-in profiles and then the user's, each with all that it inherits.
+func (c *Config) Profiles() []Preset {
+	presets := Profiles()
+	for _, s := range c.file.profiles {
+		preset := Preset{Name: s.name, Place: s.place, Extends: s.extends.text}
+		layers, _ := c.profileLayers(s.name, s.place)
+		for _, l := range layers {
+			for _, e := range l.entries {
+				if known, spelling := c.lookup(e.property); known != nil {
+					if spelling.translate != nil {
+						e.text, _ = spelling.translate(e.text)
+					}
+					preset.Sets = slices.DeleteFunc(preset.Sets, func(p Property) bool { return p.Name == known.name })
+					preset.Sets = append(preset.Sets, Property{known.name, e.text})
+				}
+			}
+		}
+		presets = append(presets, preset)
+	}
+	return presets
+}
+
+// ProfileNames lists the built-in profiles and then the user's.
+func (c *Config) ProfileNames() []string {
+	return append(profileName{}.choices(), sectionNames(c.file.profiles)...)
+}
+
+// profileLayers returns what a profile sets, after what it extends.
+func (c *Config) profileLayers(name, place string) ([]layer, *problem.Error) {
+	var layers []layer
+	var chain []string
+	for name != "" {
+		if l, ok := builtInLayer(name); ok {
+			return slices.Insert(layers, 0, l), nil
+		}
+		s, ok := findSection(c.file.profiles, name)
+		switch {
+		case !ok:
+			return nil, unknownChoice(name, c.ProfileNames()).At(place)
+		case slices.Contains(chain, s.name):
+			return nil, usage("profiles extend each other in a circle: %s", strings.Join(append(chain, s.name), ", ")).
+				At(place).WithHint("remove one extends")
+		case len(chain) == maxExtends:
+			return nil, usage("more than %d profiles extend one another", maxExtends).At(place).WithHint("merge some")
+		}
+		layers = slices.Insert(layers, 0, layer{source: FromUserProfile, entries: s.entries, dir: filepath.Dir(c.file.path)})
+		chain, name, place = append(chain, s.name), s.extends.text, s.extends.place
+	}
+	return layers, nil
+}
+
+func builtInLayer(name string) (layer, bool) {
 	l := layer{source: FromProfile}
 	for _, preset := range Profiles() {
-		if preset.Name != name {
+		if preset.Name != foldChoice(name) {
 			continue
 		}
 		for _, p := range preset.Sets {
-			l.entries = append(l.entries, entry{property: string(p.Name), text: p.Value, place: "profile " + name})
+			l.entries = append(l.entries, entry{property: string(p.Name), text: p.Value, place: "profile " + preset.Name})
 		}
 	}
-	return l
+	return l, l.entries != nil
 }
 
+// checkProfiles stops at one broken chain, which would otherwise be reported for each of its links.
+func (c *Config) checkProfiles() {
+	for _, s := range c.file.profiles {
+		if _, taken := builtInLayer(s.name); taken {
+			c.refuse(usage("%s is a built-in profile", s.name).At(s.place).WithHint("choose another name, and write extends: %s", s.name))
+		}
+	}
+	for _, s := range append(slices.Clip(c.file.profiles), section{name: c.file.defaultProfile.text, place: c.file.defaultProfile.place}) {
+		if _, p := c.profileLayers(s.name, s.place); p != nil {
+			c.refuse(p)
+			return
+		}
+	}
+}
+
+func (c *Config) applyProfile() {
+	if e := c.file.defaultProfile; !c.Explicit(Profile) && e.text != "" {
+		c.Profile, c.origins[Profile] = e.text, Origin{Source: FromConfigFile, Place: e.place}
+	}
+	layers, p := c.profileLayers(c.Profile, c.place(Profile))
+	if p != nil && !c.file.broken {
+		c.refuse(p)
+	}
+	for _, name := range c.ProfileNames() {
+		if foldChoice(name) == foldChoice(c.Profile) {
+			c.Profile = name
+		}
+	}
+	for _, l := range layers {
+		c.apply(l)
+	}
+}
+
+// A profileName is checked once the config file is read.
 type profileName struct{ to *string }
 
 func (p profileName) String() string  { return cmp.Or(*p.to, "none") }
@@ -80,10 +171,9 @@ func (p profileName) choices() []string {
 }
 
 func (p profileName) set(text string) *problem.Error {
-	name := foldChoice(text)
-	if !slices.Contains(p.choices(), name) {
-		return unknownChoice(text, p.choices())
+	if text == "" {
+		return invalid(p, text, "names no profile")
 	}
-	*p.to = name
+	*p.to = text
 	return nil
 }

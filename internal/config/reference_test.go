@@ -52,7 +52,9 @@ func newReference() reference {
 	for _, g := range newConfig().table {
 		group := referenceGroup{Title: g.title}
 		for _, s := range g.settings {
-			group.Rows = append(group.Rows, newReferenceRow(s))
+			if !s.mirror {
+				group.Rows = append(group.Rows, newReferenceRow(s))
+			}
 		}
 		r.Groups = append(r.Groups, group)
 	}

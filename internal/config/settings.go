@@ -58,6 +58,9 @@ type Settings struct {
 	CloseTimeout   time.Duration
 	Report         ReportFormat
 	Profile        string // empty if none was named
+	Cluster        string // empty if none of the config file is used
+
+	configPath, propertiesFile credentials.File
 
 	// The rules fold these into CompressionLevel and Partitioner.
 	gzipLevel, lz4Level, zstdLevel int
@@ -157,9 +160,12 @@ const (
 	CloseTimeout           Name = "close.timeout.ms"
 	Report                 Name = "report"
 	Profile                Name = "profile"
+	Cluster                Name = "cluster"
 
-	gzipLevel  Name = "compression.gzip.level"
-	lz4Level   Name = "compression.lz4.level"
-	zstdLevel  Name = "compression.zstd.level"
-	ignoreKeys Name = "partitioner.ignore.keys"
+	configPath     Name = "config"
+	propertiesFile Name = "properties"
+	gzipLevel      Name = "compression.gzip.level"
+	lz4Level       Name = "compression.lz4.level"
+	zstdLevel      Name = "compression.zstd.level"
+	ignoreKeys     Name = "partitioner.ignore.keys"
 )

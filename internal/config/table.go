@@ -235,9 +235,21 @@ func connectionSettings(s *Settings) []*setting {
 
 func runSettings(s *Settings) []*setting {
 	return []*setting{{
+		name: propertiesFile, flag: "properties", short: "F", folded: true,
+		value: file{&s.propertiesFile},
+		help:  "read settings from this Java or librdkafka properties `FILE`",
+	}, {
+		name: configPath, flag: "config", folded: true,
+		value: file{&s.configPath},
+		help:  "read clusters and profiles from this YAML `FILE`, not kfeed/config.yaml in your config folder",
+	}, {
+		name: Cluster, flag: "cluster", folded: true,
+		value: text{&s.Cluster},
+		help:  "use the cluster `NAME` of the config file",
+	}, {
 		name: Profile, flag: "profile",
 		value: profileName{&s.Profile},
-		help:  "start from the profile `NAME`: safe, high-throughput or fire-and-forget",
+		help:  "start from the profile `NAME`: safe, high-throughput, fire-and-forget or your own",
 	}, {
 		name: Report, flag: "report",
 		value: &enum[ReportFormat]{to: &s.Report, names: reportNames}, byDefault: "text",

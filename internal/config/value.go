@@ -46,6 +46,9 @@ func unknownChoice(text string, names []string) *problem.Error {
 
 func orList(names []string) string {
 	last := len(names) - 1
+	if last == 0 {
+		return names[0]
+	}
 	return strings.Join(names[:last], ", ") + " or " + names[last]
 }
 

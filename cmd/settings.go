@@ -1,0 +1,73 @@
+package cmd
+
+import (
+	"io"
+	"os"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"kfeed/internal/config"
+	"kfeed/internal/console"
+	"kfeed/internal/credentials"
+	"kfeed/internal/problem"
+)
+
+// loadSettings reads the settings of a run, and prints their warnings.
+func (a *app) loadSettings(flags *pflag.FlagSet, inSandbox bool) (*config.Config, error) {
+	load := config.Load
+	if inSandbox {
+		load = config.LoadForSandbox
+	}
+	cfg, err := load(flags, os.Environ())
+	for _, warning := range cfg.Warnings {
+		a.console.Warning(warning)
+	}
+	return cfg, err
+}
+
+// askPassword asks on the terminal for a password that is needed and missing.
+// A piped stdin holds the records, and is never read for it.
+func (a *app) askPassword(cfg *config.Config) error {
+	if !cfg.LacksPassword() {
+		return nil
+	}
+	sasl := &cfg.Security.SASL
+	typed := a.readHidden("Password for " + console.Escape(sasl.Username) + ": ")
+	if typed == "" {
+		return problem.New(problem.Usage, "%s, which needs a password", cfg.Describe(config.Mechanism)).
+			WithHint("set KFEED_PASSWORD or give --password-file; on a terminal, kfeed asks")
+	}
+	sasl.Password = credentials.NewSecret(typed).At("the password prompt")
+	return nil
+}
+
+// readHidden returns nothing if there is nobody to ask, or they give up.
+func (a *app) readHidden(prompt string) string {
+	if !console.IsTerminal(a.stderr) {
+		return ""
+	}
+	keyboard := os.Stdin
+	if !console.IsTerminal(keyboard) {
+		var err error
+		if keyboard, err = os.Open("/dev/tty"); err != nil {
+			return ""
+		}
+		defer keyboard.Close()
+	}
+	// In raw mode Ctrl-C is a key, so it cannot end the process with echo off.
+	before, err := term.MakeRaw(int(keyboard.Fd()))
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = term.Restore(int(keyboard.Fd()), before) }()
+	typed, err := term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{keyboard, a.stderr}, "").ReadPassword(prompt)
+	if err != nil {
+		_, _ = io.WriteString(a.stderr, "\r\n")
+		return ""
+	}
+	return typed
+}

@@ -1,0 +1,149 @@
+package config
+
+import (
+	"fmt"
+	"iter"
+	"strings"
+	"unicode"
+
+	"github.com/magiconair/properties"
+
+	"kfeed/internal/problem"
+)
+
+// readProperties reads a file of Java's or librdkafka's. It returns the entries
+// that it could read, and a problem for each of the others.
+func (c *Config) readProperties(path string) ([]entry, []*problem.Error) {
+	text, p := readText(path, maxSettingsFile)
+	if p != nil {
+		return nil, []*problem.Error{p}
+	}
+	var entries []entry
+	var problems []*problem.Error
+	for number, line := range c.logicalLines(text) {
+		place := fmt.Sprintf("%s:%d", path, number)
+		name, value, ok := c.parseProperty(line)
+		if !ok {
+			problems = append(problems, usage(`this line has no name, or a \u escape that cannot be read`).
+				At(place).WithHint(`write NAME=VALUE, with \\ for a backslash and other characters as they are`))
+			continue
+		}
+		entries = append(entries, entry{name, value, place})
+	}
+	return entries, problems
+}
+
+// logicalLines joins continued lines, and numbers each by its first. The
+// library keeps no line numbers, so it is given one at a time.
+func (c *Config) logicalLines(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		lines := strings.Split(text, "\n")
+		for i := 0; i < len(lines); i++ {
+			first, line := i+1, strings.TrimSpace(lines[i])
+			if line == "" || line[0] == '#' || line[0] == '!' {
+				continue
+			}
+			var whole strings.Builder
+			for literal := c.isLiteral(splitProperty(line)); !literal && continues(line); {
+				whole.WriteString(line[:len(line)-1])
+				if i, line = i+1, ""; i < len(lines) {
+					line = strings.TrimSpace(lines[i])
+				}
+			}
+			if !yield(first, whole.String()+line) {
+				return
+			}
+		}
+	}
+}
+
+func continues(line string) bool { return (len(line)-len(strings.TrimRight(line, `\`)))%2 == 1 }
+
+// splitProperty returns a line's name, and its value as written.
+func splitProperty(line string) (name, raw string) {
+	end := strings.IndexFunc(line, func(r rune) bool { return r == '=' || r == ':' || unicode.IsSpace(r) })
+	if end < 0 {
+		return line, ""
+	}
+	raw = strings.TrimSpace(line[end:])
+	if raw != "" && (raw[0] == '=' || raw[0] == ':') {
+		raw = strings.TrimSpace(raw[1:])
+	}
+	return line[:end], raw
+}
+
+// isLiteral reports whether a value's backslashes are its own: in a Windows
+// path, and in the credentials that only librdkafka names, which has no escapes.
+func (c *Config) isLiteral(name, raw string) bool {
+	if !strings.Contains(raw, `\`) {
+		return false
+	}
+	name = strings.ToLower(name)
+	if n := Name(name); n == username || n == password || n == oauthSecret {
+		return true
+	}
+	s, _ := c.lookup(name)
+	if s == nil {
+		return false
+	}
+	switch s.value.(type) {
+	case file, caFile:
+		return strings.Contains(pathEscape().ReplaceAllString(raw, ""), `\`)
+	}
+	return false
+}
+
+var pathEscape = pattern(`\\(?:[\\:= #!]|u[[:xdigit:]]{4}|$)`)
+
+func (c *Config) parseProperty(line string) (name, value string, ok bool) {
+	name, raw := splitProperty(line)
+	if c.isLiteral(name, raw) || !strings.Contains(raw, `\`) {
+		return name, raw, name != ""
+	}
+	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
+	parsed, err := loader.LoadBytes([]byte("value=" + raw))
+	if err != nil {
+		return "", "", false
+	}
+	value, _ = parsed.Get("value")
+	// The library turns each half of a surrogate pair into the replacement character.
+	return name, strings.TrimSpace(value), name != "" && !strings.ContainsRune(value, unicode.ReplacementChar)
+}
+
+func (c *Config) propertiesLayer() layer {
+	l := layer{source: FromPropertiesFile}
+	if c.propertiesFile.Path == "" {
+		return l
+	}
+	entries, problems := c.readProperties(c.propertiesFile.Path)
+	for _, p := range problems {
+		c.refuse(p)
+	}
+	for _, e := range entries {
+		// Kafka Connect and Streams mark the producer's settings so.
+		e.property = strings.TrimPrefix(strings.ToLower(e.property), "producer.")
+		if c.admits(e, l.source) {
+			l.entries = append(l.entries, e)
+		}
+	}
+	return l
+}
+
+// passOver deals with a name in a properties file that is not known. The name
+// is quoted only if it looks like one: it may be a piece of a broken secret.
+func (c *Config) passOver(e entry) {
+	if isForOthers(e.property) {
+		return
+	}
+	p := usage("this line is not a setting, and has no effect").
+		WithHint("make it a comment with #; to continue a line, end it with a backslash")
+	if propertyName().MatchString(e.property) {
+		p = usage("%s is not a setting, and has no effect", e.property).WithHint("remove it")
+		if near, ok := c.nearestProperty(e.property); ok {
+			p = p.WithHint("did you mean %s?", near)
+		}
+	}
+	c.warn(p.At(e.place))
+}
+
+var propertyName = pattern(`^[a-z]+(?:[._-][a-z]+)+$|^acks?$`)
