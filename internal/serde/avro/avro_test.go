@@ -170,6 +170,7 @@ var plainRows = []row{
 	{local, `"2023-11-14 22:13:20.123"`, moment},
 	{local, `"2023-11-14T22:13:20Z"`, "!has a zone"},
 	{logical("int", "time-millis"), `"00:00:01"`, "d00f"},
+	{logical("int", "time-millis"), `"00:00:01.0000000001"`, "!more precise"},
 	{logical("int", "time-millis"), `86400000`, "!within a day"},
 	{logical("long", "time-micros"), `"00:00:00.001"`, "d00f"},
 	{`{"type":"fixed","name":"P","size":12,"logicalType":"duration"}`, `"P1Y2M3DT0.5S"`, "0e00000003000000f4010000"},

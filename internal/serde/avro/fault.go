@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"kfeed/internal/problem"
+	"kfeed/internal/serde/schema"
 	"kfeed/internal/suggest"
 )
 
@@ -84,7 +85,7 @@ func (f *fault) problem() *problem.Error {
 	default:
 		message = fmt.Sprintf("found %s, which %s; the schema wants %s", describe(f.found), f.why, f.want)
 	}
-	err := problem.New(problem.Input, "%s", message).WithHint("%s", f.advice())
+	err := schema.BadValue("%s", message).WithHint("%s", f.advice())
 	path := f.path.String()
 	if path != "" {
 		err = err.At("field " + path)
@@ -137,9 +138,5 @@ func describe(text []byte) string {
 	case '[':
 		return "an array"
 	}
-	shown := fmt.Sprintf("%.60s", text)
-	if len(shown) < len(text) {
-		shown += "…"
-	}
-	return shown
+	return schema.Excerpt(string(text))
 }

@@ -2,6 +2,7 @@ package avro
 
 import (
 	"bytes"
+	"strconv"
 	"unicode/utf8"
 
 	"kfeed/internal/serde/schema"
@@ -108,19 +109,15 @@ func (e *encoder) spelt(dst []byte, n *node, text []byte) ([]byte, reason) {
 	return dst, wrongType
 }
 
-// booleanSpellings alternate between true and false.
-var booleanSpellings = [...]string{"true", "false", "yes", "no", "1", "0", "t", "f", "y", "n"}
-
 func (e *encoder) booleanCell(dst, text []byte) ([]byte, reason) {
-	for i, spelling := range booleanSpellings {
-		if bytes.EqualFold(text, []byte(spelling)) {
-			if i >= 2 {
-				e.loss += respelt
-			}
-			return e.appendBoolean(dst, i%2 == 0), fits
-		}
+	truth, ok := schema.BooleanCell(string(text))
+	if !ok {
+		return dst, "is none of true, false, yes, no, 1 and 0"
 	}
-	return dst, "is none of true, false, yes, no, 1 and 0"
+	if !bytes.EqualFold(text, []byte(strconv.FormatBool(truth))) {
+		e.loss += respelt
+	}
+	return e.appendBoolean(dst, truth), fits
 }
 
 func (e *encoder) symbol(dst []byte, n *node, raw, text []byte) ([]byte, *fault) {

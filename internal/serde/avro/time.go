@@ -3,6 +3,7 @@ package avro
 import (
 	"bytes"
 	"math"
+	"regexp"
 	"time"
 
 	"kfeed/internal/problem"
@@ -84,36 +85,18 @@ func plausible(n *node, count int64) reason {
 }
 
 func (c *clock) count(n *node, text []byte, isNumber bool) (int64, *problem.Error) {
-	// The reader drops what is finer than a nanosecond.
-	finest := time.Second
-	if isNumber && c.unit != 0 {
-		finest = c.unit
-	}
 	t, err := c.read(n, text, isNumber)
 	switch {
 	case err != nil:
 		return 0, err
 	case n.meaning == date:
 		return t.Unix() / int64(day/time.Second), nil
-	case t.Nanosecond()%int(n.unit) != 0 || splitsNanosecond(text, finest):
+	case t.Nanosecond()%int(n.unit) != 0:
 		return 0, errTooPrecise
 	case n.unit == time.Nanosecond && (t.Before(time.Unix(0, math.MinInt64)) || t.After(time.Unix(0, math.MaxInt64))):
 		return 0, errOutOfRange
 	}
 	return t.Unix()*int64(time.Second/n.unit) + int64(t.Nanosecond())/int64(n.unit), nil
-}
-
-// splitsNanosecond looks at the last fraction in text, which is one of unit.
-func splitsNanosecond(text []byte, unit time.Duration) bool {
-	point := bytes.LastIndexAny(text, ".,")
-	if point < 0 {
-		return false
-	}
-	fraction, _ := cutDigits(text[point+1:])
-	for range bytes.TrimRight(fraction, "0") {
-		unit /= 10
-	}
-	return unit == 0
 }
 
 // read tries --time-format and then ISO 8601, as one record may have both.
@@ -151,11 +134,17 @@ func readAs(m meaning, reader timestamp.Reader, text []byte) (time.Time, *proble
 	return reader.Time(text)
 }
 
+// pastNanoseconds finds the digits that time.Parse drops.
+var pastNanoseconds = regexp.MustCompile(`[.,]\d{9}0*[1-9]`)
+
 // readTimeOfDay returns that time on the first day of 1970.
 func readTimeOfDay(text []byte) (time.Time, *problem.Error) {
 	upper := string(bytes.ToUpper(text))
 	for _, layout := range [...]string{"15:04:05", "15:04", "3:04:05 PM", "3:04 PM"} {
 		if t, err := time.Parse(layout, upper); err == nil {
+			if pastNanoseconds.MatchString(upper) {
+				return time.Time{}, errTooPrecise
+			}
 			return t.AddDate(1970, 0, 0), nil
 		}
 	}
