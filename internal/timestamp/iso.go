@@ -30,6 +30,7 @@ func readISO(text []byte) (written, *problem.Error) {
 	day := c.number(shortest, 2)
 	var w written
 	var hour, minute, second, nanos int
+	exact := true
 	if c.take("Tt ") {
 		hour = c.number(shortest, 2)
 		c.take(":")
@@ -38,13 +39,16 @@ func readISO(text []byte) (written, *problem.Error) {
 			second = c.number(2, 2)
 			if c.take(".,") {
 				c.failed = c.failed || !c.atDigit()
-				nanos = billionths(c.digits())
+				nanos, exact = billionths(c.digits())
 			}
 		}
 		c.take(" ")
 	}
 	if w.offset, w.zoned = c.zone(); c.failed || !c.done() {
 		return written{}, explain(text)
+	}
+	if !exact {
+		return written{}, errTooPrecise
 	}
 	w.clock = time.Date(year, time.Month(month), day, hour, minute, second, nanos, time.UTC)
 	if month < 1 || month > 12 || w.clock.Day() != day || hour > 23 || minute > 59 || second > 59 {

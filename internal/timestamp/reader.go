@@ -184,9 +184,10 @@ func place(clock time.Time, zone *time.Location) (time.Time, *problem.Error) {
 }
 
 var (
-	errNoZone    = bad("has no zone").WithHint("say which with --timezone, as in --timezone UTC or --timezone Europe/Berlin")
-	errShortYear = bad("has no century, which %%Y needs").WithHint("write %%y in --time-format for a year of two digits")
-	errNotADate  = bad("has a time of day, where a date should be").WithHint("write it as 2024-01-31")
+	errNoZone     = bad("has no zone").WithHint("say which with --timezone, as in --timezone UTC or --timezone Europe/Berlin")
+	errShortYear  = bad("has no century, which %%Y needs").WithHint("write %%y in --time-format for a year of two digits")
+	errTooPrecise = bad("is more precise than a nanosecond").WithHint("round the time")
+	errNotADate   = bad("has a time of day, where a date should be").WithHint("write it as 2024-01-31")
 )
 
 func bad(format string, args ...any) *problem.Error {

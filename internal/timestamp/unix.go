@@ -53,19 +53,23 @@ func readUnix(text []byte, unit time.Duration) (time.Time, *problem.Error) {
 	if err != nil || seconds > maxSeconds || seconds < -maxSeconds {
 		return time.Time{}, errTooLate
 	}
-	part := int64(billionths(fraction)) / perSecond
+	nanos, exact := billionths(fraction)
+	if !exact || int64(nanos)%perSecond != 0 {
+		return time.Time{}, errTooPrecise
+	}
+	part := int64(nanos) / perSecond
 	if text[0] == '-' {
 		part = -part
 	}
 	return time.Unix(seconds, count%perSecond*int64(unit)+part).UTC(), nil
 }
 
-// billionths reads the digits after a decimal point, and drops those past nine.
-func billionths(digits []byte) (n int) {
+// billionths reads the digits after a decimal point. It is exact if those past nine are zeros.
+func billionths(digits []byte) (n int, exact bool) {
 	for i := range 9 {
 		if n *= 10; i < len(digits) {
 			n += int(digits[i] - '0')
 		}
 	}
-	return n
+	return n, len(bytes.TrimRight(digits, "0")) <= 9
 }
