@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/message"
 
 	"kfeed/internal/problem"
+	"kfeed/internal/serde/schema"
 )
 
 // explain words one of the reasons for which a value was refused.
@@ -23,12 +24,12 @@ func explain(invalid *library.ValidationError, value any) *problem.Error {
 	path := slices.Clip(leaf.InstanceLocation)
 	switch k := leaf.ErrorKind.(type) {
 	case *kind.Required:
-		return atPath(bad("has no value, but the schema requires one"), append(path, k.Missing[0]))
+		return atPath(schema.BadValue("has no value, but the schema requires one"), append(path, k.Missing[0]))
 	case *kind.AdditionalProperties:
-		return atPath(bad("the schema has no such field"), append(path, slices.Min(k.Properties))).
+		return atPath(schema.BadValue("the schema has no such field"), append(path, slices.Min(k.Properties))).
 			WithHint("--ignore-unknown-fields drops what the schema lacks")
 	}
-	return atPath(bad("found %s, but the schema wants %s", show(lookUp(value, path)), wants(leaf.ErrorKind)), path)
+	return atPath(schema.BadValue("found %s, but the schema wants %s", show(lookUp(value, path)), wants(leaf.ErrorKind)), path)
 }
 
 // culprit picks the deepest of the failures, as that is the branch of an anyOf that
@@ -108,7 +109,7 @@ func english() *message.Printer { return message.NewPrinter(language.English) }
 
 func decimal(n *big.Rat) string {
 	places, _ := n.FloatPrec()
-	return excerpt(n.FloatString(places))
+	return schema.Excerpt(n.FloatString(places))
 }
 
 func lookUp(value any, path []string) any {
@@ -130,14 +131,7 @@ func show(value any) string {
 	out := json.NewEncoder(&text)
 	out.SetEscapeHTML(false)
 	_ = out.Encode(value) // it came from JSON
-	return excerpt(strings.TrimSpace(text.String()))
-}
-
-func excerpt(text string) string {
-	if short := fmt.Sprintf("%.60s", text); short != text {
-		return short + "..."
-	}
-	return text
+	return schema.Excerpt(strings.TrimSpace(text.String()))
 }
 
 func atPath(failure *problem.Error, path []string) *problem.Error {
@@ -149,12 +143,8 @@ func atPath(failure *problem.Error, path []string) *problem.Error {
 		if _, err := strconv.ParseUint(name, 10, 32); err == nil {
 			place.WriteString("[" + name + "]")
 		} else {
-			place.WriteString("." + excerpt(name))
+			place.WriteString("." + schema.Excerpt(name))
 		}
 	}
 	return failure.At("field " + strings.TrimPrefix(place.String(), "."))
-}
-
-func bad(format string, args ...any) *problem.Error {
-	return problem.New(problem.Input, format, args...)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"kfeed/internal/problem"
+	"kfeed/internal/serde/schema"
 )
 
 const (
@@ -39,7 +40,7 @@ func (p *parser) parse(text []byte, depthLimit int) (any, *problem.Error) {
 		if _, err = p.in.ReadToken(); errors.Is(err, io.EOF) {
 			return value, nil
 		}
-		err = bad("not JSON: more follows the value")
+		err = schema.BadValue("not JSON: more follows the value")
 	}
 	p.offset = p.in.InputOffset()
 	if failure, ok := errors.AsType[*problem.Error](err); ok {
@@ -47,13 +48,13 @@ func (p *parser) parse(text []byte, depthLimit int) (any, *problem.Error) {
 	}
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
 	if !ok {
-		return nil, bad("not JSON: %w", err)
+		return nil, schema.BadValue("not JSON: %w", err)
 	}
 	p.offset = syntax.ByteOffset
 	if errors.Is(err, jsontext.ErrDuplicateName) {
-		return nil, atPointer(bad("is given twice"), syntax.JSONPointer)
+		return nil, atPointer(schema.BadValue("is given twice"), syntax.JSONPointer)
 	}
-	return nil, atPointer(bad("not JSON: %w", syntax.Err), syntax.JSONPointer)
+	return nil, atPointer(schema.BadValue("not JSON: %w", syntax.Err), syntax.JSONPointer)
 }
 
 func (p *parser) value() (any, error) {
@@ -62,7 +63,7 @@ func (p *parser) value() (any, error) {
 		return nil, err
 	}
 	if p.in.StackDepth() > p.limit {
-		return nil, bad("objects and arrays nest more than %d deep", p.limit)
+		return nil, schema.BadValue("objects and arrays nest more than %d deep", p.limit)
 	}
 	switch token.Kind() {
 	case '{':
@@ -113,8 +114,8 @@ func (p *parser) number(text string) (any, error) {
 		exponent, _ = strconv.Atoi(text[i+1:]) // too large a one comes back as the largest
 	}
 	if len(text) > maxNumberLength || exponent > maxExponent || exponent < -maxExponent {
-		return nil, atPointer(bad("found %s, but a number may have %d characters and an exponent up to %d",
-			excerpt(text), maxNumberLength, maxExponent), p.in.StackPointer())
+		return nil, atPointer(schema.BadValue("found %s, but a number may have %d characters and an exponent up to %d",
+			schema.Excerpt(text), maxNumberLength, maxExponent), p.in.StackPointer())
 	}
 	return json.Number(text), nil
 }

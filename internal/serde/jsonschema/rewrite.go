@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -114,8 +115,8 @@ func typeCell(cell string, s *shape, cells schema.Strings) string {
 			return number
 		}
 	}
-	if truth := cellTruths[strings.ToLower(cell)]; truth != "" && wanted&booleanType != 0 {
-		return truth
+	if truth, ok := schema.BooleanCell(cell); ok && wanted&booleanType != 0 {
+		return strconv.FormatBool(truth)
 	}
 	if (cell[0] == '{' && wanted&objectType != 0 || cell[0] == '[' && wanted&arrayType != 0) &&
 		jsontext.Value(cell).IsValid(jsontext.AllowDuplicateNames(true)) {
@@ -123,8 +124,6 @@ func typeCell(cell string, s *shape, cells schema.Strings) string {
 	}
 	return ""
 }
-
-var cellTruths = map[string]string{"true": "true", "yes": "true", "1": "true", "false": "false", "no": "false", "0": "false"}
 
 var looseNumber = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:\+|(-))?(\d*)(?:\.|(\.\d+))?([eE][-+]?\d+)?$`)

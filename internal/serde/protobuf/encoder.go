@@ -84,7 +84,7 @@ func (e *encoder) within(text []byte, strings schema.Strings, read func() *probl
 
 func (e *encoder) end() *problem.Error {
 	if _, err := e.in.ReadToken(); !errors.Is(err, io.EOF) {
-		return bad("not JSON: more follows the value")
+		return schema.BadValue("not JSON: more follows the value")
 	}
 	return nil
 }
@@ -154,32 +154,21 @@ func (e *encoder) place() string {
 		case s.index >= 0:
 			fmt.Fprintf(&place, "[%d]", s.index)
 		case i > 0:
-			place.WriteString("." + excerpt(s.name))
+			place.WriteString("." + schema.Excerpt(s.name))
 		default:
-			place.WriteString(excerpt(s.name))
+			place.WriteString(schema.Excerpt(s.name))
 		}
 	}
 	return place.String()
 }
 
-func excerpt(text string) string {
-	if short := fmt.Sprintf("%.60s", text); short != text {
-		return short + "..."
-	}
-	return text
-}
-
-func bad(format string, args ...any) *problem.Error {
-	return problem.New(problem.Input, format, args...)
-}
-
 func mismatch(found jsontext.Value, wants string) *problem.Error {
-	return bad("found %s, but the schema wants %s", excerpt(string(found)), wants)
+	return schema.BadValue("found %s, but the schema wants %s", schema.Excerpt(string(found)), wants)
 }
 
 func notJSON(err error) *problem.Error {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		err = syntax.Err
 	}
-	return bad("not JSON: %w", err)
+	return schema.BadValue("not JSON: %w", err)
 }

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"kfeed/internal/problem"
+	"kfeed/internal/serde/schema"
 	"kfeed/internal/suggest"
 )
 
@@ -48,7 +49,7 @@ func (e *encoder) object(l *layout, inAny bool) *problem.Error {
 			if i := slices.IndexFunc(chosen, func(c member) bool { return c.oneof == m.oneof }); i < 0 {
 				chosen = append(chosen, m)
 			} else if chosen[i].number != m.number {
-				return bad("%s is set too, but the schema wants one field of the oneof %s", chosen[i].name, m.oneof.Name())
+				return schema.BadValue("%s is set too, but the schema wants one field of the oneof %s", chosen[i].name, m.oneof.Name())
 			}
 		}
 		e.spans = append(e.spans, span{name: m.name, rank: uint64(m.number), from: from, to: len(e.out)})
@@ -61,7 +62,7 @@ func (e *encoder) object(l *layout, inAny bool) *problem.Error {
 	for _, f := range l.required {
 		if !slices.ContainsFunc(e.spans[base:], func(s span) bool { return s.rank == uint64(f.number) && s.to > s.from }) {
 			e.enter(f.name())
-			return bad("has no value, but the schema requires one")
+			return schema.BadValue("has no value, but the schema requires one")
 		}
 	}
 	return e.arrange(base, byRank)
@@ -89,7 +90,7 @@ func (e *encoder) extension(l *layout, name string) (member, bool) {
 
 func (e *encoder) unknown(l *layout, name string) *problem.Error {
 	e.enter(name)
-	failure := bad("%s has no such field", l.name)
+	failure := schema.BadValue("%s has no such field", l.name)
 	if near, ok := suggest.Nearest(name, slices.Sorted(maps.Keys(l.byName))); ok {
 		return failure.WithHint("did you mean %s? --ignore-unknown-fields drops what the schema lacks", near)
 	}
@@ -135,7 +136,7 @@ func (e *encoder) nested(l *layout) *problem.Error {
 func (e *encoder) deeper(write func() *problem.Error) *problem.Error {
 	if e.depth++; e.depth > maxDepth {
 		e.path = e.path[:min(len(e.path), 1)]
-		return bad("messages nest more than %d deep", maxDepth)
+		return schema.BadValue("messages nest more than %d deep", maxDepth)
 	}
 	failure := write()
 	e.depth--

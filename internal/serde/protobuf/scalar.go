@@ -39,7 +39,7 @@ func (e *encoder) scalar(f *field) *problem.Error {
 	case protoreflect.BoolKind:
 		truth, ok := string(raw) == "true", raw[0] == 't' || raw[0] == 'f'
 		if quoted && e.strings != schema.Literal {
-			truth, ok = cellTruths[strings.ToLower(string(bytes.TrimSpace(text)))]
+			truth, ok = schema.BooleanCell(string(bytes.TrimSpace(text)))
 		}
 		if !ok {
 			return mismatch(raw, "true or false")
@@ -56,8 +56,6 @@ func (e *encoder) scalar(f *field) *problem.Error {
 	}
 	return nil
 }
-
-var cellTruths = map[string]bool{"true": true, "yes": true, "1": true, "false": false, "no": false, "0": false}
 
 func (e *encoder) trimmed(text []byte) []byte {
 	if e.strings == schema.Literal {
@@ -137,7 +135,7 @@ func (e *encoder) enum(f *field, raw jsontext.Value, text []byte) *problem.Error
 	for i := range names {
 		names[i] = string(values.Get(i).Name())
 	}
-	failure := mismatch(raw, fmt.Sprintf("a value of %s (%s)", enum.FullName(), excerpt(strings.Join(names, ", "))))
+	failure := mismatch(raw, fmt.Sprintf("a value of %s (%s)", enum.FullName(), schema.Excerpt(strings.Join(names, ", "))))
 	if near, ok := suggest.Nearest(string(text), names); ok {
 		return failure.WithHint("did you mean %s?", near)
 	}
@@ -152,14 +150,14 @@ func (e *encoder) key(f *field, name string) (rank uint64, _ *problem.Error) {
 		e.out = protowire.AppendString(e.out, name)
 	case protoreflect.BoolKind:
 		if name != "true" && name != "false" {
-			return 0, bad("found the key %q, but the schema wants true or false", excerpt(name))
+			return 0, schema.BadValue("found the key %q, but the schema wants true or false", schema.Excerpt(name))
 		}
 		rank = protowire.EncodeBool(name == "true")
 		e.out = protowire.AppendVarint(e.out, rank)
 	default:
 		var ok bool
 		if rank, ok = e.integer(f, []byte(name)); !ok {
-			return 0, bad("found the key %q, but the schema wants %s", excerpt(name), rangeOf(f.kind).describe(f.kind))
+			return 0, schema.BadValue("found the key %q, but the schema wants %s", schema.Excerpt(name), rangeOf(f.kind).describe(f.kind))
 		}
 	}
 	return rank, nil

@@ -58,24 +58,14 @@ func (e *encoder) timestamp() *problem.Error {
 		}
 	}
 	if failure != nil {
-		return bad("the schema wants a time, and %s %s", excerpt(string(raw)), failure.Message).
+		return schema.BadValue("the schema wants a time, and %s %s", schema.Excerpt(string(raw)), failure.Message).
 			WithHint("%s", failure.Hint).WithCause(failure.Cause)
-	}
-	if finerThanNanos(text) {
-		return mismatch(raw, "a time in whole nanoseconds")
 	}
 	stamp := timestamppb.New(instant)
 	if !stamp.IsValid() {
 		return mismatch(raw, "a time in the years 1 to 9999")
 	}
 	return e.marshal(stamp)
-}
-
-// finerThanNanos finds the digits of a second that the reader of times would drop.
-func finerThanNanos(text []byte) bool {
-	fraction := text[bytes.LastIndexAny(text, ".,")+1:]
-	digits := fraction[:len(fraction)-len(bytes.TrimLeft(fraction, "0123456789"))]
-	return len(fraction) < len(text) && len(bytes.TrimRight(digits, "0")) > 9
 }
 
 func (e *encoder) durationOrMask(l *layout) *problem.Error {

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"kfeed/internal/problem"
+	"kfeed/internal/serde/schema"
 )
 
 // A span is the part of the output that holds a field or a map's entry.
@@ -36,7 +37,7 @@ func (e *encoder) arrange(base int, compare func(a, b span) int) *problem.Error 
 	for i := 1; i < len(spans); i++ {
 		if compare(spans[i-1], spans[i]) == 0 {
 			e.enter(spans[i].name)
-			return bad("is given twice, first as %q", excerpt(spans[i-1].name))
+			return schema.BadValue("is given twice, first as %q", schema.Excerpt(spans[i-1].name))
 		}
 	}
 	return nil

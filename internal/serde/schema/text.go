@@ -1,0 +1,34 @@
+package schema
+
+import (
+	"fmt"
+	"strings"
+
+	"kfeed/internal/problem"
+)
+
+// BadValue is the problem of a value that its schema does not take.
+func BadValue(format string, args ...any) *problem.Error {
+	return problem.New(problem.Input, format, args...)
+}
+
+// Excerpt shortens what a user wrote, for a message.
+func Excerpt(text string) string {
+	if short := fmt.Sprintf("%.60s", text); short != text {
+		return short + "..."
+	}
+	return text
+}
+
+// booleanSpellings alternate between true and false.
+var booleanSpellings = [...]string{"true", "false", "yes", "no", "1", "0", "t", "f", "y", "n"}
+
+// BooleanCell reads a trimmed cell, in any letter case, as true or false.
+func BooleanCell(cell string) (truth, ok bool) {
+	for i, spelling := range booleanSpellings {
+		if strings.EqualFold(cell, spelling) {
+			return i%2 == 0, true
+		}
+	}
+	return false, false
+}
