@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"kfeed/internal/problem"
+	"kfeed/internal/property"
 )
 
 type failer interface{ Fatal(args ...any) }
@@ -256,7 +257,7 @@ func TestGuarantees(t *testing.T) {
 func TestAcceptedSettingsAreConsistent(t *testing.T) {
 	all := newConfig().settings()
 	numbers := []string{"-1", "0", "1", "5", "6", "1000", "20000", "2000000", "2147483647", "9223372036854775807"}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var args []string
 		for range rapid.IntRange(0, 5).Draw(t, "count") {
 			s := all[rapid.IntRange(0, len(all)-1).Draw(t, "setting")]
@@ -289,7 +290,7 @@ func TestAcceptedSettingsAreConsistent(t *testing.T) {
 }
 
 func TestShownValuesParseBack(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		bytes := rapid.IntRange(0, 2047).Draw(t, "n") * rapid.SampledFrom([]int{1, 1000, 1 << 10, 1e6, 1 << 20}).Draw(t, "unit")
 		if got, ok := parseSize(formatSize(bytes)); !ok || int(got) != bytes {
 			t.Fatalf("%d is shown as %s", bytes, formatSize(bytes))

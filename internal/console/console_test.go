@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"kfeed/internal/problem"
+	"kfeed/internal/property"
 )
 
 func TestVerbosity(t *testing.T) {
@@ -57,7 +58,7 @@ func TestEscape(t *testing.T) {
 }
 
 func TestEscapedTextIsCleanAndStaysAsItIs(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := rapid.String().Draw(t, "text") + string(rapid.SliceOf(rapid.Byte()).Draw(t, "bytes"))
 		got := Escape(text)
 		if !utf8.ValidString(got) || strings.ContainsFunc(got, unicode.IsControl) || Escape(got) != got {

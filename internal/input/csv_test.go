@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"pgregory.net/rapid"
 
+	"kfeed/internal/property"
 	"kfeed/internal/record"
 )
 
@@ -105,7 +106,7 @@ func checkCSV(t failer, body string) {
 
 func TestCSVAgreesWithEncodingCSV(t *testing.T) {
 	cell := rapid.OneOf(rapid.StringMatching(`[x-z0-9 !#+\-\[\]\x7f]{0,20}`), rapid.StringMatching(`[x ,;"\n\t\\é\x01]{0,6}`))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var body strings.Builder
 		if err := csv.NewWriter(&body).WriteAll(rapid.SliceOf(rapid.SliceOfN(cell, 3, 3)).Draw(t, "rows")); err != nil {
 			t.Fatal(err)

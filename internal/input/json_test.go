@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"pgregory.net/rapid"
 
+	"kfeed/internal/property"
 	"kfeed/internal/record"
 )
 
@@ -109,7 +110,7 @@ func drawJSON(t *rapid.T, depth int) string {
 }
 
 func TestJSONAgreesWithJSONText(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := drawJSON(t, 3)
 		checkJSON(t, text)
 		checkJSON(t, text+" "+drawJSON(t, 2))

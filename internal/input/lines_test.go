@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"kfeed/internal/problem"
+	"kfeed/internal/property"
 	"kfeed/internal/record"
 )
 
@@ -105,7 +106,7 @@ func TestFraming(t *testing.T) {
 }
 
 func TestFramingAgreesWithSplitHoweverInputArrives(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		pieces := rapid.SliceOf(rapid.StringMatching(`[ab\r\n]{1,12}`)).Draw(t, "reads")
 		delimiter := rapid.SampledFrom([]string{"", "a", "aa", "aba", "\r\n"}).Draw(t, "delimiter")
 		limit := rapid.IntRange(1, 12).Draw(t, "limit")

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"kfeed/internal/problem"
+	"kfeed/internal/property"
 	"kfeed/internal/record"
 )
 
@@ -48,7 +49,7 @@ func TestKeysOnTwelvePartitions(t *testing.T) {
 
 func TestMurmur2AgreesWithKgo(t *testing.T) {
 	reference := kgo.StickyKeyPartitioner(nil).ForTopic("t")
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		key := append([]byte{}, rapid.SliceOf(rapid.Byte()).Draw(t, "key")...)
 		partitions := rapid.Int32Min(1).Draw(t, "partitions")
 		want := reference.Partition(&kgo.Record{Key: key}, int(partitions))

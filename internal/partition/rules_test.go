@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"kfeed/internal/problem"
+	"kfeed/internal/property"
 	"kfeed/internal/record"
 )
 
@@ -24,7 +25,7 @@ func TestParseRule(t *testing.T) {
 }
 
 func TestRoutesKeepTheirPartitionsToThemselves(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		partitions := rapid.Int32Range(3, 16).Draw(t, "partitions")
 		taken := rapid.SliceOfN(rapid.Int32Range(0, partitions-1), 2, 2).Draw(t, "taken")
 		strategy := Strategy(rapid.IntRange(0, len(StrategyNames())-1).Draw(t, "strategy"))

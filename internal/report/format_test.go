@@ -12,6 +12,7 @@ import (
 
 	"kfeed/internal/console"
 	"kfeed/internal/problem"
+	"kfeed/internal/property"
 	"kfeed/internal/record"
 )
 
@@ -65,7 +66,7 @@ func TestJSONReceipts(t *testing.T) {
 }
 
 func TestAnyBytesMakeOneCleanLine(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		name := rapid.StringN(1, 5, -1).Draw(t, "text") + string(rapid.SliceOf(rapid.Byte()).Draw(t, "bytes"))
 		receipt := func(style Style) string {
 			c := liveChunk(0, 1)

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"kfeed/internal/property"
 )
 
 func TestLayout(t *testing.T) {
@@ -37,7 +39,7 @@ func TestProgressLine(t *testing.T) {
 }
 
 func TestProgressAlwaysFits(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		s := snapshot{
 			consumed: rapid.Int64Min(0).Draw(t, "consumed"),
 			total:    rapid.Int64Min(-1).Draw(t, "total"),

@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"kfeed/internal/problem"
+	"kfeed/internal/property"
 	"kfeed/internal/record"
 )
 
@@ -137,7 +138,7 @@ func modelTotals(model []modelRecord) Totals {
 }
 
 func TestAnyOrderOfOutcomesGivesTheSameReport(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		chunks, model := drawChunks(t)
 		outcomes := drawOutcomes(t, model)
 		style := rapid.SampledFrom([]Style{Text, None}).Draw(t, "style")
@@ -183,7 +184,7 @@ func TestAnyOrderOfOutcomesGivesTheSameReport(t *testing.T) {
 }
 
 func TestPercentilesAreCloseAndNeverLow(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var h histogram
 		var all []time.Duration
 		for _, n := range rapid.SliceOfN(rapid.Int64Min(0), 1, 50).Draw(t, "latencies") {

@@ -13,6 +13,8 @@ import (
 
 	"github.com/linkedin/goavro/v2"
 	"pgregory.net/rapid"
+
+	"kfeed/internal/property"
 )
 
 // A shape is a random schema. Its draw gives a value as goavro takes it, and as
@@ -116,7 +118,7 @@ func drawShape(t *rapid.T, name string, depth int) shape {
 }
 
 func TestReadsWhatGoavroWrites(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		must := func(err error) {
 			if err != nil {
 				t.Fatal(err)

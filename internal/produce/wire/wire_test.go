@@ -12,6 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"pgregory.net/rapid"
 
+	"kfeed/internal/property"
 	"kfeed/internal/record"
 )
 
@@ -76,7 +77,7 @@ func TestConsumerReadsWhatWasWritten(t *testing.T) {
 		}
 		compressors[codec] = c
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		records := rapid.SliceOfN(anyRecord, 1, 80).Draw(t, "records")
 		b := build(records)
 		plain := len(b.Bytes)
