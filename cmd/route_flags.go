@@ -44,6 +44,7 @@ func (f *ruleFlags) options(cfg *config.Config) (partition.Options, error) {
 		Strategy:    cfg.Partitioner,
 		Routes:      parse("--route", f.routes, 0, "write KEY=N, where N is a partition"),
 		Salts:       parse("--salt", f.salts, 2, "write KEY=N, where N is how many partitions"),
+		KeysAreJSON: cfg.KeyFormat.TakesJSON(),
 		StickyBytes: cfg.BatchSize,
 	}
 	refusals.add(len(f.salts) > 0 && cfg.Partitioner.IgnoresKeys(),

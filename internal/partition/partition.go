@@ -21,6 +21,8 @@ type Options struct {
 	// Routes give a key a partition of its own, and Salts a number of partitions
 	// to spread over. Both name keys as they are before serialization.
 	Routes, Salts []Rule
+	// KeysAreJSON lets a rule name a key without JSON's quotes and member names.
+	KeysAreJSON bool
 	// StickyBytes is how much sticky records put on a partition before they move,
 	// where routes keep the accumulator from choosing.
 	StickyBytes int
@@ -31,6 +33,7 @@ type Partitioner struct {
 	options   Options
 	evaluator *expression.Evaluator
 	rules     map[string]rule
+	keyText   keyText
 	dedicated dedicated
 	topics    map[string]*topic
 	// warning waits for the end of the chunk. warned says that there has been one.

@@ -71,6 +71,10 @@ func (p *Partitioner) checkRules(topic string, partitions int32) error {
 
 func (p *Partitioner) ruleFor(plainKey []byte) (rule, bool) {
 	rule, found := p.rules[string(plainKey)]
+	if !found && p.options.KeysAreJSON && len(p.rules) > 0 {
+		plainKey = p.keyText.of(plainKey)
+		rule, found = p.rules[string(plainKey)]
+	}
 	return rule, found && plainKey != nil
 }
 
