@@ -95,9 +95,14 @@ func (m brokerMap) set(text string) *problem.Error {
 			return usage("item %d is not two addresses with = between", len(routes)+1).WithHint("give %s", m.accepts())
 		}
 		for i, side := range sides {
-			var p *problem.Error
-			if sides[i], p = (brokerList{listener: new(protocol)}).parseAddress(strings.TrimSpace(side)); p != nil {
+			side = strings.TrimSpace(side)
+			address, p := brokerList{listener: new(protocol)}.parseAddress(side)
+			if p != nil {
 				return p
+			}
+			// A host alone stands for each of its ports.
+			if sides[i] = address; !strings.Contains(side, ":"+defaultPort) {
+				sides[i] = strings.TrimSuffix(address, ":"+defaultPort)
 			}
 		}
 		if earlier, ok := routes[sides[0]]; ok && earlier != sides[1] {

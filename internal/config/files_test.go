@@ -21,6 +21,7 @@ func inFolder(t *testing.T, files map[string]string) {
 func TestPropertiesSpellings(t *testing.T) {
 	for text, want := range map[string]string{
 		"\ufeff# a \\\r\n! b\r\n\r\n  client.id : a \t\r\n": "client.id is a (p:4)",
+		`acks="all"`:                                        "acks is all (p:1)",
 		"CLIENT.ID a=b":                                     "client.id is a=b (p:1)",
 		"client.id=a\\ \r\n   b\\\r\n#c\\":                  "client.id is ab#c (p:1)",
 		`client.id=\u00e9\:\\${x}`:                          `client.id is é:\${x} (p:1)`,
@@ -49,6 +50,8 @@ func TestFileProblemsNameTheCauseAndNoSecret(t *testing.T) {
 	for _, test := range []struct{ flag, text, want string }{
 		{"-F", "lingr.ms=1", "f:1: lingr.ms is not a setting, and has no effect; did you mean linger.ms?"},
 		{"-F", "\nhunter2", "f:2: this line is not a setting"},
+		{"-F", "# nothing", "holds no settings"},
+		{"-F", `schema.registry.ssl.key.password="hunter2"`, "part of its value"},
 		{"-F", "partitioner.class=my.Own", "cannot run Java"},
 		{"-F", jaas + "password='{{ CLUSTER_API_SECRET }}';", "f:1: {{ CLUSTER_API_SECRET }} is a placeholder"},
 		{"-F", jaas + "password='hunter2;", "option 2 is not NAME=VALUE"},

@@ -26,11 +26,8 @@ type loginOption struct {
 // parseJAAS quotes nothing in its errors: once a quote is missing, any part of
 // the text may be a secret.
 func parseJAAS(text string) (login, *problem.Error) {
-	rest := strings.TrimSpace(text)
 	// Files that a shell also reads put the whole entry in quotes.
-	if len(rest) > 1 && strings.ContainsRune(`"'`, rune(rest[0])) && rest[0] == rest[len(rest)-1] {
-		rest = rest[1 : len(rest)-1]
-	}
+	rest, _ := cutQuotes(strings.TrimSpace(text))
 	head := jaasHead().FindStringSubmatch(rest)
 	if head == nil {
 		return login{}, badJAAS("it does not start with a login module and the word required")

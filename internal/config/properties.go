@@ -119,14 +119,41 @@ func (c *Config) propertiesLayer() layer {
 	for _, p := range problems {
 		c.refuse(p)
 	}
+	if len(entries)+len(problems) == 0 {
+		c.warn(usage("%s holds no settings", c.propertiesFile.Path).WithHint("check that it is the right file"))
+	}
 	for _, e := range entries {
 		// Kafka Connect and Streams mark the producer's settings so.
 		e.property = strings.TrimPrefix(strings.ToLower(e.property), "producer.")
 		if c.admits(e, l.source) {
-			l.entries = append(l.entries, e)
+			l.entries = append(l.entries, c.unquote(e))
 		}
 	}
 	return l
+}
+
+// unquote drops the quotes that a shell's user puts around a value. To other
+// clients they are part of it, so they stay wherever they could be meant.
+func (c *Config) unquote(e entry) entry {
+	s, _ := c.lookup(e.property)
+	inner, quoted := cutQuotes(e.text)
+	if s == nil || !quoted {
+		return e
+	}
+	switch s.value.(type) {
+	case text, secret:
+		c.warn(usage("the quotes around %s are part of its value", e.property).At(e.place).WithHint("remove them, unless that is meant"))
+	default:
+		e.text = inner
+	}
+	return e
+}
+
+func cutQuotes(text string) (string, bool) {
+	if last := len(text) - 1; last > 0 && (text[0] == '"' || text[0] == '\'') && text[0] == text[last] {
+		return text[1:last], true
+	}
+	return text, false
 }
 
 // passOver deals with a name in a properties file that is not known. The name

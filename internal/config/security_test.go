@@ -67,12 +67,19 @@ func TestSecurityRefusals(t *testing.T) {
 		"-X ssl.enabled.protocols=TLSv1,TLSv1.1":                              "no version of TLS",
 		"-X sasl.login.callback.handler.class=my.Own":                         "cannot run Java",
 		"--broker-map a:1":                                                    "not two addresses",
-		"--broker-map a=b --broker-map a:9092=c":                              "leads to both",
+		"--broker-map a=b --broker-map a=c":                                   "leads to both",
 	} {
 		t.Run(line, func(t *testing.T) {
 			_, err := load(t, line)
 			wantOnly(t, problem.Split(err), want)
 		})
+	}
+}
+
+func TestBrokerMap(t *testing.T) {
+	c, err := load(t, "--broker-map a:9092=x:2,b=y --broker-map [::1]=z:3")
+	if got := fmt.Sprint(c.BrokerMap); err != nil || got != "map[[::1]:z:3 a:9092:x:2 b:y]" {
+		t.Error(got, err)
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 type Settings struct {
 	Brokers  []string // each one host:port
 	ClientID string
-	// BrokerMap leads from an advertised host:port to the one to dial.
+	// BrokerMap leads from an advertised host:port, or host, to the one to dial.
 	BrokerMap map[string]string
 	Security  credentials.Options
 
