@@ -5,6 +5,8 @@ import (
 	"crypto/tls"
 	"net"
 	"strings"
+
+	"kfeed/internal/credentials"
 )
 
 // route returns where the broker map sends an address.
@@ -46,7 +48,7 @@ func (c *Client) connect(ctx context.Context, address string) (net.Conn, error) 
 	if err != nil || c.tls == nil {
 		return conn, err
 	}
-	return c.handshake(ctx, conn, address, c.tls.Clone())
+	return c.handshake(ctx, conn, address, c.tls)
 }
 
 func (c *Client) dialTCP(ctx context.Context, address string) (net.Conn, error) {
@@ -64,15 +66,15 @@ func (c *Client) dialTCP(ctx context.Context, address string) (net.Conn, error) 
 }
 
 // handshake expects the name in address, wherever the broker map led. It takes
-// over conn and config.
+// over conn.
 func (c *Client) handshake(ctx context.Context, conn net.Conn, address string, config *tls.Config) (net.Conn, error) {
 	if c.options.DialTimeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, c.options.DialTimeout)
 		defer cancel()
 	}
-	config.ServerName, _, _ = net.SplitHostPort(address)
-	secure := tls.Client(conn, config)
+	host, _, _ := net.SplitHostPort(address)
+	secure := tls.Client(conn, credentials.ForBroker(config, host))
 	if err := secure.HandshakeContext(ctx); err != nil {
 		conn.Close()
 		return nil, err

@@ -113,7 +113,7 @@ func explainUntrusted(broker string, err *tls.CertificateVerificationError) *pro
 			names = append(names, ip.String())
 		}
 		return problem.New(problem.Denied, "the TLS certificate of %s is not for the host name %s, but for %.300s", broker, wrong.Host,
-			cmp.Or(strings.Join(names, ", "), "no name ("+leaf.Subject.String()+" has no subject alternative name)")).
+			cmp.Or(strings.Join(names, ", "), leaf.Subject.String())).
 			WithHint("use one of its names, with --broker-map NAME=HOST if need be; -X ssl.endpoint.identification.algorithm=none checks only the chain")
 	}
 	if invalid, ok := errors.AsType[x509.CertificateInvalidError](err); ok && invalid.Reason == x509.Expired {

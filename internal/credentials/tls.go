@@ -6,9 +6,11 @@ import (
 	"crypto"
 	"crypto/tls"
 	"crypto/x509"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"kfeed/internal/problem"
 )
@@ -24,13 +26,33 @@ func (t TLS) Config() (*tls.Config, *problem.Error) {
 		return nil, err
 	}
 	if t.SkipHostName && !t.SkipVerify {
-		config.VerifyConnection = func(state tls.ConnectionState) error { return verifyChain(state.PeerCertificates, config.RootCAs) }
+		config.VerifyConnection = func(state tls.ConnectionState) error { return verify(state.PeerCertificates, config.RootCAs, "") }
 	}
 	return config, nil
 }
 
-func verifyChain(chain []*x509.Certificate, roots *x509.CertPool) error {
-	if _, err := chain[0].Verify(x509.VerifyOptions{Roots: roots, Intermediates: poolOf(chain[1:])}); err != nil {
+// ForBroker returns a copy of config for one host. As in Java and librdkafka, and
+// unlike Go, a certificate that lists no DNS name is known by its common name.
+func ForBroker(config *tls.Config, host string) *tls.Config {
+	config = config.Clone()
+	config.ServerName = host
+	if config.InsecureSkipVerify {
+		return config
+	}
+	config.InsecureSkipVerify = true // VerifyConnection takes over
+	config.VerifyConnection = func(state tls.ConnectionState) error {
+		leaf, name := state.PeerCertificates[0], host
+		if len(leaf.DNSNames) == 0 && net.ParseIP(host) == nil && strings.EqualFold(leaf.Subject.CommonName, host) {
+			name = ""
+		}
+		return verify(state.PeerCertificates, config.RootCAs, name)
+	}
+	return config
+}
+
+// verify checks the chain, and the host name unless it is empty.
+func verify(chain []*x509.Certificate, roots *x509.CertPool, host string) error {
+	if _, err := chain[0].Verify(x509.VerifyOptions{DNSName: host, Roots: roots, Intermediates: poolOf(chain[1:])}); err != nil {
 		return &tls.CertificateVerificationError{UnverifiedCertificates: chain, Err: err}
 	}
 	return nil
