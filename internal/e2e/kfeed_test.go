@@ -60,12 +60,19 @@ func produce(t *testing.T, brokers, topic, stdin string, args ...string) result 
 	t.Helper()
 	summary := filepath.Join(t.TempDir(), "summary.json")
 	cmd := produceCommand(t, brokers, topic, append([]string{"--summary", summary}, args...)...)
+	r := runToEnd(t, cmd, stdin)
+	r.summaryPath = summary
+	return r
+}
+
+func runToEnd(t *testing.T, cmd *exec.Cmd, stdin string) result {
+	t.Helper()
 	var stdout, stderr strings.Builder
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
 	if err := cmd.Run(); cmd.ProcessState == nil || !cmd.ProcessState.Exited() {
-		t.Fatalf("kfeed did not exit by itself: %v\n%s", err, excerpt(stderr.String()))
+		t.Fatalf("%s did not exit by itself: %v\n%s", filepath.Base(cmd.Path), err, excerpt(stderr.String()))
 	}
-	return result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String(), summary}
+	return result{exitCode: cmd.ProcessState.ExitCode(), stdout: stdout.String(), stderr: stderr.String()}
 }
 
 func (to topic) produce(t *testing.T, stdin string, args ...string) result {
