@@ -16,8 +16,11 @@ import (
 	"time"
 )
 
-// TokenAudience is the audience, and TokenIssuer the issuer, of every token.
-const TokenAudience, TokenIssuer = "kafka", "kafkatest"
+// The audience and the issuer of every token.
+const (
+	TokenAudience = "kafka"
+	TokenIssuer   = "kafkatest"
+)
 
 // A TokenServer grants signed tokens for OAuth client credentials.
 type TokenServer struct {
