@@ -37,6 +37,9 @@ Sends no record and creates nothing. Warnings do not change the exit code.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, args []string) error {
 			cfg, err := config.Load(command.Flags(), os.Environ())
+			if err == nil {
+				err = a.askPassword(cfg)
+			}
 			topic := ""
 			if len(args) == 1 {
 				topic = args[0]
