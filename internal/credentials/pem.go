@@ -7,8 +7,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/youmark/pkcs8"
-
 	"kfeed/internal/problem"
 )
 
@@ -37,7 +35,7 @@ func (s *store) addBlock(from File, block *pem.Block) *problem.Error {
 		return s.addCertificate(from, block.Bytes)
 	case !s.wantKeys || !strings.HasSuffix(block.Type, "PRIVATE KEY"):
 	case block.Type == "ENCRYPTED PRIVATE KEY":
-		key, _, err := pkcs8.ParsePrivateKey(block.Bytes, password)
+		key, err := decryptPKCS8(block.Bytes, password)
 		if err != nil && len(password) > 0 && !strings.Contains(err.Error(), "incorrect password") {
 			return from.fault("cannot decrypt the key in %s: %w", from.Path, err).
 				WithHint("convert it with openssl pkcs8 -topk8 -v2 aes-256-cbc")
