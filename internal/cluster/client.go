@@ -64,6 +64,7 @@ type Client struct {
 	mu           sync.Mutex
 	addresses    map[int32]string
 	standings    map[string]standing
+	coordinators map[role]int32
 	onDisconnect func()
 }
 
@@ -75,7 +76,7 @@ const (
 
 // New reads the credentials and returns a client. It connects when it is first used.
 func New(options Options) (*Client, error) {
-	c := &Client{options: options, addresses: map[int32]string{}, standings: map[string]standing{}}
+	c := &Client{options: options, addresses: map[int32]string{}, standings: map[string]standing{}, coordinators: map[role]int32{}}
 	var failure *problem.Error
 	if options.Security.TLS.Enabled {
 		if c.tls, failure = options.Security.TLS.Config(); failure != nil {

@@ -29,6 +29,7 @@ var ErrNoSuchTopic = errors.New("does not exist")
 type NewTopic struct {
 	Partitions        int32
 	ReplicationFactor int16
+	Configs           map[string]string
 }
 
 // FindTopic returns a topic's layout within the connect timeout. If the topic is
@@ -170,6 +171,9 @@ func (c *Client) lookUp(ctx context.Context, name string) (_ Topic, _ *problem.E
 func (c *Client) createTopic(ctx context.Context, name string, shape NewTopic) (created bool, _ *problem.Error) {
 	req := kmsg.NewPtrCreateTopicsRequest()
 	req.Topics = []kmsg.CreateTopicsRequestTopic{{Topic: name, NumPartitions: cmp.Or(shape.Partitions, -1), ReplicationFactor: cmp.Or(shape.ReplicationFactor, -1)}}
+	for setting, value := range shape.Configs {
+		req.Topics[0].Configs = append(req.Topics[0].Configs, kmsg.CreateTopicsRequestTopicConfig{Name: setting, Value: &value})
+	}
 	resp, err := req.RequestWith(ctx, c.kafka)
 	if err != nil {
 		return false, c.explainRequest("the controller", err)

@@ -15,10 +15,10 @@ import (
 // A TopicConfig is the settings of a topic that matter to a producer. A number
 // that is not known is 0.
 type TopicConfig struct {
-	MaxMessageBytes   int
-	MinInSyncReplicas int
-	LogAppendTime     bool
-	Compacted         bool
+	MaxMessageBytes    int
+	MinInSyncReplicas  int
+	LogAppendTime      bool
+	Compacted, Deletes bool // what cleanup.policy has
 	// Compression is compression.type: a codec, "uncompressed" or "producer".
 	Compression string
 	// Retention is the age at which records are deleted, or 0 if they never are.
@@ -50,12 +50,14 @@ func (c *Client) TopicConfig(ctx context.Context, name string) (TopicConfig, *pr
 		return n
 	}
 	var retention time.Duration
-	if strings.Contains(values["cleanup.policy"], "delete") {
+	deletes := strings.Contains(values["cleanup.policy"], "delete")
+	if deletes {
 		const century = 100 * 365 * 24 * time.Hour
 		retention = time.Duration(min(max(int64(number("retention.ms")), 0), century.Milliseconds())) * time.Millisecond
 	}
 	return TopicConfig{
 		Retention:         retention,
+		Deletes:           deletes,
 		MaxMessageBytes:   number("max.message.bytes"),
 		MinInSyncReplicas: number("min.insync.replicas"),
 		LogAppendTime:     values["message.timestamp.type"] == "LogAppendTime",

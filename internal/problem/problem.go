@@ -22,6 +22,7 @@ const (
 	Unknown                 // a record may or may not be in the log
 	Schema                  // the registry lacks or refuses a schema
 	Expired                 // out of time or retries, and certainly not in the log
+	Aborted                 // taken back with its transaction, for a cause that is told apart
 )
 
 // An Error is a problem put in the user's terms. It is immutable, so many

@@ -57,7 +57,7 @@ func (m *machine) accumulate() bool {
 		return false
 	}
 	if m.abandoned != nil {
-		m.failIntake(len(in.chunk.Records), m.abandoned)
+		m.failIntake(len(in.chunk.Records), m.haltCause())
 		return true
 	}
 	from, closed := in.next, in.closed
@@ -183,9 +183,12 @@ func (m *machine) starve() bool {
 		end = in.next + 1
 	}
 	m.hurry()
-	m.failIntake(end, problem.New(problem.Expired,
-		"buffer.memory (%d bytes) stayed full for max.block.ms (%v)", m.BufferMemory, m.MaxBlock).
-		WithHint("raise --max-block, or leave it out so that a full buffer only pauses reading"))
+	cause := problem.New(problem.Expired, "buffer.memory (%d bytes) stayed full for max.block.ms (%v)", m.BufferMemory, m.MaxBlock).
+		WithHint("raise --max-block, or leave it out so that a full buffer only pauses reading")
+	if m.txn != nil {
+		m.halt(cause)
+	}
+	m.failIntake(end, cause)
 	return true
 }
 

@@ -11,6 +11,7 @@ import (
 	"math"
 	"time"
 
+	"kfeed/internal/cluster"
 	"kfeed/internal/problem"
 	"kfeed/internal/produce/wire"
 	"kfeed/internal/record"
@@ -57,6 +58,10 @@ type Config struct {
 	// KeepGoing sends the records behind a failed one. Without it they fail
 	// too, so that a partition holds a prefix of its records, with no hole.
 	KeepGoing bool
+
+	// Transactor, unless nil, puts every record in a transaction. An outcome of
+	// Acked then holds only if that commits, and any failure aborts it.
+	Transactor *cluster.Transactor
 }
 
 // A Listener hears from the producer. Its methods are called under the

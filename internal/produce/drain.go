@@ -100,7 +100,7 @@ func (m *machine) buildRequest(to *broker) *request {
 
 // nextToSend returns the batch of p that may go next, ready or not, or nil.
 func (m *machine) nextToSend(p *partition) *batch {
-	if !m.reached(p.notBefore) || p.inFlight > 0 && !m.mayPipeline(p) {
+	if !m.mayWrite(p) || !m.reached(p.notBefore) || p.inFlight > 0 && !m.mayPipeline(p) {
 		return nil
 	}
 	if p.gap != noGap {
@@ -138,6 +138,9 @@ func (m *machine) launch(b *batch) {
 	}
 	if !b.numbered {
 		m.number(b)
+	}
+	if b.Transactional = m.txn != nil; b.Transactional {
+		m.txn.begun = min(m.txn.begun, m.now)
 	}
 	b.Stamp(p.identity, b.sequence)
 	if b.attempts == 0 {

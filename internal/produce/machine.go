@@ -22,6 +22,7 @@ type effects interface {
 	cancel(*request)               // answered, promptly
 	fetchMetadata(topics []string) // learnedMetadata
 	fetchProducerID()              // learnedProducerID
+	callCoordinator(*call)         // coordinatorAnswered, by the call's deadline
 }
 
 // A machine is the accumulator and the sender. To drive it, set now, deliver
@@ -47,6 +48,8 @@ type machine struct {
 	metadata   errand
 	// metadataDue is when metadata must be fetched again.
 	metadataDue instant
+	// txn is nil without transactions.
+	txn *transactions
 
 	// unansweredSince is when records last began to wait with no verdict on
 	// any of them, or never while there are none.
@@ -69,7 +72,7 @@ func newMachine(config Config, world effects, listener Listener, random *rand.Ra
 	if config.Acks == AcksNone {
 		config.MaxInFlight = 1 // only a finished write shows that the next may start
 	}
-	return &machine{
+	m := &machine{
 		Config:          config,
 		world:           world,
 		listener:        listener,
@@ -80,6 +83,11 @@ func newMachine(config Config, world effects, listener Listener, random *rand.Ra
 		metadataDue:     config.MetadataMaxAge,
 		unansweredSince: never,
 	}
+	if t := config.Transactor; t != nil {
+		m.identity = wire.Producer{ID: t.ProducerID, Epoch: t.Epoch}
+		m.txn = &transactions{transaction: newTransaction()}
+	}
+	return m
 }
 
 // advance does all that can be done now, and returns when it must be called
@@ -98,6 +106,9 @@ func (m *machine) advance() instant {
 		m.active = slices.DeleteFunc(m.active, (*partition).retireIfEmpty)
 		if len(m.active) == 0 {
 			m.unansweredSince = never
+		}
+		if m.txn != nil {
+			m.advanceTransaction()
 		}
 		m.drain()
 		if !m.accumulate() {
@@ -156,14 +167,19 @@ func (m *machine) finish(e *errand, err *problem.Error) {
 // minErrandPause keeps retry.backoff.ms=0 from flooding a cluster in trouble.
 const minErrandPause = 10 * time.Millisecond
 
-// abandon gives up on every record, now and to come. Attempts in flight are
-// cut short, and their records settle when they return.
-func (m *machine) abandon(cause *problem.Error) {
-	if m.abandoned != nil {
-		return
+// halt gives up on every record, now and to come. Those in flight settle when
+// their attempts return. It is also the event that aborts a transaction, unless
+// its commit has left.
+func (m *machine) halt(cause *problem.Error) {
+	if m.abandoned == nil {
+		m.abandoned = cause
+		m.listener.Halt(cause)
 	}
-	m.abandoned = cause
-	m.listener.Halt(cause)
+}
+
+// abandon halts, and cuts short the attempts in flight.
+func (m *machine) abandon(cause *problem.Error) {
+	m.halt(cause)
 	for _, b := range m.brokers {
 		for _, r := range b.inFlight {
 			m.world.cancel(r)

@@ -51,6 +51,7 @@ func (b *bench) send(r *request)        { b.requests = append(b.requests, r) }
 func (b *bench) cancel(*request)        {}
 func (b *bench) fetchMetadata([]string) {}
 func (b *bench) fetchProducerID()       {}
+func (b *bench) callCoordinator(*call)  {}
 func (b *bench) Trace(string, ...any)   {}
 func (b *bench) Lost(*problem.Error)    {}
 func (b *bench) Halt(*problem.Error)    {}

@@ -25,6 +25,9 @@ var mutants = []struct{ name, file, right, wrong string }{
 	{"give up early", "recover.go", "m.reached(m.expiry(head))", "m.reached(m.expiry(head) - m.DeliveryTimeout/2)"},
 	{"doubt what was never written", "answer.go", "written && v.maybeWritten", "v.maybeWritten"},
 	{"send on past a failure", "partition.go", "return p.haltCause != nil && ", "return false && "},
+	{"call an unanswered commit aborted", "transaction.go", "	if t.maybeCommitted {", "	if false {"},
+	{"keep the epoch after a lost commit", "transaction.go", "t.lostCall && !m.Transactor.V2", "false"},
+	{"abort ahead of a late batch", "transaction.go", "t.lostBatch && !m.Transactor.V2", "false"},
 }
 
 var brokenPromise = regexp.MustCompile(`broken promise .*`)

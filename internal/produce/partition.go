@@ -46,6 +46,8 @@ type partition struct {
 	identity     wire.Producer
 	nextSequence int32
 	gap          gap
+	// inTransaction says that the coordinator has added it to the open one.
+	inTransaction bool
 
 	// ackedEnd is the offset after our last acknowledged record. suspect says
 	// that something has happened which can cut a log short of it.

@@ -16,7 +16,7 @@ import (
 // no loop of its own: whichever goroutine brings an event also acts on it, and
 // a timer acts while input is idle.
 //
-// Append and Flush are for one goroutine at a time; the rest are for any.
+// Append, Flush and EndTransaction are for one goroutine at a time; the rest are for any.
 type Producer struct {
 	client      *cluster.Client
 	started     time.Time
@@ -101,7 +101,21 @@ func (p *Producer) Flush() { p.await(func(m *machine) { m.hurry() }, (*machine).
 
 // Abandon promptly settles all records, now and to come: as unknown if an
 // attempt may have been written, and otherwise as failed with cause.
-func (p *Producer) Abandon(cause *problem.Error) { p.handle(func(m *machine) { m.abandon(cause) }) }
+func (p *Producer) Abandon(cause *problem.Error) { p.handle(func(m *machine) { m.forsake(cause) }) }
+
+// Abort dooms the open transaction, unless its commit has left, and refuses all
+// further records.
+func (p *Producer) Abort(cause *problem.Error) { p.handle(func(m *machine) { m.halt(cause) }) }
+
+// EndTransaction settles what was appended and commits it, with the offsets if
+// there are any; or else it sees the abort through. Only a commit allows another.
+func (p *Producer) EndTransaction(offsets *cluster.GroupOffsets) (decision Decision) {
+	p.await(func(m *machine) { m.endTransaction(offsets) }, func(m *machine) (ended bool) {
+		decision, ended = m.takeDecision()
+		return ended
+	})
+	return decision
+}
 
 // Stall returns what the producer waits for, if it has waited unusually long.
 func (p *Producer) Stall() (Stall, bool) {

@@ -18,7 +18,7 @@ func (m *machine) review(p *partition) {
 			break
 		}
 	}
-	if p.gap != noGap && p.inFlight == 0 && p.firstMaybeWritten() == nil {
+	if m.abandoned == nil && p.gap != noGap && p.inFlight == 0 && p.firstMaybeWritten() == nil {
 		m.closeGap(p)
 	}
 	if head := p.head(); head != nil {
@@ -33,7 +33,7 @@ func (m *machine) reviewHead(head *batch) bool {
 	case head.state == rebuffed:
 		m.resolve(head)
 	case m.abandoned != nil:
-		m.giveUp(head, m.abandoned)
+		m.giveUp(head, m.haltCause())
 	case p.behindFailure(head) && (!head.maybeWritten || !m.Idempotent):
 		m.giveUp(head, p.haltCause)
 	case p.index >= p.topic.count:
@@ -56,6 +56,10 @@ func (m *machine) reviewHead(head *batch) bool {
 func (m *machine) resolve(b *batch) {
 	p := b.partition
 	b.state = waiting
+	if m.txn != nil && endsTransaction(b.answer.code) {
+		m.halt(m.fenced(b.answer.code))
+		return
+	}
 	switch verdictOn(b.answer).remedy {
 	case retry:
 		if b.attempts > m.Retries && m.abandoned == nil {
@@ -83,7 +87,7 @@ func (m *machine) resolve(b *batch) {
 func (m *machine) resolveOutOfOrder(b *batch) {
 	p := b.partition
 	switch {
-	case !m.Idempotent:
+	case !m.Idempotent || m.txn != nil:
 		m.giveUp(b, refusal(b, b.answer.message))
 	case p.gap == certainGap || p.gap == possibleGap && b != p.head():
 		// Numbers before b's were never written, so no copy of b can be.
@@ -111,7 +115,9 @@ func (m *machine) giveUp(b *batch, cause *problem.Error) {
 	m.leaveGap(b)
 	m.haltBehind(p, b.ordinals[0], cause)
 	outcome := failure(p.topic.name, p.index, nil, cause)
-	if b.maybeWritten {
+	if b.maybeWritten && m.txn != nil {
+		m.txn.lostBatch = true // and it is never committed
+	} else if b.maybeWritten {
 		outcome.Status = record.Unknown
 		outcome.Err = problem.New(problem.Unknown, "%w; the record may or may not be in the log", cause).
 			WithHint("sending it again may duplicate it").WithCause("unknown: " + cause.Cause)
@@ -131,8 +137,21 @@ func (m *machine) leaveGap(b *batch) {
 	b.partition.gap = max(b.partition.gap, left)
 }
 
+// haltCause is why a record fails once the machine has halted.
+func (m *machine) haltCause() *problem.Error {
+	if m.txn != nil {
+		return ErrAborted
+	}
+	return m.abandoned
+}
+
 // haltBehind dooms p's records after a failed one, unless we are to keep going.
+// In a transaction it dooms all.
 func (m *machine) haltBehind(p *partition, failed record.Ordinal, cause *problem.Error) {
+	if m.txn != nil {
+		m.halt(cause)
+		return
+	}
 	if m.KeepGoing || p.haltCause != nil && p.haltAfter <= failed {
 		return
 	}

@@ -68,6 +68,32 @@ func (p *Producer) send(r *request) {
 
 func (p *Producer) cancel(r *request) { p.cancels[r]() }
 
+func (p *Producer) callCoordinator(c *call) {
+	partitions := make([]cluster.TopicPartition, len(c.partitions))
+	for i, each := range c.partitions {
+		partitions[i] = cluster.TopicPartition{Topic: each.topic.name, Partition: each.index}
+	}
+	t, id, epoch := p.machine.Transactor, c.identity.ID, c.identity.Epoch
+	go func() {
+		ctx, cancel := context.WithDeadline(p.ctx, p.started.Add(c.deadline))
+		defer cancel()
+		var reply cluster.Reply
+		switch c.kind {
+		case renewEpoch:
+			reply = t.Init(ctx, id, epoch)
+		case addPartitions:
+			reply = t.AddPartitions(ctx, id, epoch, partitions)
+		case addGroup:
+			reply = t.AddGroup(ctx, id, epoch, c.offsets.Group)
+		case storeOffsets:
+			reply = t.StoreOffsets(ctx, id, epoch, *c.offsets)
+		case commit, abort:
+			reply = t.End(ctx, id, epoch, c.kind == commit)
+		}
+		p.handle(func(m *machine) { m.coordinatorAnswered(c, reply) })
+	}()
+}
+
 // A slot is where a batch's answer is found in the response.
 type slot struct {
 	topic     string
@@ -81,6 +107,11 @@ func (m *machine) encode(r *request) (*outgoing, []slot) {
 	req.Acks = int16(m.Acks)
 	req.TimeoutMillis = int32(min(m.RequestTimeout.Milliseconds(), math.MaxInt32))
 	out := &outgoing{ProduceRequest: req, maxVersion: req.MaxVersion()}
+	if t := m.Transactor; t != nil {
+		if req.TransactionID = &t.ID; !t.V2 {
+			out.maxVersion = cluster.LastProduceOfV1
+		}
+	}
 	slots := make([]slot, len(r.batches))
 	for i, b := range r.batches {
 		t := b.partition.topic
@@ -93,7 +124,7 @@ func (m *machine) encode(r *request) (*outgoing, []slot) {
 		req.Topics[at].Partitions = append(req.Topics[at].Partitions,
 			kmsg.ProduceRequestTopicPartition{Partition: b.partition.index, Records: b.Bytes})
 		if !t.id.Known() {
-			out.maxVersion = lastVersionByName
+			out.maxVersion = min(out.maxVersion, lastVersionByName)
 		}
 	}
 	return out, slots

@@ -2,6 +2,7 @@ package produce
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"kfeed/internal/problem"
@@ -106,10 +107,16 @@ func (s *simulation) checkLogs() {
 	if used := s.machine.pool.used; used != 0 {
 		s.violate("%d bytes were never freed", used)
 	}
+	if s.Transactor != nil {
+		s.settleTransactions()
+	}
 	copies := make([]int, len(s.inputs))
 	for partition, l := range s.logs {
 		last := record.Ordinal(-1)
 		for _, ordinal := range l.ordinals {
+			if ordinal == hidden {
+				continue
+			}
 			copies[ordinal]++
 			in := s.inputs[ordinal]
 			if in.partition != int32(partition) {
@@ -124,12 +131,13 @@ func (s *simulation) checkLogs() {
 		}
 	}
 	holes := map[int32]bool{}
+	aborts := s.Transactor != nil && slices.ContainsFunc(s.inputs, func(in simRecord) bool { return in.guilty(s.scenario) })
 	for ordinal, in := range s.inputs[:s.offered] {
 		s.checkOutcome(record.Ordinal(ordinal), in, copies[ordinal])
 		if s.Idempotent && !s.KeepGoing && copies[ordinal] > 0 && holes[in.partition] {
 			s.violate("record %d is behind a hole in partition %d", ordinal, in.partition)
 		}
-		if mustArrive := !in.guilty(s.scenario) && (s.KeepGoing || !holes[in.partition]); s.climate != harsh && mustArrive && in.status != record.Acked {
+		if mustArrive := !aborts && !in.guilty(s.scenario) && (s.KeepGoing || !holes[in.partition]); s.climate != harsh && mustArrive && in.status != record.Acked {
 			s.violate("record %d is %s, and nothing stood in its way", ordinal, in.status)
 		}
 		holes[in.partition] = holes[in.partition] || copies[ordinal] == 0

@@ -71,6 +71,9 @@ func (s *simulation) serve(broker, partition int32, b *parsedBatch) kmsg.Produce
 			}
 		}
 	}
+	if before == nil && s.Transactor != nil {
+		before = s.verify(partition, b)
+	}
 	if before == nil {
 		resp.BaseOffset, before = l.append(b, s.oldBroker)
 	}
@@ -117,8 +120,12 @@ func (s *simulation) disturb() {
 		s.downUntil[s.random.IntN(s.brokers)] = s.now + s.pause(2*time.Second)
 	case 5:
 		s.addPartition()
+	case 6:
+		if s.Transactor != nil && s.climate == harsh {
+			s.fence()
+		}
 	default:
-		if s.oldBroker && s.climate == harsh && !s.firstBatchInDoubt(partition) {
+		if s.oldBroker && s.Transactor == nil && s.climate == harsh && !s.firstBatchInDoubt(partition) {
 			s.forgetProducers(l) // retention has deleted its last record
 		}
 	}
@@ -129,7 +136,7 @@ func (s *simulation) disturb() {
 // producer they have forgotten, and forget one only after a long silence. Older
 // ones take only a first batch.
 func (s *simulation) expireProducers() {
-	if s.oldBroker || s.underWay > 0 || !s.machine.idle() {
+	if s.oldBroker || s.Transactor != nil || s.underWay > 0 || !s.machine.idle() {
 		return
 	}
 	for _, l := range s.logs {

@@ -9,6 +9,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"kfeed/internal/produce/wire"
 	"kfeed/internal/record"
 )
 
@@ -19,7 +20,12 @@ type modelLog struct {
 	// ordinals lists the records by offset.
 	ordinals  []record.Ordinal
 	producers map[int64]*producerState
+	// undecided lists the offsets of the open transaction.
+	undecided []int
 }
+
+// hidden stands in a log for a marker or an aborted record.
+const hidden record.Ordinal = -1
 
 type producerState struct {
 	epoch int16
@@ -94,12 +100,34 @@ func (l *modelLog) append(b *parsedBatch, oldBroker bool) (offset int64, refusal
 					return seen.offset, nil
 				}
 			}
-			if int64(this.first) != (int64(state.recent[len(state.recent)-1].last)+1)%sequenceSpace {
+			next := int64(0)
+			if n := len(state.recent); n > 0 {
+				next = (int64(state.recent[n-1].last) + 1) % sequenceSpace
+			}
+			if int64(this.first) != next {
 				return -1, kerr.OutOfOrderSequenceNumber
 			}
 		}
 		state.recent = append(state.recent[max(len(state.recent)-4, 0):], this)
 	}
-	l.ordinals = append(l.ordinals, b.ordinals...)
+	for _, ordinal := range b.ordinals {
+		if b.Attributes&(1<<4) != 0 {
+			l.undecided = append(l.undecided, len(l.ordinals))
+		}
+		l.ordinals = append(l.ordinals, ordinal)
+	}
 	return offset, nil
+}
+
+// mark ends the open transaction. A marker of a new epoch fences out the old one.
+func (l *modelLog) mark(by wire.Producer, committed bool) {
+	for _, offset := range l.undecided {
+		if !committed {
+			l.ordinals[offset] = hidden
+		}
+	}
+	l.undecided, l.ordinals = nil, append(l.ordinals, hidden)
+	if state := l.producers[by.ID]; state == nil || state.epoch < by.Epoch {
+		l.producers[by.ID] = &producerState{epoch: by.Epoch}
+	}
 }

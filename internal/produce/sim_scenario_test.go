@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"kfeed/internal/cluster"
 	"kfeed/internal/produce/wire"
 )
 
@@ -33,6 +34,7 @@ type scenario struct {
 	limitIsKnown    bool
 	nearWrap        bool // sequences start just below 2^31
 	nearLastEpoch   bool
+	storesOffsets   bool // with each commit
 
 	// The chances of a fault for each request, and of poison for each record.
 	faultRate, poisonRate float64
@@ -90,6 +92,10 @@ func drawScenario(random *rand.Rand) scenario {
 			s.Acks, s.Retries = AcksNone, 0
 		}
 	case transient:
+	}
+	if s.Idempotent && random.IntN(3) == 0 {
+		s.Transactor = &cluster.Transactor{ID: "id", Timeout: time.Minute, V2: !s.oldBroker && random.IntN(2) == 0, ProducerID: 7}
+		s.storesOffsets, s.nearWrap = random.IntN(2) == 0, false
 	}
 	return s
 }

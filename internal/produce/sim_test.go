@@ -40,6 +40,7 @@ func TestSimulation(t *testing.T) {
 		}
 	}
 	t.Logf("%d seeds: %d records acked, %d failed, %d unknown", *seeds, seen.statuses[record.Acked], seen.statuses[record.Failed], seen.statuses[record.Unknown])
+	t.Logf("%d transactions committed, %d aborted, %d in doubt", seen.decisions[record.Acked], seen.decisions[record.Failed], seen.decisions[record.Unknown])
 	if *seeds >= 2000 {
 		seen.check(t)
 	}
@@ -48,6 +49,8 @@ func TestSimulation(t *testing.T) {
 // coverage counts what the runs met, so that a simulation gone tame is noticed.
 type coverage struct {
 	statuses  [record.Unknown + 1]int
+	decisions [record.Unknown + 1]int
+	calls     [abort + 1]int
 	mishaps   [heldUp + 1]int
 	codes     map[int16]int
 	forgotten int
@@ -60,7 +63,8 @@ func (c *coverage) check(t *testing.T) {
 			t.Errorf("no run met error %d", err.Code)
 		}
 	}
-	if slices.Contains(c.statuses[record.Acked:], 0) || slices.Contains(c.mishaps[:], 0) || c.forgotten == 0 {
+	if slices.Contains(c.statuses[record.Acked:], 0) || slices.Contains(c.mishaps[:], 0) || c.forgotten == 0 ||
+		slices.Contains(c.calls[:], 0) || c.decisions[record.Acked]*c.decisions[record.Failed]*c.decisions[record.Unknown] == 0 {
 		t.Errorf("some outcome or fault never came up: %+v", *c)
 	}
 }
@@ -104,6 +108,11 @@ type simulation struct {
 	// reading is set while the next chunk is on its way, and stopped once a
 	// failure has ended the input.
 	reading, stopped bool
+	// decided counts the records whose transactions have ended, and ending is set
+	// while the next is being ended.
+	decided     int
+	ending      bool
+	coordinator modelCoordinator
 
 	flights                map[*request]*flight
 	downUntil, lastArrival [3]instant
@@ -131,6 +140,7 @@ func newSimulation(seed uint64, compressor *wire.Compressor, seen *coverage) *si
 	s.staleLayout = s.layout()
 	s.machine = newMachine(s.Config, s, s, rand.New(rand.NewPCG(seed, 1)))
 	s.machine.addTopic(s.staleLayout)
+	s.coordinator = modelCoordinator{identity: s.machine.identity, previous: wire.NoProducer}
 	if s.nearWrap && s.Idempotent {
 		s.startNearWrap()
 	}
@@ -141,7 +151,10 @@ func newSimulation(seed uint64, compressor *wire.Compressor, seen *coverage) *si
 		s.after(s.pause(time.Second), s.disturb)
 	}
 	if s.climate == harsh && s.random.IntN(10) == 0 {
-		s.after(s.pause(time.Second), func() { s.machine.abandon(problem.New(problem.Expired, "second signal")) })
+		s.after(s.pause(time.Second), func() { s.machine.forsake(problem.New(problem.Expired, "second signal")) })
+	}
+	if s.climate == harsh && s.Transactor != nil && s.random.IntN(4) == 0 {
+		s.after(s.pause(time.Second), func() { s.machine.halt(ErrAborted) })
 	}
 	return s
 }
@@ -153,13 +166,18 @@ func (s *simulation) run() {
 		s.checkMemory()
 		s.noteTaken()
 		inputEnded := !s.reading && (s.stopped || s.offered == s.records)
+		betweenChunks := !s.reading && !s.ending && m.intake.chunk == nil
+		undecided := s.Transactor != nil && s.decided < s.offered
 		switch {
-		case inputEnded && m.idle() && s.underWay == 0:
+		case s.ending && s.takeDecision():
+		case undecided && betweenChunks && (inputEnded || s.random.IntN(2) == 0):
+			s.endTransaction()
+		case inputEnded && !undecided && m.idle() && s.underWay == 0:
 			s.checkLogs()
 			return
 		case steps == maxSteps, len(s.agenda.events) == 0 && wake >= never && inputEnded:
 			s.violate("the run does not end")
-		case !inputEnded && !s.reading && m.intake.chunk == nil:
+		case !inputEnded && betweenChunks:
 			s.readMore()
 		case len(s.agenda.events) == 0 || wake < s.agenda.events[0].at:
 			s.now, m.now = wake, wake

@@ -23,15 +23,20 @@ type Stall struct {
 
 // stall returns what the machine waits for, if it has waited unusually long.
 func (m *machine) stall() (Stall, bool) {
-	b := m.oldestBatch()
-	if b == nil || m.now < m.stallsAt(b) {
-		return Stall{}, false
+	if b := m.oldestBatch(); b != nil && m.now >= m.stallsAt(b) {
+		return Stall{Reason: fmt.Sprintf("%s: %s", b.partition, m.obstruction(b.partition)), Left: m.timeUntil(m.expiry(b))}, true
 	}
-	left := Forever
-	if m.DeliveryTimeout < Forever {
-		left = max(m.expiry(b)-m.now, 0)
+	if t := m.txn; t != nil && t.phase < aborting && m.now >= t.ending+stallAfter {
+		return Stall{Reason: "the commit: " + m.coordinatorTrouble(), Left: m.timeUntil(t.deadline)}, true
 	}
-	return Stall{Reason: fmt.Sprintf("%s: %s", b.partition, m.obstruction(b.partition)), Left: left}, true
+	return Stall{}, false
+}
+
+func (m *machine) timeUntil(deadline instant) time.Duration {
+	if deadline >= never {
+		return Forever
+	}
+	return max(deadline-m.now, 0)
 }
 
 // stallsAt does not count the wait behind a partition's earlier batches, while
@@ -66,6 +71,8 @@ func (m *machine) obstruction(p *partition) string {
 		return "no producer ID: " + m.producerID.lastErr.Message
 	case m.lacksIdentity():
 		return "no answer to the request for a producer ID"
+	case !m.mayWrite(p):
+		return m.coordinatorTrouble()
 	case p.Leader == cluster.NoLeader && m.metadata.lastErr != nil:
 		return m.metadata.lastErr.Message
 	case p.Leader == cluster.NoLeader:

@@ -130,7 +130,7 @@ func (m *machine) followRecreated(t *topic) {
 			"topic %q was deleted and created again, and the %d records acknowledged before that went with it", t.name, t.acked).
 			WithHint("send the input again from its start")
 		m.listener.Lost(lost)
-		if m.KeepGoing {
+		if m.KeepGoing && m.txn == nil {
 			m.listener.Warn(lost)
 		} else {
 			m.abandon(lost)
@@ -141,7 +141,7 @@ func (m *machine) followRecreated(t *topic) {
 	for _, p := range t.partitions {
 		p.Partition = cluster.Partition{Leader: cluster.NoLeader, LeaderEpoch: cluster.NoEpoch}
 		p.ackedEnd = 0
-		if m.Idempotent {
+		if m.Idempotent && m.txn == nil {
 			p.gap = max(p.gap, possibleGap) // the new topic knows none of our numbers
 		}
 		for _, b := range p.queue {

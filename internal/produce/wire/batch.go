@@ -16,6 +16,8 @@ const HeaderSize = 61
 // maxRecordOverhead bounds a record's length, attributes and two deltas.
 const maxRecordOverhead = 21
 
+const transactionalBit = 1 << 4
+
 // Where the header's fields start.
 const (
 	atLength        = 8
@@ -44,9 +46,10 @@ var NoProducer = Producer{ID: -1, Epoch: -1}
 // A Batch is a record batch under construction. Bytes starts with HeaderSize
 // bytes that Stamp fills; its owner provides the capacity.
 type Batch struct {
-	Bytes        []byte
-	Count        int32
-	MaxTimestamp int64
+	Bytes         []byte
+	Count         int32
+	MaxTimestamp  int64
+	Transactional bool
 
 	baseTimestamp int64
 	codec         Codec
@@ -104,7 +107,11 @@ func (b *Batch) Stamp(producer Producer, sequence int32) {
 	be.PutUint32(h[atLength:], uint32(len(h)-atLeaderEpoch))
 	be.PutUint32(h[atLeaderEpoch:], ^uint32(0))
 	h[atMagic] = 2
-	be.PutUint16(h[atAttributes:], uint16(b.codec))
+	attributes := uint16(b.codec)
+	if b.Transactional {
+		attributes |= transactionalBit
+	}
+	be.PutUint16(h[atAttributes:], attributes)
 	be.PutUint32(h[atLastOffset:], uint32(b.Count-1))
 	be.PutUint64(h[atBaseTimestamp:], uint64(b.baseTimestamp))
 	be.PutUint64(h[atMaxTimestamp:], uint64(b.MaxTimestamp))
