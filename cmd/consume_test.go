@@ -13,7 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
-// consume prints a topic by partition and offset, as lines such as
+// consume prints what is committed of a topic, by partition and offset, as lines such as
 //
 //	2@41 "key" "value" name="header"
 //
@@ -23,19 +23,31 @@ func consume(ts *testscript.TestScript, _ bool, args []string) {
 	topic := args[len(args)-1]
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	client, err := kgo.NewClient(kgo.SeedBrokers(strings.Split(ts.Getenv("KFEED_BROKERS"), ",")...), kgo.ConsumeTopics(topic))
+	client, err := kgo.NewClient(kgo.SeedBrokers(strings.Split(ts.Getenv("KFEED_BROKERS"), ",")...), kgo.ConsumeTopics(topic),
+		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords())
 	ts.Check(err)
 	defer client.Close()
 	ends, err := kadm.NewClient(client).ListEndOffsets(ctx, topic)
 	ts.Check(err)
-	total := 0
-	ends.Each(func(end kadm.ListedOffset) { total += int(end.Offset) })
+	unread := map[int32]int64{}
+	ends.Each(func(end kadm.ListedOffset) {
+		if end.Offset > 0 {
+			unread[end.Partition] = end.Offset
+		}
+	})
 
 	var records []*kgo.Record
-	for len(records) < total {
+	for len(unread) > 0 {
 		fetches := client.PollFetches(ctx)
 		ts.Check(fetches.Err())
-		records = append(records, fetches.Records()...)
+		for _, r := range fetches.Records() {
+			if !r.Attrs.IsControl() {
+				records = append(records, r)
+			}
+			if r.Offset+1 >= unread[r.Partition] {
+				delete(unread, r.Partition)
+			}
+		}
 	}
 	slices.SortStableFunc(records, func(a, b *kgo.Record) int { return int(a.Partition - b.Partition) })
 	out, show := ts.Stdout(), quote

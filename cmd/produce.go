@@ -27,6 +27,7 @@ type produceFlags struct {
 	schemas schemaFlags
 	route   routeFlags
 	policy  policyFlags
+	commits transactionFlags
 	results resultFlags
 	sync    bool
 }
@@ -53,6 +54,7 @@ input order. The exit code is 0 only if every record was acknowledged.`,
 	f.route.addFlags(f.set)
 	f.set.BoolVar(&f.sync, "sync", false, "wait for each record's result before reading the next")
 	f.policy.addFlags(f.set)
+	f.commits.addFlags(f.set)
 	f.results.addFlags(f.set)
 	addSettingsFlags(command)
 	return command
@@ -100,8 +102,10 @@ func (a *app) newJob(f *produceFlags, args []string) (pipeline.Job, error) {
 	serdeErr := errors.Join(applyFormats(&job, f.set), f.schemas.apply(&job, use))
 	job.Partitioner, routeErr = f.route.partitioner(cfg)
 	job.Report, resultsErr = f.results.options(cfg)
+	policyErr := f.policy.apply(&job)
+	commitsErr := f.commits.apply(&job)
 	job.Report.Out, job.Report.Color = a.stdout, a.color
-	return job, errors.Join(targetErr, formatErr, partsErr, stagesErr, serdeErr, routeErr, f.policy.apply(&job), resultsErr, settingsErr)
+	return job, errors.Join(targetErr, formatErr, partsErr, stagesErr, serdeErr, routeErr, policyErr, commitsErr, resultsErr, settingsErr)
 }
 
 func (a *app) runJob(job pipeline.Job, inSandbox bool) (pipeline.Result, error) {

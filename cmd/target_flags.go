@@ -66,7 +66,7 @@ func (f *targetFlags) apply(job *pipeline.Job, args []string) error {
 func (f *targetFlags) takeArguments(job *pipeline.Job, args []string) error {
 	job.Topic, job.Paths = f.topic, args
 	named := f.set.Changed("topic")
-	if !named && !job.TopicsVary {
+	if restarts := f.set.Changed("restart") && len(args) == 0; !named && !job.TopicsVary && !restarts {
 		if len(args) == 0 {
 			return problem.New(problem.Usage, "no topic was given").WithHint("run it as 'kfeed produce TOPIC [FILE...]'")
 		}

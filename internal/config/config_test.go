@@ -47,7 +47,7 @@ func TestDefaults(t *testing.T) {
 		Linger: 5 * time.Millisecond, RequestTimeout: 30 * time.Second, DeliveryTimeout: 2 * time.Minute,
 		RetryBackoff: 100 * time.Millisecond, RetryBackoffMax: time.Second, AdaptivePartitioning: true,
 		MetadataMaxAge: 5 * time.Minute, ConnectionMaxIdle: 9 * time.Minute, ConnectionSetupTimeout: 10 * time.Second,
-		ConnectTimeout: 10 * time.Second, CloseTimeout: 30 * time.Second,
+		ConnectTimeout: 10 * time.Second, CloseTimeout: 30 * time.Second, TransactionTimeout: time.Minute,
 		Registry:  RegistrySettings{SchemaID: -1},
 		gzipLevel: -1, lz4Level: 9, zstdLevel: 3,
 	}
@@ -186,7 +186,7 @@ func TestRefusals(t *testing.T) {
 		"-X group.id=a":                                 "no such setting",
 		"-X acks":                                       "expected NAME=VALUE",
 		"-X partitioner.class=my.RoundRobinPartitioner": "cannot run Java",
-		"-X transactional.id=a":                         "transactions are not supported",
+		"-X transactional.id=a --acks 1":                "transactions need idempotence",
 		"-X value.serializer=my.Avro":                   "not supported",
 		"-b ,":                                          "names no broker",
 		"-b 9092":                                       "not a broker's address",

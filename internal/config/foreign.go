@@ -114,14 +114,10 @@ var refusals = []refusal{{
 	feature:  "this way to log in is",
 	hint:     "give client credentials, or a token as sasl.oauthbearer.token.file",
 }, {
-	names:   []string{"transactional.id", "transaction.timeout.ms"},
-	feature: "transactions are",
-	hint:    "remove it to send without a transaction",
-}, {
 	names:    []string{"transaction.two.phase.commit.enable"},
 	harmless: []string{"false"},
-	feature:  "transactions are",
-	hint:     "remove it to send without a transaction",
+	feature:  "two-phase commits are",
+	hint:     "remove it",
 }, {
 	names:    []string{"bearer.auth.credentials.source", "schema.registry.bearer.auth.credentials.source"},
 	harmless: []string{"STATIC_TOKEN"},

@@ -18,6 +18,7 @@ func (c *Config) applyRules() {
 		reads []Name
 	}{
 		{c.checkIdempotence, []Name{Idempotence}},
+		{c.checkTransactions, []Name{Idempotence, TransactionalID}},
 		{c.fitTimeouts, []Name{DeliveryTimeout, RequestTimeout, Linger}},
 		{c.fitBackoff, []Name{RetryBackoff, RetryBackoffMax}},
 		{c.fitBatches, []Name{BatchSize, BatchMaxSize, MaxRequestSize, BufferMemory}},
@@ -89,6 +90,16 @@ func (c *Config) checkIdempotence() {
 			c.warn(usage("idempotence is off, because %s", c.Describe(need.name)).
 				WithHint("give %s to keep it, or --idempotence=false to confirm", need.fix))
 		}
+	}
+}
+
+func (c *Config) checkTransactions() {
+	switch {
+	case c.Explicit(TransactionalID) && c.TransactionalID == "":
+		c.refuse(usage("%s is empty (%s)", TransactionalID, c.origins[TransactionalID]).WithHint("give an ID, or leave it out; --atomic needs none"))
+	case c.TransactionalID != "" && !c.Idempotence:
+		c.refuse(usage("%s, but transactions need idempotence, and %s", c.Describe(TransactionalID), c.Describe(Idempotence)).
+			WithHint("use --acks all with retries, and leave idempotence on"))
 	}
 }
 

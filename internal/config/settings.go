@@ -37,6 +37,9 @@ type Settings struct {
 	RetryBackoff    time.Duration
 	RetryBackoffMax time.Duration // never below RetryBackoff
 
+	TransactionalID    string // empty if none was given
+	TransactionTimeout time.Duration
+
 	Compression Codec
 	// CompressionLevel holds the chosen codec's level on Java's scale, which is
 	// the codec's default unless Set.
@@ -145,6 +148,8 @@ const (
 	DeliveryTimeout        Name = "delivery.timeout.ms"
 	RetryBackoff           Name = "retry.backoff.ms"
 	RetryBackoffMax        Name = "retry.backoff.max.ms"
+	TransactionalID        Name = "transactional.id"
+	TransactionTimeout     Name = "transaction.timeout.ms"
 	Compression            Name = "compression.type"
 	CompressionLevel       Name = "compression.level"
 	KeyFormat              Name = "key.serializer"

@@ -73,6 +73,7 @@ func newTable(s *Settings) []group {
 		{"Serializers", serializerSettings(s)},
 		{"Schema registry", registrySettings(&s.Registry)},
 		{"Partitioning", partitioningSettings(s)},
+		{"Transactions", transactionSettings(s)},
 		{"Connection", connectionSettings(s)},
 		{"Security", securitySettings(s)},
 		{"Run", runSettings(s)},
@@ -230,6 +231,18 @@ func connectionSettings(s *Settings) []*setting {
 		name: ReceiveBuffer, aliases: []alias{{name: "socket.receive.buffer.bytes"}},
 		value: socketBuffer{size{&s.ReceiveBuffer, 0, maxInt32}},
 		help:  "each socket's receive buffer; 0 or -1 leaves it to the system",
+	}}
+}
+
+func transactionSettings(s *Settings) []*setting {
+	return []*setting{{
+		name: TransactionalID, flag: "transactional-id",
+		value: text{&s.TransactionalID},
+		help:  "send in a transaction, under this `ID`; in a file, it only names the ID",
+	}, {
+		name: TransactionTimeout, flag: "transaction-timeout",
+		value: duration{to: &s.TransactionTimeout, least: time.Millisecond, most: maxIntTime}, byDefault: "60s",
+		help: "have the cluster abort a transaction that is open for this `TIME`",
 	}}
 }
 

@@ -3,6 +3,7 @@ package extract
 import (
 	"bytes"
 	"encoding/base64"
+	"math"
 	"strconv"
 	"unicode/utf8"
 
@@ -10,14 +11,6 @@ import (
 	"kfeed/internal/record"
 	"kfeed/internal/timestamp"
 )
-
-// An Origin is where an envelope says that its record was. What it does not say
-// is "", record.AnyPartition or record.NoOffset.
-type Origin struct {
-	Topic     string
-	Partition int32
-	Offset    int64
-}
 
 var (
 	errNotAnObject = bad("the envelope is not a JSON object").WithHint(`write it as {"key":"k","value":"v"}`)
@@ -32,6 +25,10 @@ func (e *Extractor) unwrap(r *record.Record) (err *problem.Error) {
 		return err
 	}
 	d := v.dialect()
+	origin, originErr := e.origin(&v)
+	if originErr == nil && origin.Topic != "" && origin.Partition >= 0 && origin.Offset >= 0 && origin.Offset < math.MaxInt64 {
+		e.source = origin
+	}
 	if err := v.check(d); err != nil {
 		return err
 	}
@@ -52,8 +49,7 @@ func (e *Extractor) unwrap(r *record.Record) (err *problem.Error) {
 			return err.At("the envelope's timestamp")
 		}
 	}
-	origin, err := e.origin(&v)
-	if err == nil {
+	if err = originErr; err == nil {
 		err = e.keep(r, origin)
 	}
 	if err == nil {
@@ -105,8 +101,9 @@ func (e *Extractor) envelopeTime(value []byte, d dialect) (int64, *problem.Error
 	return e.millis(value, times)
 }
 
-func (e *Extractor) origin(v *envelope) (origin Origin, err *problem.Error) {
-	origin = Origin{Partition: record.AnyPartition, Offset: record.NoOffset}
+// origin has "", record.AnyPartition or record.NoOffset for what v does not say.
+func (e *Extractor) origin(v *envelope) (origin record.Origin, err *problem.Error) {
+	origin = record.Origin{Partition: record.AnyPartition, Offset: record.NoOffset}
 	if !isNull(v.topic) && string(v.topic) != `""` {
 		if origin.Topic, err = e.topic(v.topic); err != nil {
 			return origin, err.At("the envelope's topic")
@@ -126,7 +123,7 @@ func (e *Extractor) origin(v *envelope) (origin Origin, err *problem.Error) {
 	return origin, nil
 }
 
-func (e *Extractor) keep(r *record.Record, origin Origin) *problem.Error {
+func (e *Extractor) keep(r *record.Record, origin record.Origin) *problem.Error {
 	if e.options.KeepTopic {
 		if origin.Topic != "" {
 			r.Topic = origin.Topic

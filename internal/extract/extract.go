@@ -27,6 +27,8 @@ type Extractor struct {
 	chunk *record.Chunk
 	// headers are those of the record at hand.
 	headers []record.Header
+	// source is its origin, if it is an envelope that has a whole one.
+	source record.Origin
 	// documents are the chunk's values before a part or nothing took their place.
 	documents [][]byte
 	joined    []byte
@@ -66,11 +68,15 @@ func (e *Extractor) Extract(chunk *record.Chunk) {
 	keepsDocuments := e.options.ValueField != "" || e.options.Tombstone
 	for i := range chunk.Records {
 		var document []byte
+		e.source = record.Origin{}
 		if r := &chunk.Records[i]; r.Fate == record.Live {
 			var err *problem.Error
 			if document, err = e.extract(r); err != nil {
 				r.RejectRaw(err)
 			}
+		}
+		if e.options.KeepOrigins {
+			chunk.Origins = append(chunk.Origins, e.source)
 		}
 		if keepsDocuments {
 			e.documents = append(e.documents, document)

@@ -32,6 +32,8 @@ type Options struct {
 	Times timestamp.Reader
 	// KeepPartition and KeepTopic send an envelope to where it says it was.
 	KeepPartition, KeepTopic bool
+	// KeepOrigins fills the Origins of chunks of envelopes.
+	KeepOrigins bool
 
 	// KeyIsJSON and ValueIsJSON say that the serializer takes JSON text, so a
 	// field keeps its quotes, and a line is split after the complete key.

@@ -28,6 +28,8 @@ type parsingFramer struct {
 	used   int
 	// ended is held back until the records before it are out.
 	ended error
+	// cutShort says that the input ended inside a record.
+	cutShort bool
 }
 
 func (f *parsingFramer) fill(chunk *record.Chunk) error {
@@ -48,6 +50,8 @@ func (f *parsingFramer) fill(chunk *record.Chunk) error {
 		case errors.Is(f.err, io.EOF):
 			if f.ended = f.parser.finish(f.buffer[f.used:]); f.ended == nil {
 				f.ended = io.EOF
+			} else {
+				f.cutShort = true
 			}
 			if chunk.Unterminated = len(chunk.Records) > 0; chunk.Unterminated {
 				return nil

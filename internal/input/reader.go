@@ -49,6 +49,15 @@ type Options struct {
 	sharedSchema *schema.Source
 }
 
+// ErrCutShort matches the error for a last source that ends inside a record, as
+// one does that is still being written.
+var ErrCutShort = errors.New("cut short")
+
+type cutShort struct{ error }
+
+func (c cutShort) Unwrap() error      { return c.error }
+func (cutShort) Is(target error) bool { return target == ErrCutShort }
+
 // A Reader reads its sources in order, with one open at a time. Read belongs to
 // one goroutine; the other methods may be called from any.
 type Reader struct {
@@ -104,6 +113,9 @@ func (r *Reader) advance(chunk *record.Chunk) error {
 		r.Close()
 		chunk.Reset()
 		if !errors.Is(err, io.EOF) {
+			if f, parses := r.framer.(*parsingFramer); parses && f.cutShort && r.current == len(r.sources)-1 {
+				return cutShort{unreadable(src.name, err)}
+			}
 			return unreadable(src.name, err)
 		}
 		r.framer = nil

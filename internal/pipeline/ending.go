@@ -96,8 +96,11 @@ func (r *run) countFailures(cause *problem.Error, n int64) bool {
 type listener struct{ *run }
 
 func (l listener) Settle(outcome record.Outcome) {
+	if outcome.Ordinals[0] == positionOrdinal {
+		return // if it failed, Halt has said why
+	}
 	l.ledger.Settle(outcome)
-	if cause := outcome.Err; cause != nil {
+	if cause := outcome.Err; cause != nil && cause.Kind != problem.Aborted {
 		l.ending.update(func(end *reasons) {
 			end.unreported = slices.DeleteFunc(end.unreported, func(p *problem.Error) bool { return errors.Is(cause, p) })
 		})
@@ -114,7 +117,9 @@ func (l listener) Lost(cause *problem.Error) {
 }
 
 func (l listener) Halt(cause *problem.Error) {
-	if l.interrupted.Err() == nil || cause.Kind != problem.Expired {
+	// Outside a transaction, the records that a signal cuts short carry the cause.
+	cutShort := l.interrupted.Err() != nil && cause.Kind == problem.Expired && l.Transactions == nil
+	if cause.Kind != problem.Aborted && !cutShort {
 		l.fail(cause)
 	}
 }

@@ -5,25 +5,11 @@ import (
 	"io"
 	"time"
 
+	"kfeed/internal/cluster"
+	"kfeed/internal/input"
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
 )
-
-// A signal to a whole pipeline ends the writer of our input too, and that end can
-// get here first. A last record without its terminator waits signalLag to see.
-// The exit code waits only exitLag, since every short run pays for it.
-const (
-	signalLag = 25 * time.Millisecond
-	exitLag   = 3 * time.Millisecond
-)
-
-// awaitSignal returns at the deadline, or when the run is interrupted.
-func (r *run) awaitSignal(deadline time.Time) {
-	select {
-	case <-r.interrupted.Done():
-	case <-time.After(time.Until(deadline)):
-	}
-}
 
 // feed moves chunks from the input to the producer until reading ends.
 func (r *run) feed() {
@@ -39,46 +25,77 @@ func (r *run) feed() {
 		case r.reading.Err() != nil:
 			return
 		case errors.Is(err, io.EOF):
-			if !onlyFiles {
-				r.endedAt = time.Now()
-			}
-			r.exhausted.Store(true)
+			r.reachEnd()
+			return
+		case err != nil && r.leavesCutRecord(err):
 			return
 		case err != nil:
 			r.fail(problem.From(err))
 			return
+		case r.mayBeHalfWritten(chunk) && !r.takesLastLine(chunk.Source, chunk.Records[0].Line):
+			return
 		}
 		last := r.cutAtLimit(chunk)
+		r.countRead(chunk)
 		if whole := r.submitAll(chunk); last {
-			r.exhausted.Store(whole)
+			if whole {
+				r.reachEnd()
+			}
 			return
 		}
 	}
 }
 
-func (r *run) newSource() source {
-	read := skipping(r.Window.Skip, r.reader.Read)
-	if r.Sync {
-		return inline(read, r.newStage())
+// mayBeHalfWritten reports whether chunk is a last line that a job could not take
+// back if more of it came.
+func (r *run) mayBeHalfWritten(chunk *record.Chunk) bool {
+	if t := r.Transactions; !chunk.Unterminated || t == nil || t.Resume == nil || chunk.Content == record.Binary {
+		return false
 	}
-	return parallel(r.reading, read, r.newStage)
+	sources := input.SourceNames(r.Paths)
+	isNew := r.read.Load() >= r.resumeFrom.Records && (r.Window.Limit == 0 || r.taken < r.Window.Limit)
+	return isNew && chunk.Records[0].Fate != record.Blank && chunk.Source == sources[len(sources)-1]
 }
 
-// submitAll submits a chunk in the pieces that --sync and --rate call for, and
-// reports whether it got to the end.
+func (r *run) newSource() source {
+	read := skipping(r.Window.Skip, r.reader.Read)
+	t := r.Transactions
+	if t != nil && t.Resume != nil {
+		read = t.Resume.Replaying(r.resumeFrom, read)
+	}
+	var next source
+	if r.Sync {
+		next = inline(read, r.newStage())
+	} else {
+		next = parallel(r.reading, read, r.newStage)
+	}
+	if t != nil && t.Group != "" {
+		r.origins = &originKeeper{run: r, next: next, latest: map[cluster.TopicPartition]int64{}}
+		return r.origins.read
+	}
+	return next
+}
+
+// submitAll submits a chunk in the pieces that --sync, --rate and --commit-every
+// call for, and reports whether it got to the end.
 func (r *run) submitAll(chunk *record.Chunk) bool {
-	for from := 0; from < len(chunk.Records); {
-		piece := chunk.Slice(from, len(chunk.Records))
+	for from, total := 0, len(chunk.Records); from < total; {
+		to := total
 		if r.Sync {
-			piece = piece.Slice(0, 1)
+			to = from + 1
+		}
+		if r.committer != nil {
+			to = from + r.committer.room(chunk.Records[from:to])
 		}
 		if r.Pacer != nil {
-			piece = piece.Slice(0, r.Pacer.Wait(r.reading, piece.Records))
+			to = from + r.Pacer.Wait(r.reading, chunk.Records[from:to])
 		}
-		if !r.waitForRoom() || !r.submit(&piece) {
+		// What follows decides whether a last line was whole, and an origin complete.
+		unfinished := chunk.Unterminated || r.origins != nil && r.origins.continues(chunk, to)
+		if piece := chunk.Slice(from, to); !r.waitForRoom() || !r.submit(&piece, unfinished) {
 			return false
 		}
-		from += len(piece.Records)
+		from = to
 	}
 	return true
 }

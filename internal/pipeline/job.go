@@ -48,6 +48,8 @@ type Job struct {
 	// Sync waits for each record's outcome before it sends the next.
 	Sync   bool
 	Policy Policy
+	// Transactions is nil without them.
+	Transactions *Transactions
 
 	// Report says where receipts go and how they look; the run adds the rest.
 	Report  report.Options

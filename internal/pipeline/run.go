@@ -13,7 +13,9 @@ import (
 	"kfeed/internal/dryrun"
 	"kfeed/internal/input"
 	"kfeed/internal/problem"
+	"kfeed/internal/record"
 	"kfeed/internal/report"
+	"kfeed/internal/resume"
 )
 
 type run struct {
@@ -31,28 +33,40 @@ type run struct {
 	interrupted, forced context.Context
 	interrupt           context.CancelFunc
 	force               context.CancelCauseFunc
+	signalProbes        chan chan struct{}
 
 	// gate is held while a chunk is entered and appended. The goroutine that
 	// feeds may be stuck in a read for ever; closing the gate disowns it.
 	gate   sync.Mutex
 	closed bool
+	// committer is nil unless records are sent in transactions.
+	committer *committer
+
+	// These say what earlier runs have committed. Only position moves on.
+	positions    cluster.Topic
+	position     resume.Position
+	resumeFrom   resume.Progress
+	groupOffsets cluster.GroupOffsets
 
 	// These belong to the goroutine that feeds.
 	taken         int64 // records that count against the limit
 	topics        map[string]*topic
 	missingTopics int
+	origins       *originKeeper // nil without --commit-group
 
-	failed    atomic.Int64
-	exhausted atomic.Bool // the whole input was read
-	endedAt   time.Time   // is set before exhausted, if a stream has ended
-	ending    ending
+	failed       atomic.Int64
+	exhausted    atomic.Bool  // the whole input was read
+	endedAt      time.Time    // is set before exhausted, if a stream has ended
+	read         atomic.Int64 // records, as --skip counts them
+	missedExpect atomic.Bool
+	ending       ending
 }
 
 // Run does the job. It returns an error only for what it has not reported: a
 // failure at start-up, before any record was read.
 func Run(job Job) (Result, error) {
 	started := time.Now()
-	r := &run{Job: job, topics: map[string]*topic{}}
+	r := &run{Job: job, topics: map[string]*topic{}, signalProbes: make(chan chan struct{})}
 	r.forced, r.force = context.WithCancelCause(context.Background())
 	defer r.force(nil)
 	r.interrupted, r.interrupt = context.WithCancel(r.forced)
@@ -60,10 +74,13 @@ func Run(job Job) (Result, error) {
 	r.Console.GiveUpWhenBlocked(r.interrupted.Done())
 	go r.watchSignals()
 
-	if err := r.openInput(); err != nil {
-		return Result{}, err
+	restarting := job.Transactions != nil && job.Transactions.Restart
+	if !restarting {
+		if err := r.openInput(); err != nil {
+			return Result{}, err
+		}
+		defer r.reader.Close()
 	}
-	defer r.reader.Close()
 	var err error
 	if r.client, err = cluster.New(ClusterOptions(r.Config, r.Console)); err != nil {
 		return Result{}, err
@@ -74,6 +91,10 @@ func Run(job Job) (Result, error) {
 			return Result{Signal: signal}, nil
 		}
 		return Result{}, err
+	}
+
+	if restarting {
+		return r.restart()
 	}
 
 	r.ledger = report.NewLedger(r.reportOptions())
@@ -99,7 +120,7 @@ func (r *run) openInput() (err error) {
 func (r *run) reportOptions() report.Options {
 	options := r.Report
 	options.Console, options.Skip = r.Console, r.Window.Skip
-	options.EveryFailure = r.DryRun
+	options.EveryFailure, options.Transactional = r.DryRun, r.committer != nil
 	size, known := r.reader.Size()
 	switch {
 	case r.reader.Terminal():
@@ -128,8 +149,8 @@ func (r *run) conclude(started time.Time) Result {
 	elapsed := time.Since(started)
 	_, _ = r.ledger.WaitForReceipts(r.interrupted, r.forced) // OnWriteError has had the error
 
-	if r.exhausted.Load() {
-		r.awaitSignal(r.endedAt.Add(exitLag))
+	if r.exhausted.Load() && !r.endedAt.IsZero() {
+		r.awaitSignal(r.endedAt)
 	}
 	end := r.ending.snapshot()
 	if end.lost {
@@ -139,8 +160,12 @@ func (r *run) conclude(started time.Time) Result {
 	for _, p := range end.unreported {
 		r.Console.Error(p)
 	}
-	if skip := r.Window.Skip; r.exhausted.Load() && skip > 0 && result.Totals.Read == result.Totals.Skipped {
+	if skip := r.Window.Skip; r.exhausted.Load() && skip > r.resumeFrom.Records && result.Totals.Read == result.Totals.Skipped {
 		r.Console.Warnf("--skip %d left nothing to send", skip)
+	}
+	// A script that took a signal's code for an abort would load everything twice.
+	if c := r.committer; c != nil && r.Transactions.atomic() && c.last == record.Acked {
+		end.signal = 0
 	}
 	result.Signal = end.signal
 	result.Kinds = end.kinds
@@ -152,6 +177,12 @@ func (r *run) conclude(started time.Time) Result {
 		ending.DryRun, ending.HotKeys = true, plan.HotKeys()
 	} else {
 		ending.Incomplete = !end.lost && !r.reader.Terminal() && (!r.exhausted.Load() || len(result.Kinds) > 0 && result.Totals.Failed+result.Totals.Unknown > 0)
+	}
+	if c := r.committer; c != nil {
+		ending.Commits, ending.Aborted = c.ended[record.Acked], c.ended[record.Failed] > 0
+		ending.Resumable = r.Transactions.Resume != nil || r.Transactions.Group != ""
+		// Where the input is refused as changed, the same command will be too.
+		ending.Incomplete = ending.Incomplete && !(ending.Resumable && r.read.Load() < r.resumeFrom.Records && end.signal == 0)
 	}
 	r.ledger.Conclude(ending)
 	return result

@@ -26,16 +26,18 @@ type sink interface {
 // connect readies the sink, and the topic that the command line names.
 func (r *run) connect() (err error) {
 	config := producerConfig(r.Config, r.Policy)
-	if r.DryRun {
-		r.sink, err = dryrun.Start(config, listener{r}.Settle)
-	} else {
-		r.sink, err = produce.Start(config, r.client, listener{r})
+	var failure *problem.Error
+	if r.Transactions != nil {
+		if config.Transactor, failure = r.claimTransactions(); failure != nil {
+			return failure
+		}
+		r.resumeFrom = r.position.Progress
 	}
-	if err != nil {
+	if err := r.startSink(config); err != nil {
 		return err
 	}
-	var failure *problem.Error
 	switch {
+	case r.Transactions != nil && r.Transactions.Restart:
 	case r.Topic != "":
 		failure = r.openTopic(r.interrupted, r.Topic)
 	case !r.Offline:
@@ -48,4 +50,16 @@ func (r *run) connect() (err error) {
 		return failure
 	}
 	return nil
+}
+
+func (r *run) startSink(config produce.Config) (err error) {
+	if r.DryRun {
+		r.sink, err = dryrun.Start(config, listener{r}.Settle)
+		return err
+	}
+	producer, err := produce.Start(config, r.client, listener{r})
+	if r.sink = producer; err == nil && config.Transactor != nil {
+		r.committer = r.newCommitter(producer)
+	}
+	return err
 }

@@ -10,8 +10,8 @@ import (
 )
 
 // submit is the point from which a record counts as read. It reports whether
-// all of the chunk was.
-func (r *run) submit(chunk *record.Chunk) bool {
+// all of the chunk was. unfinished forbids a commit after it.
+func (r *run) submit(chunk *record.Chunk, unfinished bool) bool {
 	count := len(chunk.Records)
 	var failure *problem.Error
 	if r.TopicsVary {
@@ -19,18 +19,22 @@ func (r *run) submit(chunk *record.Chunk) bool {
 	}
 	r.gate.Lock()
 	defer r.gate.Unlock()
-	if r.closed {
+	if r.closed || r.committer != nil && r.committer.last != record.Acked {
 		return false
 	}
 	routed := chunk.Slice(0, count)
 	if warning := r.Partitioner.Assign(&routed, r.sink.Partitions); warning != nil {
 		r.Console.Warning(warning)
 	}
-	admitted := chunk.Slice(0, r.admit(&routed))
+	read, done := r.admit(&routed)
+	admitted := chunk.Slice(0, read)
 	r.ledger.Add(&admitted)
 	r.sink.Append(&admitted)
 	if r.Sync {
 		r.sink.Flush()
+	}
+	if r.committer != nil {
+		r.committer.consume(&admitted, done, unfinished || done < len(chunk.Records) && r.origins != nil)
 	}
 	if failure != nil && r.reading.Err() == nil {
 		r.fail(failure.At(record.Place(chunk.Source, chunk.Records[count].Line)))
@@ -40,7 +44,8 @@ func (r *run) submit(chunk *record.Chunk) bool {
 
 // admit gives records their time and rejects those that are too large. It
 // returns how many are read: all, or those up to the failure that stops the run.
-func (r *run) admit(chunk *record.Chunk) int {
+// done leaves that one out, since a job must meet it again.
+func (r *run) admit(chunk *record.Chunk) (read, done int) {
 	now := time.Now().UnixMilli()
 	limit, setting := recordLimit(r.Config)
 	for i := range chunk.Records {
@@ -56,10 +61,10 @@ func (r *run) admit(chunk *record.Chunk) int {
 			}
 		}
 		if rec.Fate.Bad() && !r.countFailures(rec.Err, 1) {
-			return i + 1
+			return i + 1, i
 		}
 	}
-	return len(chunk.Records)
+	return len(chunk.Records), len(chunk.Records)
 }
 
 func (r *run) tooLarge(size int, setting config.Name) *problem.Error {

@@ -3,7 +3,6 @@ package pipeline
 import (
 	"context"
 	"strconv"
-	"syscall"
 	"time"
 
 	"kfeed/internal/console"
@@ -19,42 +18,6 @@ const (
 	stallReminder = 30 * time.Second
 )
 
-// signalEcho is how long a repeat counts as the same signal. timeout(1), for one,
-// signals its child and then the whole process group.
-const signalEcho = 50 * time.Millisecond
-
-// watchSignals stops the run at the first signal, and gives up what is left of
-// it at the second or after the close timeout.
-func (r *run) watchSignals() {
-	interrupted := r.interrupted.Done()
-	var closeTimeout <-chan time.Time
-	var first time.Time
-	for {
-		select {
-		case signal := <-r.Signals:
-			number, _ := signal.(syscall.Signal)
-			r.ending.noteSignal(number)
-			r.interrupt()
-			if first.IsZero() {
-				first = time.Now()
-			} else if time.Since(first) > signalEcho {
-				r.force(problem.New(problem.Expired, "given up at the second signal"))
-			}
-		case <-interrupted:
-			interrupted, closeTimeout = nil, time.After(r.Config.CloseTimeout)
-		case <-closeTimeout:
-			r.force(problem.New(problem.Expired, "not acknowledged within --close-timeout (%v)", r.Config.CloseTimeout))
-		case <-r.forced.Done():
-			return
-		}
-	}
-}
-
-func (r *run) outputClosed() {
-	r.ending.noteSignal(syscall.SIGPIPE)
-	r.interrupt()
-}
-
 // supervise returns when reading has ended and every record is settled.
 func (r *run) supervise() {
 	flushed := make(chan struct{})
@@ -64,6 +27,9 @@ func (r *run) supervise() {
 		r.gate.Lock()
 		defer r.gate.Unlock()
 		r.closed = true
+		if r.committer != nil {
+			r.committer.finish()
+		}
 		r.sink.Flush()
 	}()
 

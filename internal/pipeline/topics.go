@@ -34,6 +34,10 @@ type topic struct {
 
 // openTopic makes a topic ready for records.
 func (r *run) openTopic(ctx context.Context, name string) *problem.Error {
+	if name == r.positions.Name {
+		return problem.New(problem.Usage, "topic %q keeps the positions of --resume, and cannot take records too", name).
+			WithHint("send to another topic, or name another with --position-topic")
+	}
 	layout, exists, err := r.findTopic(ctx, name)
 	if err != nil {
 		return err

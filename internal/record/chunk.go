@@ -45,6 +45,10 @@ type Chunk struct {
 	Records []Record
 	// Plain is empty, or parallel to Records: see KeepPlain.
 	Plain []Plain
+	// Digests and Origins are empty, or parallel to Records. They hold the running
+	// hash of the input after each, and where in Kafka each was consumed from.
+	Digests []uint64
+	Origins []Origin
 	// Encoded is empty, or parallel to Records: each value in the input's own
 	// encoding, to be sent in place of its JSON.
 	Encoded [][]byte
@@ -65,6 +69,13 @@ type Plain struct {
 	Document []byte
 }
 
+// An Origin is the place in Kafka that an envelope names. The zero Origin is none.
+type Origin struct {
+	Topic     string
+	Partition int32
+	Offset    int64
+}
+
 // maxReusedScratch keeps a few huge records from swelling every chunk for good.
 const maxReusedScratch = 4 << 20
 
@@ -73,7 +84,10 @@ func (c *Chunk) Reset() {
 	if cap(c.Scratch) > maxReusedScratch {
 		c.Scratch = nil
 	}
-	*c = Chunk{Records: c.Records[:0], Plain: c.Plain[:0], Encoded: c.Encoded[:0], Buffer: c.Buffer, Scratch: c.Scratch[:0], headers: c.headers[:0]}
+	*c = Chunk{
+		Records: c.Records[:0], Plain: c.Plain[:0], Digests: c.Digests[:0], Origins: c.Origins[:0], Encoded: c.Encoded[:0],
+		Buffer: c.Buffer, Scratch: c.Scratch[:0], headers: c.headers[:0],
+	}
 }
 
 // Since returns what was appended to Scratch after it had the length start. It
@@ -130,12 +144,33 @@ func (c *Chunk) PlainAt(i int) Plain {
 
 // Slice returns a view of records i to j, which shares c's storage.
 func (c *Chunk) Slice(i, j int) Chunk {
-	view := Chunk{Source: c.Source, First: c.First + Ordinal(i), Content: c.Content, Records: c.Records[i:j]}
-	if len(c.Plain) > 0 {
-		view.Plain = c.Plain[i:j]
+	return Chunk{
+		Source: c.Source, First: c.First + Ordinal(i), Content: c.Content, Records: c.Records[i:j],
+		Plain: part(c.Plain, i, j), Digests: part(c.Digests, i, j), Origins: part(c.Origins, i, j), Encoded: part(c.Encoded, i, j),
 	}
-	if len(c.Encoded) > 0 {
-		view.Encoded = c.Encoded[i:j]
+}
+
+func part[T any](parallel []T, i, j int) []T {
+	if len(parallel) == 0 {
+		return nil
 	}
-	return view
+	return parallel[i:j]
+}
+
+// Clone returns a serialized chunk that shares no storage with c.
+func (c *Chunk) Clone() *Chunk {
+	clone := c.Slice(0, len(c.Records))
+	clone.Records, clone.Plain = slices.Clone(clone.Records), slices.Clone(clone.Plain)
+	clone.Digests, clone.Origins, clone.Encoded = slices.Clone(clone.Digests), slices.Clone(clone.Origins), nil
+	for i := range clone.Records {
+		r := &clone.Records[i]
+		r.Key, r.Value, r.Raw, r.Headers = slices.Clone(r.Key), slices.Clone(r.Value), slices.Clone(r.Raw), slices.Clone(r.Headers)
+		for j, h := range r.Headers {
+			r.Headers[j] = Header{slices.Clone(h.Key), slices.Clone(h.Value)}
+		}
+	}
+	for i, p := range clone.Plain {
+		clone.Plain[i] = Plain{slices.Clone(p.Key), slices.Clone(p.Value), slices.Clone(p.Document)}
+	}
+	return &clone
 }

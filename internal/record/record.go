@@ -26,6 +26,9 @@ const (
 	Unparsed      // input that gave no record; Err says why
 )
 
+// HasReceipt reports whether the record is not merely passed over.
+func (f Fate) HasReceipt() bool { return f != Blank && f != Skipped }
+
 // Bad reports whether we refuse the record ourselves.
 func (f Fate) Bad() bool { return f >= Rejected }
 

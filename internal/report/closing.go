@@ -20,6 +20,11 @@ type Ending struct {
 	// Incomplete says that some of the input is still to be sent, and asks for
 	// a hint on how to go on.
 	Incomplete bool
+	// Resumable says that running the same command again is the way to go on.
+	Resumable bool
+	// Commits counts the transactions that were committed. Aborted says that one was not.
+	Commits int64
+	Aborted bool
 	// DryRun adds a chart of the partitions, and of HotKeys.
 	DryRun  bool
 	HotKeys []HotKey
@@ -40,7 +45,10 @@ func (l *Ledger) Conclude(end Ending) {
 	if d := l.letters; d != nil && d.written > 0 {
 		l.console.Notef("%s added to %s", counted(d.written, "dead letter"), d.file.Name())
 	}
-	if hint := resumeHint(&totals); end.Incomplete && hint != "" {
+	if note := transactionNote(end); note != "" {
+		l.console.Notef("%s; consumers need isolation.level=read_committed", note)
+	}
+	if hint := resumeHint(&totals, end); end.Incomplete && hint != "" {
 		l.console.Hintf("%s", hint)
 	}
 }
@@ -75,8 +83,24 @@ func closingLine(t *Totals, end Ending, palette console.Palette) string {
 	return line
 }
 
+func transactionNote(end Ending) string {
+	switch {
+	case end.Aborted && end.Commits > 0:
+		return counted(end.Commits, "transaction") + " committed, and the last aborted"
+	case end.Aborted:
+		return "the transaction was aborted"
+	case end.Commits > 0:
+		return counted(end.Commits, "transaction") + " committed"
+	default:
+		return ""
+	}
+}
+
 // resumeHint recommends --skip only where it sends nothing twice.
-func resumeHint(t *Totals) string {
+func resumeHint(t *Totals, end Ending) string {
+	if end.Resumable {
+		return "to go on from the last commit, run the same command again"
+	}
 	if t.ResumeDuplicates == 0 {
 		if t.ResumeSkip == 0 {
 			return ""
@@ -87,6 +111,6 @@ func resumeHint(t *Totals) string {
 	if t.Unknown > 0 {
 		verb = "could"
 	}
-	return fmt.Sprintf("a --skip to the first record not delivered %s send %s twice; the receipts say which are missing",
+	return fmt.Sprintf("a --skip to the first record not delivered %s send %s twice; the receipts say which are missing, and a load with --resume never sends any twice",
 		verb, counted(t.ResumeDuplicates, "record"))
 }

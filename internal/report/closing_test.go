@@ -83,7 +83,7 @@ func TestSkipIsSuggestedOnlyWhereItSendsNothingTwice(t *testing.T) {
 		acked, failed, unknown = record.Acked, record.Failed, record.Unknown
 
 		skip  = "hint: to go on from the first record not delivered, run again with --skip 2\n"
-		twice = "hint: a --skip to the first record not delivered %s send 1 record twice; the receipts say which are missing\n"
+		twice = "hint: a --skip to the first record not delivered %s send 1 record twice; the receipts say which are missing, and a load with --resume never sends any twice\n"
 	)
 	for _, test := range []struct {
 		statuses   []record.Status

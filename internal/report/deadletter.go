@@ -21,6 +21,7 @@ type DeadLetters struct {
 	regular bool
 	buffer  []byte
 	written int64
+	synced  int64 // of those written
 	// lost counts the entries since err, which ends all writing.
 	lost int64
 	err  *problem.Error
@@ -78,8 +79,9 @@ func (d *DeadLetters) Close() {
 	}
 }
 
-// add writes the page's undelivered records. It returns an error only once.
-func (d *DeadLetters) add(p *page) *problem.Error {
+// add writes those of the page's undelivered records that are due. It returns an
+// error only once.
+func (d *DeadLetters) add(p *page, due func(*entry) bool) *problem.Error {
 	if len(p.problems) == 0 {
 		return nil
 	}
@@ -88,7 +90,7 @@ func (d *DeadLetters) add(p *page) *problem.Error {
 	for i := range p.entries {
 		e := &p.entries[i]
 		r := rest.next(e.fate)
-		if why := p.reason(e); why != nil {
+		if why := p.reason(e); why != nil && due(e) {
 			entries++
 			r.Topic, r.Line, r.Err = p.topics[p.details[i].topic], e.line, why
 			d.buffer = appendDeadLetter(d.buffer, p.source, e.status, &r)
@@ -121,9 +123,10 @@ func (d *DeadLetters) dropTail(size int) {
 
 // sync puts the entries on disk. It returns an error only once.
 func (d *DeadLetters) sync() *problem.Error {
-	if d.err != nil || !d.regular || d.written == 0 {
+	if d.err != nil || !d.regular || d.written == d.synced {
 		return nil
 	}
+	d.synced = d.written
 	if err := d.file.Sync(); err != nil {
 		d.err = unwritableLetters(d.file.Name(), err)
 	}

@@ -32,7 +32,7 @@ func (f *failures) add(p *page) {
 	}
 	for i := range p.entries {
 		e := &p.entries[i]
-		if why := p.reason(e); why != nil {
+		if why := p.reason(e); why != nil && why.Kind != problem.Aborted {
 			f.addOne(why, place{p.source, e.line})
 		}
 	}

@@ -35,12 +35,14 @@ type Ledger struct {
 	next       record.Ordinal
 	closed     bool
 	deliveries deliveries
+	committed  deliveries     // as of the last commit
 	fault      *problem.Error // the first breach of the ledger's contract
 
 	// These belong to the counting goroutine until counted is closed.
 	totals   Totals
 	failures failures
 	letters  *DeadLetters // nil when there are none
+	hold     *hold        // nil without transactions
 	counted  chan struct{}
 
 	finished atomic.Int64 // records counted and not skipped, for progress
@@ -66,6 +68,10 @@ func NewLedger(opts Options) *Ledger {
 	l.headReady.L = &l.mu
 	if opts.Budget > 0 {
 		l.budget = opts.Budget
+	}
+	if opts.Transactional {
+		l.totals.Transactional = true
+		l.hold = l.newHold()
 	}
 	screen := opts.layout(console.IsTerminal(opts.Out), opts.Console.Live())
 	if opts.HasReceipts() {
@@ -248,20 +254,40 @@ func (l *Ledger) count() {
 		defer l.printer.finish()
 	}
 	for p := l.takeSettled(); p != nil; p = l.takeSettled() {
-		if l.letters != nil {
-			l.checkWrite(l.letters.add(p))
-		}
-		l.totals.add(p)
-		l.failures.add(p)
-		l.finished.Add(int64(p.receipts))
-		if l.printer != nil && p.receipts > 0 {
-			l.printer.enqueue(p)
+		if p.action != nil {
+			p.action()
 		} else {
-			l.release(p)
+			l.countPage(p)
 		}
+	}
+	if l.hold != nil {
+		l.decide(record.Unknown, problem.New(problem.Internal, "the run ended with its transaction open").WithHint(bugHint))
 	}
 	if l.letters != nil {
 		l.checkWrite(l.letters.sync())
+	}
+}
+
+func (l *Ledger) countPage(p *page) {
+	if l.letters != nil {
+		// What we reject is dead whether or not its transaction commits.
+		l.checkWrite(l.letters.add(p, func(e *entry) bool { return l.hold == nil || e.fate.Bad() }))
+	}
+	l.failures.add(p)
+	l.finished.Add(int64(p.receipts))
+	if l.hold != nil {
+		l.holdPage(p)
+		return
+	}
+	l.totals.add(p, record.Acked)
+	l.print(p)
+}
+
+func (l *Ledger) print(p *page) {
+	if l.printer != nil && p.receipts > 0 {
+		l.printer.enqueue(p)
+	} else {
+		l.release(p)
 	}
 }
 
@@ -273,7 +299,11 @@ func (l *Ledger) checkWrite(err *problem.Error) {
 
 func (l *Ledger) release(p *page) {
 	l.used.Add(-p.cost)
-	l.pool.recycle(p)
+	if p.spool != nil {
+		p.spool.close()
+	} else {
+		l.pool.recycle(p)
+	}
 	select {
 	case l.room <- struct{}{}:
 	default:

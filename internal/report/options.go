@@ -58,6 +58,8 @@ type Options struct {
 
 	// DeadLetters, unless nil, takes the failed and unknown records.
 	DeadLetters *DeadLetters
+	// Transactional holds back acknowledged records until Decide.
+	Transactional bool
 	// Skip is the --skip of this run, which ResumeSkip never falls below.
 	Skip int64
 

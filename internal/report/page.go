@@ -58,6 +58,10 @@ type page struct {
 	waiting  int // live records with no outcome yet
 	receipts int
 	cost     int64
+
+	// A page without entries stands in a queue for one of these.
+	action func()
+	spool  *spool
 }
 
 // A pagePool recycles pages by capacity, in powers of two, so that a chunk of

@@ -101,7 +101,11 @@ func (pr *printer) run() {
 			return
 		}
 		for _, p := range pages {
-			pr.print(p)
+			if p.spool == nil {
+				pr.print(p)
+			} else if err := p.spool.each(pr.print); err != nil {
+				pr.fail(err)
+			}
 			pr.release(p)
 		}
 		clear(pages)

@@ -51,6 +51,7 @@ type summary struct {
 	Partitions       []partitionCount `json:"partitions"`
 	ResumeSkip       int64            `json:"resume_skip"`
 	ResumeDuplicates int64            `json:"resume_duplicates"`
+	IsolationLevel   string           `json:"isolation_level,omitempty"`
 }
 
 type partitionCount struct {
@@ -84,6 +85,10 @@ func (s *SummaryFile) Write(t Totals, exitCode int, retries int64) error {
 	if s == nil {
 		return nil
 	}
+	var isolation string
+	if t.Transactional {
+		isolation = "read_committed"
+	}
 	encoder := json.NewEncoder(s.file)
 	encoder.SetIndent("", "  ")
 	err := encoder.Encode(summary{
@@ -97,6 +102,7 @@ func (s *SummaryFile) Write(t Totals, exitCode int, retries int64) error {
 		Partitions:       partitionCounts(t.Partitions),
 		ResumeSkip:       t.ResumeSkip,
 		ResumeDuplicates: t.ResumeDuplicates,
+		IsolationLevel:   isolation,
 	})
 	if err := cmp.Or(err, s.file.Close()); err != nil {
 		return unwritableSummary(s.file.Name(), err)

@@ -26,6 +26,8 @@ type Totals struct {
 	// Kinds lists, in order, the kinds of problem that records met. It has
 	// problem.Unknown if any record is unknown.
 	Kinds []problem.Kind
+	// Transactional says that the statuses hold for read_committed consumers.
+	Transactional bool
 }
 
 // A PartitionTotal is the number of records delivered to one partition. A dry
@@ -36,12 +38,19 @@ type PartitionTotal struct {
 	Records   int64
 }
 
-// add counts the next page in input order.
-func (t *Totals) add(p *page) {
+// add counts the next page in input order, with acked as the status of its
+// acknowledged records.
+func (t *Totals) add(p *page, acked record.Status) {
 	t.Read += int64(len(p.entries))
 	for i := range p.entries {
 		e := &p.entries[i]
-		switch e.status {
+		status := e.status
+		if status == record.Acked {
+			status = acked
+		} else if why := p.reason(e); why != nil && why.Kind != problem.Aborted {
+			t.addKind(why.Kind)
+		}
+		switch status {
 		case record.Acked:
 			t.Acked++
 			t.Bytes += int64(e.size)
@@ -53,10 +62,8 @@ func (t *Totals) add(p *page) {
 			t.Bytes += int64(e.size)
 		case record.Failed:
 			t.Failed++
-			t.addKind(p.reason(e).Kind)
 		case record.Unknown:
 			t.Unknown++
-			t.addKind(p.reason(e).Kind)
 			t.addKind(problem.Unknown)
 		case record.Pending: // on a settled page, only what was never sent
 			t.Skipped++
@@ -65,7 +72,7 @@ func (t *Totals) add(p *page) {
 		case e.fate == record.Blank:
 		case t.Failed+t.Unknown+t.Planned == 0:
 			t.ResumeSkip++
-		case !e.skipped() && e.status != record.Failed && e.status != record.Planned:
+		case !e.skipped() && status != record.Failed && status != record.Planned:
 			t.ResumeDuplicates++
 		}
 	}

@@ -1,0 +1,76 @@
+package pipeline
+
+import (
+	"os"
+	"syscall"
+	"time"
+
+	"kfeed/internal/problem"
+)
+
+const (
+	// signalEcho is how long a repeat counts as the same signal. timeout(1), for one,
+	// signals its child and then the whole process group.
+	signalEcho = 50 * time.Millisecond
+	// signalLag allows for a sender that signals the writer of our input first, and
+	// us a moment later.
+	signalLag = 25 * time.Millisecond
+)
+
+// watchSignals stops the run at the first signal, and gives up what is left of
+// it at the second or after the close timeout.
+func (r *run) watchSignals() {
+	interrupted := r.interrupted.Done()
+	var closeTimeout <-chan time.Time
+	var first time.Time
+	take := func(signal os.Signal) {
+		number, _ := signal.(syscall.Signal)
+		r.ending.noteSignal(number)
+		r.interrupt()
+		if first.IsZero() {
+			first = time.Now()
+		} else if time.Since(first) > signalEcho {
+			r.force(problem.New(problem.Expired, "given up at the second signal"))
+		}
+	}
+	for {
+		select {
+		case signal := <-r.Signals:
+			take(signal)
+		case caughtUp := <-r.signalProbes:
+			for len(r.Signals) > 0 {
+				take(<-r.Signals)
+			}
+			close(caughtUp)
+		case <-interrupted:
+			interrupted, closeTimeout = nil, time.After(r.Config.CloseTimeout)
+		case <-closeTimeout:
+			r.force(problem.New(problem.Expired, "not acknowledged within --close-timeout (%v)", r.Config.CloseTimeout))
+		case <-r.forced.Done():
+			return
+		}
+	}
+}
+
+// awaitSignal returns once any signal that is sent by the deadline has
+// interrupted the run. A signal to a whole pipeline ends the writer of our input
+// too, and that end can get here first.
+func (r *run) awaitSignal(deadline time.Time) {
+	select {
+	case <-r.interrupted.Done():
+		return
+	case <-time.After(time.Until(deadline)):
+	}
+	awaitSignalDelivery()
+	caughtUp := make(chan struct{})
+	select {
+	case r.signalProbes <- caughtUp:
+		<-caughtUp
+	case <-r.interrupted.Done():
+	}
+}
+
+func (r *run) outputClosed() {
+	r.ending.noteSignal(syscall.SIGPIPE)
+	r.interrupt()
+}

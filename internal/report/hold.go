@@ -1,0 +1,126 @@
+package report
+
+import (
+	"maps"
+	"slices"
+
+	"kfeed/internal/problem"
+	"kfeed/internal/record"
+)
+
+// A hold keeps the pages of the open transaction, whose acknowledged records have
+// no final status until it ends. It belongs to the counting goroutine.
+type hold struct {
+	// futures are the totals as each decision would leave them.
+	futures map[record.Status]*Totals
+	// pages take up to a quarter of the budget, and the rest go to the spool.
+	pages []*page
+	cost  int64
+	spool *spool
+	err   *problem.Error
+}
+
+func (l *Ledger) newHold() *hold {
+	h := &hold{futures: map[record.Status]*Totals{}}
+	for _, status := range []record.Status{record.Acked, record.Failed, record.Unknown} {
+		future := l.totals
+		future.Kinds = slices.Clone(future.Kinds)
+		h.futures[status] = &future
+	}
+	return h
+}
+
+func (l *Ledger) holdPage(p *page) {
+	h := l.hold
+	for status, totals := range h.futures {
+		totals.add(p, status)
+	}
+	switch {
+	case p.receipts == 0 || !l.pool.detailed || h.err != nil:
+	case h.spool == nil && h.cost+p.cost <= l.budget/4:
+		h.pages, h.cost = append(h.pages, p), h.cost+p.cost
+		return
+	default:
+		if h.spool == nil {
+			h.spool = &spool{}
+		}
+		h.err = h.spool.add(p)
+		l.checkWrite(h.err)
+	}
+	l.release(p)
+}
+
+// Prepare is called before a commit, once every record is settled. It reports
+// whether the dead letters so far are on disk, and the receipts can be given.
+func (l *Ledger) Prepare() (ready bool) {
+	l.inTurn(func() {
+		ready = l.hold.err == nil
+		if l.letters != nil {
+			l.checkWrite(l.letters.sync())
+			ready = ready && l.letters.err == nil
+		}
+	})
+	return ready
+}
+
+// Decide gives the status that a transaction ended with to its acknowledged
+// records, and lets their receipts go. cause is for any status but Acked.
+func (l *Ledger) Decide(status record.Status, cause *problem.Error) {
+	l.mu.Lock()
+	if status == record.Acked {
+		l.committed = deliveries{l.deliveries.latency, maps.Clone(l.deliveries.records)}
+	} else {
+		l.deliveries = l.committed
+	}
+	l.mu.Unlock()
+	l.inTurn(func() { l.decide(status, cause) })
+}
+
+func (l *Ledger) decide(status record.Status, cause *problem.Error) {
+	h := l.hold
+	l.totals = *h.futures[status]
+	l.hold = l.newHold()
+	writeLetters := func(p *page) {
+		if l.letters != nil && status != record.Acked {
+			l.checkWrite(l.letters.add(p, func(e *entry) bool { return e.fate == record.Live }))
+		}
+	}
+	for _, p := range h.pages {
+		p.overrule(status, cause)
+		writeLetters(p)
+		l.print(p)
+	}
+	if h.spool == nil {
+		return
+	}
+	h.spool.status, h.spool.cause = status, cause
+	if l.letters != nil && status != record.Acked {
+		l.checkWrite(h.spool.each(writeLetters))
+	}
+	// The charge keeps a blocked stdout from piling up spools without end.
+	stub := &page{spool: h.spool, receipts: h.spool.receipts, cost: l.budget / 4}
+	l.used.Add(stub.cost)
+	l.print(stub)
+}
+
+// inTurn runs action on the counting goroutine, after all pages entered so far.
+func (l *Ledger) inTurn(action func()) {
+	done := make(chan struct{})
+	l.mu.Lock()
+	l.open = append(l.open, &page{first: l.next, action: func() {
+		defer close(done)
+		action()
+	}})
+	l.wakeCounter()
+	l.mu.Unlock()
+	<-done
+}
+
+// overrule takes back the acknowledgements of a transaction that did not commit.
+func (p *page) overrule(status record.Status, cause *problem.Error) {
+	for i := 0; i < len(p.entries) && status != record.Acked; i++ {
+		if e := &p.entries[i]; e.status == record.Acked {
+			e.status, e.problem, p.details[i].offset = status, p.indexOf(cause), absent
+		}
+	}
+}
