@@ -43,6 +43,8 @@ func TestOlderBrokers(t *testing.T) {
 		t.Run(string(version), func(t *testing.T) {
 			cluster := kafkatest.New(t, kafkatest.Options{Version: version})
 			roundTrip(t, cluster, false)
+			t.Run("a load is killed", func(t *testing.T) { killAndResume(t, cluster, 100_000, 10) })
+			t.Run("a pipeline is killed", func(t *testing.T) { killAPipeline(t, cluster) })
 			t.Run("create-topic", func(t *testing.T) {
 				to := missingTopicOn(t, cluster)
 				receipts := to.load(t, "a\nb\n", "--create-topic", "--partitions", "3")

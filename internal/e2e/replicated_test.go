@@ -34,6 +34,7 @@ func TestThreeBrokers(t *testing.T) {
 	for _, f := range faults {
 		t.Run(f.name, func(t *testing.T) { f.survive(t, cluster) })
 	}
+	t.Run("a job and its coordinator are killed", func(t *testing.T) { killTheCoordinatorToo(t, cluster) })
 }
 
 // replicatedTopic has a partition led by each broker, so that harm to any is felt.

@@ -117,7 +117,10 @@ func (c contents) wantExactly(t *testing.T, messages []message, receipts []recei
 			t.Fatalf("line %d is %s %s, want %s on a partition", r.Line, r.Status, r.Error, status)
 		}
 		at := place{*r.Partition, next[*r.Partition]}
-		next[at.Partition]++
+		if _, taken := c[at]; !taken && r.Offset != nil && *r.Offset > at.Offset { // markers and aborted records lie between
+			at.Offset = *r.Offset
+		}
+		next[at.Partition] = at.Offset + 1
 		record, found := c[at]
 		if !found || record.message != messages[i] {
 			t.Fatalf("line %d: %+v holds %#.200v, want %#.200v", r.Line, at, record.message, messages[i])

@@ -86,11 +86,15 @@ func (p *Proxy) Address() string { return p.listener.Addr().String() }
 func (p *Proxy) Target() string { return p.target }
 
 // Hold returns the next request with that API key to reach the moment, on any connection.
-func (p *Proxy) Hold(key kmsg.Key, at Moment) (Held, error) {
+func (p *Proxy) Hold(key kmsg.Key, at Moment) (Held, error) { return p.HoldAfter(func() {}, key, at) }
+
+// HoldAfter is Hold for a request that cause brings about, and so cannot miss it.
+func (p *Proxy) HoldAfter(cause func(), key kmsg.Key, at Moment) (Held, error) {
 	caught := make(chan Held, 1)
 	p.mu.Lock()
 	p.traps = append(p.traps, trap{key, at, caught})
 	p.mu.Unlock()
+	cause()
 
 	ctx, cancel := context.WithTimeout(p.ctx, patience)
 	defer cancel()
