@@ -114,7 +114,11 @@ func (e *Extractor) extract(r *record.Record) (document []byte, err *problem.Err
 	}
 
 	document = r.Value
-	if document != nil && (content == record.JSON || e.fields.wanted()) && !e.scanner.Scan(document) {
+	switch {
+	case document == nil || content != record.JSON && !e.fields.wanted():
+	case content == record.Cells:
+		e.scanner.Find(document)
+	case !e.scanner.Scan(document):
 		return nil, e.whyNotJSON(r)
 	}
 	ownHeaders := len(e.headers)

@@ -8,9 +8,10 @@ import (
 // A node stands for the start of a path, up to a dot or its end. Since a name
 // may hold dots, it has an edge to every longer start of the same path.
 type node struct {
-	edges []edge
-	value []byte
-	depth int
+	isTarget bool
+	edges    []edge
+	value    []byte
+	depth    int
 }
 
 type edge struct {
@@ -42,6 +43,7 @@ func New(paths ...string) *Scanner {
 			}
 			chain = append(chain, nodes[prefix])
 		}
+		nodes[path].isTarget = true
 		s.targets = append(s.targets, nodes[path])
 	}
 	return s

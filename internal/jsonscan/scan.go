@@ -22,6 +22,8 @@ type Scanner struct {
 	// escaped is set by a string that holds a backslash.
 	escaped bool
 	name    []byte
+	// unfound counts the paths that Find still looks for.
+	unfound int
 }
 
 // A Visitor is given each member of an object, or with a nil name each element
@@ -35,6 +37,14 @@ func (s *Scanner) Scan(text []byte) bool {
 	}
 	end := s.value(text, skipSpace(text, 0), s.root, 0)
 	return end != invalid && skipSpace(text, end) == len(text)
+}
+
+// Find is Scan for an object that is known to be valid, and to repeat no name.
+// It stops at the last member that it needs.
+func (s *Scanner) Find(object []byte) {
+	s.unfound = len(s.targets)
+	s.Scan(object)
+	s.unfound = 0
 }
 
 // End returns where the value at the start of text ends.
@@ -103,6 +113,11 @@ func (s *Scanner) object(text []byte, i int, n *node, depth int, visit Visitor) 
 		}
 		if child != nil {
 			child.found(text[i:end:end], depth)
+			if s.unfound > 0 && depth == 1 && child.isTarget {
+				if s.unfound--; s.unfound == 0 {
+					return len(text)
+				}
+			}
 		}
 		if visit != nil {
 			visit(s.unquoteName(name, escaped), text[i:end:end])

@@ -35,6 +35,20 @@ func TestPaths(t *testing.T) {
 	}
 }
 
+func TestFindAgreesWithScan(t *testing.T) {
+	object := []byte(`{"a":{"b":1},"c":"2","a.b":3,"d":4}`)
+	for _, paths := range [][]string{{"c"}, {"d", "c"}, {"a.b"}, {"a", "a.b"}, {"c", "c"}, {"c", "missing"}} {
+		scanner, finder := New(paths...), New(paths...)
+		scanner.Scan(object)
+		finder.Find(object)
+		for i := range paths {
+			if !bytes.Equal(finder.Found(i), scanner.Found(i)) {
+				t.Errorf("%s of %q: found %s, want %s", paths[i], paths, finder.Found(i), scanner.Found(i))
+			}
+		}
+	}
+}
+
 func TestNestingLimit(t *testing.T) {
 	for open, end := range map[string]string{"[": "]", `{"a":`: "}"} {
 		for depth, want := range map[int]bool{MaxDepth: true, MaxDepth + 1: false} {

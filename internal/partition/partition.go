@@ -76,7 +76,7 @@ func (p *Partitioner) Assign(chunk *record.Chunk, partitions func(topic string) 
 	var name string
 	var t *topic
 	strategy := p.options.Strategy
-	onlyHashes := p.options.Fixed == nil && p.evaluator == nil && len(p.rules) == 0 && !strategy.IgnoresKeys()
+	onlyHashes := p.onlyHashes()
 	onlyMurmur2 := onlyHashes && strategy == Murmur2
 	for i := range chunk.Records {
 		r := &chunk.Records[i]
@@ -112,6 +112,19 @@ func (p *Partitioner) Assign(chunk *record.Chunk, partitions func(topic string) 
 	}
 	warning, p.warning = p.warning, nil
 	return warning
+}
+
+func (p *Partitioner) onlyHashes() bool {
+	return p.options.Fixed == nil && p.evaluator == nil && len(p.rules) == 0 && !p.options.Strategy.IgnoresKeys()
+}
+
+// Fork returns a partitioner for another goroutine, or nil if the choice of a
+// partition may depend on the records before.
+func (p *Partitioner) Fork() *Partitioner {
+	if !p.onlyHashes() {
+		return nil
+	}
+	return New(p.options)
 }
 
 func (p *Partitioner) topic(name string, partitions int32) *topic {

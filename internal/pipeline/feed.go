@@ -16,7 +16,10 @@ func (r *run) feed() {
 	defer r.stopReading()
 	next := r.newSource()
 	_, onlyFiles := r.reader.Size()
-	for r.waitForRoom() {
+	for chunks := 0; r.waitForRoom(); chunks++ {
+		if chunks == longLoad {
+			collectSooner()
+		}
 		chunk, err := next()
 		if err == nil && chunk.Unterminated && !onlyFiles {
 			r.awaitSignal(time.Now().Add(signalLag))
@@ -63,6 +66,7 @@ func (r *run) newSource() source {
 	if t != nil && t.Resume != nil {
 		read = t.Resume.Replaying(r.resumeFrom, read)
 	}
+	r.partitionsEarly = r.earlyPartitioner() != nil
 	var next source
 	if r.Sync {
 		next = inline(read, r.newStage())

@@ -49,10 +49,11 @@ type run struct {
 	groupOffsets cluster.GroupOffsets
 
 	// These belong to the goroutine that feeds.
-	taken         int64 // records that count against the limit
-	topics        map[string]*topic
-	missingTopics int
-	origins       *originKeeper // nil without --commit-group
+	taken           int64 // records that count against the limit
+	topics          map[string]*topic
+	missingTopics   int
+	partitionsEarly bool          // the stages choose them
+	origins         *originKeeper // nil without --commit-group
 
 	failed       atomic.Int64
 	exhausted    atomic.Bool  // the whole input was read

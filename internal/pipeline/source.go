@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"runtime"
+	"sync"
 
 	"kfeed/internal/record"
 )
@@ -31,19 +32,39 @@ type task struct {
 	done  chan struct{}
 }
 
-// parallel prepares chunks on every core, and returns them in input order. It
-// reads ahead by at most two chunks a core.
+// parallel prepares chunks on every core, and returns them in input order. The
+// workers take turns to read, so that a chunk is prepared in the cache that it
+// was read into. They read ahead by at most two chunks a core.
 func parallel(ctx context.Context, read func(*record.Chunk) error, newStage func() stage) source {
 	workers := runtime.GOMAXPROCS(0)
 	tasks := 2*workers + 1
-	free, work, ordered := make(chan *task, tasks), make(chan *task, tasks), make(chan *task, tasks)
+	free, ordered := make(chan *task, tasks), make(chan *task, tasks)
 	for range tasks {
 		free <- &task{done: make(chan struct{}, 1)}
+	}
+	var turn sync.Mutex
+	ended := false
+	next := func() (t *task) {
+		turn.Lock()
+		defer turn.Unlock()
+		if ended {
+			return nil
+		}
+		select {
+		case t = <-free:
+			t.err = read(&t.chunk)
+			ordered <- t
+		case <-ctx.Done():
+		}
+		if ended = t == nil || t.err != nil; ended {
+			close(ordered)
+		}
+		return t
 	}
 	for range workers {
 		go func() {
 			prepare := newStage()
-			for t := range work {
+			for t := next(); t != nil; t = next() {
 				if t.err == nil {
 					prepare(&t.chunk)
 				}
@@ -51,21 +72,6 @@ func parallel(ctx context.Context, read func(*record.Chunk) error, newStage func
 			}
 		}()
 	}
-	go func() {
-		defer close(work)
-		defer close(ordered)
-		for err := error(nil); err == nil; {
-			select {
-			case t := <-free:
-				err = read(&t.chunk)
-				t.err = err
-				work <- t
-				ordered <- t
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
 
 	var lent *task
 	return func() (*record.Chunk, error) {

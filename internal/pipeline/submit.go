@@ -23,8 +23,10 @@ func (r *run) submit(chunk *record.Chunk, unfinished bool) bool {
 		return false
 	}
 	routed := chunk.Slice(0, count)
-	if warning := r.Partitioner.Assign(&routed, r.sink.Partitions); warning != nil {
-		r.Console.Warning(warning)
+	if !r.partitionsEarly {
+		if warning := r.Partitioner.Assign(&routed, r.sink.Partitions); warning != nil {
+			r.Console.Warning(warning)
+		}
 	}
 	read, done := r.admit(&routed)
 	admitted := chunk.Slice(0, read)

@@ -111,9 +111,6 @@ func (m *machine) appendRecords() obstacle {
 			size, _ = b.Add(r, cap(b.Bytes))
 		}
 		b.ordinals = append(b.ordinals, in.chunk.First+record.Ordinal(in.next))
-		if len(b.Bytes) >= m.BatchSize {
-			b.readyAt = 0
-		}
 		if r.Partition == record.AnyPartition {
 			t.stickyBytes += size
 		}
@@ -164,7 +161,11 @@ func (m *machine) makeRoom(p *partition, r *record.Record, size int) obstacle {
 // compressors and the socket busy, and is still moving.
 func (m *machine) backlogged(p *partition) bool {
 	head := p.head()
-	if head == nil || len(p.queue)-p.inFlight < 2+m.Compressors {
+	enough := 2 + m.Compressors
+	if m.pool.used > m.pool.limit*3/8 {
+		enough = 1 // the other partitions have plenty
+	}
+	if head == nil || len(p.queue)-p.inFlight < enough {
 		return false
 	}
 	return !m.reached(head.created + paceWindow)

@@ -67,7 +67,7 @@ func (m *machine) closeReady(b *broker) (due bool) {
 	for _, p := range b.leads {
 		next := m.nextToSend(p)
 		switch {
-		case next == nil || !m.reached(next.readyAt):
+		case next == nil || !m.isReady(next, b):
 		case next.state == open && m.Codec != wire.None:
 			m.close(next)
 		default:
@@ -75,6 +75,13 @@ func (m *machine) closeReady(b *broker) (due bool) {
 		}
 	}
 	return due
+}
+
+// isReady lets a batch that has reached batch.size grow on, up to its linger,
+// while its broker has a request to work on. Few large requests cost both sides
+// less than many small ones.
+func (m *machine) isReady(b *batch, to *broker) bool {
+	return len(b.Bytes) >= m.BatchSize && len(to.inFlight) == 0 || m.reached(b.readyAt)
 }
 
 // buildRequest takes a batch from each partition that has one to send, oldest

@@ -18,8 +18,12 @@ type pool struct {
 	ordinals    [][]record.Ordinal
 }
 
-// maxSpareOrdinals bounds the ordinal lists kept for reuse.
-const maxSpareOrdinals = 64
+const (
+	// maxSpareOrdinals bounds the ordinal lists kept for reuse.
+	maxSpareOrdinals = 64
+	// A spare buffer serves for one that is up to this many doublings smaller.
+	maxOversize = 2
+)
 
 func (p *pool) sizeFor(need int) int {
 	return min(1<<bits.Len(uint(max(need, minBufferSize)-1)), max(p.limit, need))
@@ -39,16 +43,22 @@ func (p *pool) grow(buf []byte, need int) ([]byte, bool) {
 	return grown, true
 }
 
-// take charges a buffer of exactly size, whether or not there is room.
+// take charges a buffer of at least size, whether or not there is room.
 func (p *pool) take(size int) []byte {
-	p.used += size
-	if free := &p.free[bits.Len(uint(size))]; len(*free) > 0 && isPowerOfTwo(size) {
-		p.spare -= size
-		return pop(free)
+	class := bits.Len(uint(size))
+	for c := class; c <= class+maxOversize && isPowerOfTwo(size); c++ {
+		if len(p.free[c]) > 0 {
+			buf := pop(&p.free[c])
+			p.spare, p.used = p.spare-cap(buf), p.used+cap(buf)
+			return buf
+		}
 	}
-	for class := len(p.free) - 1; class >= 0; class-- {
-		for len(p.free[class]) > 0 && p.used+p.spare > p.limit {
-			p.spare -= cap(pop(&p.free[class]))
+	// Spare buffers of the wrong sizes make way, or each size would keep its own peak.
+	p.used += size
+	for c, freed := 0, 0; c < len(p.free); c++ {
+		for len(p.free[c]) > 0 && (freed < size && c < class || p.used+p.spare > p.limit) {
+			dropped := cap(pop(&p.free[c]))
+			p.spare, freed = p.spare-dropped, freed+dropped
 		}
 	}
 	return make([]byte, 0, size)

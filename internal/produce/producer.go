@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"kfeed/internal/cluster"
@@ -22,6 +23,8 @@ type Producer struct {
 	started     time.Time
 	compressors chan *wire.Compressor
 	finished    batchList
+	// counts has each topic's partitions, for stages that must not wait for mu.
+	counts atomic.Pointer[map[string]int32]
 	// ctx ends with Close, and takes every request with it.
 	ctx  context.Context
 	stop context.CancelFunc
@@ -69,7 +72,18 @@ func Start(config Config, client *cluster.Client, listener Listener) (*Producer,
 
 // AddTopic lets records name a topic. It is called once for each.
 func (p *Producer) AddTopic(layout cluster.Topic) {
-	p.handle(func(m *machine) { m.addTopic(layout) })
+	p.handle(func(m *machine) {
+		m.addTopic(layout)
+		p.publishCounts()
+	})
+}
+
+func (p *Producer) publishCounts() {
+	counts := make(map[string]int32, len(p.machine.topics))
+	for name, t := range p.machine.topics {
+		counts[name] = t.count
+	}
+	p.counts.Store(&counts)
 }
 
 // Configure tells the producer a topic's own settings. Batches stay small until
@@ -80,9 +94,7 @@ func (p *Producer) Configure(topic string, config cluster.TopicConfig) {
 
 // Partitions returns how many partitions an added topic has now.
 func (p *Producer) Partitions(topic string) int32 {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.machine.topics[topic].count
+	return (*p.counts.Load())[topic]
 }
 
 // Append copies the live records of chunk into batches, waiting for memory if
@@ -206,7 +218,10 @@ func (l *batchList) take() (batches []*batch) {
 func (p *Producer) fetchMetadata(topics []string) {
 	go func() {
 		layouts, err := p.client.Topics(p.ctx, topics)
-		p.handle(func(m *machine) { m.learnedMetadata(layouts, err) })
+		p.handle(func(m *machine) {
+			m.learnedMetadata(layouts, err)
+			p.publishCounts()
+		})
 	}()
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"kfeed/internal/cluster"
 	"kfeed/internal/problem"
+	"kfeed/internal/produce/wire"
 )
 
 // Versions of Produce.
@@ -36,6 +37,14 @@ func (o *outgoing) AppendTo(dst []byte) []byte {
 	return o.ProduceRequest.AppendTo(dst)
 }
 
+func (o *outgoing) seal() {
+	for _, t := range o.Topics {
+		for _, p := range t.Partitions {
+			wire.Seal(p.Records)
+		}
+	}
+}
+
 // send gives each request a goroutine, since kgo's call blocks until the answer.
 // Each waits until the one before is placed, which keeps them in order.
 func (p *Producer) send(r *request) {
@@ -48,6 +57,7 @@ func (p *Producer) send(r *request) {
 	out.placed = sync.OnceFunc(func() { close(mine) })
 	go func() {
 		defer cancel()
+		out.seal()
 		if previous != nil {
 			select {
 			case <-previous:

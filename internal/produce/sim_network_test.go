@@ -54,6 +54,7 @@ func (s *simulation) drawMishap(broker int32) mishap {
 func (s *simulation) send(r *request) {
 	broker := r.broker.id
 	out, slots := s.machine.encode(r)
+	out.seal()
 	f := &flight{request: r, slots: slots}
 	s.flights[r] = f
 	partitions := out.Topics[0].Partitions

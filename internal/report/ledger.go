@@ -118,18 +118,17 @@ func (l *Ledger) Settle(o record.Outcome) {
 		l.breach("an outcome for %d records had no status", len(o.Ordinals))
 		return
 	}
-	var p *page
 	var settled int64
-	for nth, ordinal := range o.Ordinals {
-		if p == nil || ordinal < p.first || ordinal >= p.end() {
-			p = l.pageOf(ordinal)
+	for nth := 0; nth < len(o.Ordinals); {
+		var n int
+		if p := l.pageOf(o.Ordinals[nth]); p != nil {
+			n = p.settleRun(&o, nth)
 		}
-		if p == nil || !p.entries[ordinal-p.first].waiting() {
-			l.breach("record %d was settled twice, or without being sent (as %s)", ordinal, o.Status)
-			continue
+		if n == 0 {
+			l.breach("record %d was settled twice, or without being sent (as %s)", o.Ordinals[nth], o.Status)
 		}
-		p.settle(int(ordinal-p.first), &o, nth)
-		settled++
+		settled += int64(n)
+		nth += max(n, 1)
 	}
 	if settled > 0 && !undelivered(o.Status) {
 		l.deliveries.add(&o, settled)
@@ -203,6 +202,7 @@ func (l *Ledger) abandonWaiting() {
 		for i := 0; p.waiting > 0; i++ {
 			if p.entries[i].waiting() {
 				p.settle(i, &lost, 0)
+				p.waiting--
 			}
 		}
 	}

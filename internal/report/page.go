@@ -169,11 +169,29 @@ func (p *page) indexOf(why *problem.Error) uint16 {
 
 func (p *page) end() record.Ordinal { return p.first + record.Ordinal(len(p.entries)) }
 
+// settleRun settles the records of o from the nth on, for as long as they wait in
+// p, and returns how many that were.
+func (p *page) settleRun(o *record.Outcome, nth int) (n int) {
+	entries, first, status := p.entries, p.first, o.Status
+	onlyStatus := len(p.details) == 0 && !undelivered(status)
+	for _, ordinal := range o.Ordinals[nth:] {
+		i := uint64(ordinal - first)
+		if i >= uint64(len(entries)) || !entries[i].waiting() {
+			break
+		}
+		if entries[i].status = status; !onlyStatus {
+			p.settle(int(i), o, nth+n)
+		}
+		n++
+	}
+	p.waiting -= n
+	return n
+}
+
 // settle gives record i the outcome of the nth record in o.
 func (p *page) settle(i int, o *record.Outcome, nth int) {
 	e := &p.entries[i]
 	e.status = o.Status
-	p.waiting--
 	if undelivered(o.Status) {
 		e.problem = p.indexOf(o.Err)
 	}

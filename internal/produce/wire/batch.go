@@ -119,7 +119,12 @@ func (b *Batch) Stamp(producer Producer, sequence int32) {
 	be.PutUint16(h[atEpoch:], uint16(producer.Epoch))
 	be.PutUint32(h[atSequence:], uint32(sequence))
 	be.PutUint32(h[atCount:], uint32(b.Count))
-	be.PutUint32(h[atCRC:], crc32.Checksum(h[atAttributes:], crc32.MakeTable(crc32.Castagnoli)))
+}
+
+// Seal completes a stamped batch with its checksum. That reads every byte, so it
+// is apart from Stamp for a caller that holds a lock.
+func Seal(batch []byte) {
+	binary.BigEndian.PutUint32(batch[atCRC:], crc32.Checksum(batch[atAttributes:], crc32.MakeTable(crc32.Castagnoli)))
 }
 
 func headersSize(headers []record.Header) int {

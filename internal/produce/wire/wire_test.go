@@ -28,6 +28,7 @@ func build(records []record.Record) *Batch {
 func TestKnownBatch(t *testing.T) {
 	b := build([]record.Record{{Key: []byte("k"), Value: []byte("v"), Timestamp: 1000}})
 	b.Stamp(NoProducer, -1)
+	Seal(b.Bytes)
 	const want = "00000000000000000000003affffffff02716a618900000000000000000000000003e800000000000003e8" +
 		"ffffffffffffffffffffffffffff0000000110000000026b027600"
 	if got := hex.EncodeToString(b.Bytes); got != want {
@@ -91,6 +92,7 @@ func TestConsumerReadsWhatWasWritten(t *testing.T) {
 			t.Fatalf("compression grew %d bytes to %d", plain, len(b.Bytes))
 		}
 		b.Stamp(Producer{ID: 7, Epoch: 2}, 40)
+		Seal(b.Bytes)
 
 		fetched, _ := kgo.ProcessFetchPartition(kgo.ProcessFetchPartitionOpts{},
 			&kmsg.FetchResponseTopicPartition{RecordBatches: b.Bytes}, kgo.DefaultDecompressor(), nil)
