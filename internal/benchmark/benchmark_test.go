@@ -5,15 +5,12 @@ package main
 import (
 	"bytes"
 	"encoding/json"
-	"os"
-	"path/filepath"
+	"encoding/xml"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
 	"time"
-
-	"kfeed/internal/benchmark/discard"
 )
 
 func TestMain(m *testing.M) {
@@ -24,16 +21,11 @@ func TestMain(m *testing.M) {
 func TestInputIsSeededKeyedJSON(t *testing.T) {
 	const lines = 1000
 	generate := func(seed uint64) []byte {
-		path := filepath.Join(t.TempDir(), "input")
-		size, err := writeInput(path, lines, seed)
-		if err != nil {
+		var data bytes.Buffer
+		if err := (workload{options: options{seed: seed}}).generate(&data, keyedLines, lines); err != nil {
 			t.Fatal(err)
 		}
-		data, err := os.ReadFile(path)
-		if err != nil || int64(len(data)) != size {
-			t.Fatalf("read %d of %d bytes: %v", len(data), size, err)
-		}
-		return data
+		return data.Bytes()
 	}
 	input := generate(1)
 	if !bytes.Equal(input, generate(1)) || bytes.Equal(input, generate(2)) {
@@ -50,9 +42,8 @@ func TestInputIsSeededKeyedJSON(t *testing.T) {
 }
 
 func TestAContenderThatLosesRecordsHasNoResult(t *testing.T) {
-	idle := contender{"idle", func(workload, destination) ([]string, error) { return []string{"true"}, nil }}
-	r := row{start: discarding(discard.Options{Partitions: 1}), contenders: []contender{idle}}
-	_, err := r.measure(t.Context(), workload{dir: t.TempDir(), input: os.DevNull, lines: 10}, 1)
+	idle := contender{name: "idle", input: keyedLines, command: func(workload, destination) ([]string, error) { return []string{"true"}, nil }}
+	_, err := discardRace.measure(t.Context(), workload{dir: t.TempDir(), options: options{lines: 10, runs: 1}}, []goal{{subject: idle}})
 	if want := "idle: 0 records arrived for 10 lines"; err == nil || err.Error() != want {
 		t.Errorf("got %v, want %q", err, want)
 	}
@@ -74,21 +65,65 @@ func TestAChildIsNotChargedForThisProgramsMemory(t *testing.T) {
 	runtime.KeepAlive(ballast)
 }
 
-func TestARowShowsMediansAndTheirRatio(t *testing.T) {
-	taking := func(seconds ...time.Duration) (samples []sample) {
-		for _, s := range seconds {
-			samples = append(samples, sample{wall: s * time.Second, cpu: s * time.Second / 2, residentBytes: 30e6, sentBytes: 5e6})
-		}
-		return samples
+func taking(records int, seconds ...time.Duration) (samples []sample) {
+	for _, s := range seconds {
+		samples = append(samples, sample{records: records, wall: s * time.Second, cpu: s * time.Second / 2, residentBytes: 30e6, sentBytes: 5e6})
 	}
+	return samples
+}
+
+var example = result{
+	race: discardRace,
+	goals: []goal{
+		{plainKfeed, speed, plainKcat, atLeast(5)},
+		{plainKfeed, speed, avroPython, atLeast(10)},
+		{plainKfeed, wallTime, plainKcat, atMost(0.2)},
+		{subject: plainKfeed, figure: peakMemory, bound: atMost(64)},
+	},
+	samples: map[string][]sample{
+		plainKfeed.name: taking(6000, 9, 1, 2),
+		plainKcat.name:  taking(6000, 6, 4, 20),
+		avroPython.name: taking(600, 2, 3),
+	},
+}
+
+func TestAResultShowsMediansRatiosAndVerdicts(t *testing.T) {
 	var out strings.Builder
-	r := row{contenders: []contender{{name: "a"}, {name: "b"}}}
-	if err := printRow(&out, r, [][]sample{taking(9, 1, 2), taking(6, 4, 20, 3)}, 100); err != nil {
+	example.print(&out)
+	got := strings.Join(strings.Fields(out.String()), " ")
+	for _, want := range []string{
+		"| kcat | 6,000 | 6.00 | 4.00-20.00 | 1,000 | 3.00 | 30 | 5.0 |",
+		"| kfeed | speed | kcat | 3.00x | at least 5x | ✗ missed |",
+		"| 12.00x | at least 10x | ✓ met |",
+		"| kfeed | time | kcat | 0.33x | at most 0.2x | ✗ missed |",
+		"| kfeed | peak MB | | 30.00 | at most 64 | ✓ met |",
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in:%s", want, &out)
+		}
+	}
+}
+
+func TestBarsAreInProportionToSpeed(t *testing.T) {
+	var svg struct {
+		Bars []struct {
+			Width int `xml:"width,attr"`
+		} `xml:"rect"`
+	}
+	if err := xml.Unmarshal([]byte(chart([]result{example})), &svg); err != nil {
 		t.Fatal(err)
 	}
-	lines := strings.Split(strings.TrimSpace(out.String()), "\n")
-	want := []string{"b", "5.00", "3.00-20.00", "20", "2.50", "30", "5.0", "2.50x"}
-	if got := strings.Fields(lines[len(lines)-1]); !slices.Equal(got, want) {
+	if len(svg.Bars) != 2 || svg.Bars[0].Width != longestBar || svg.Bars[1].Width != (longestBar+1)/3 {
+		t.Errorf("got the bars %v", svg.Bars)
+	}
+}
+
+func TestRowsOfOneRaceShareTheirReference(t *testing.T) {
+	var got []string
+	for _, c := range contendersOf(goalsOf(discardRace, []string{"receipts", "fields", "kafka"})) {
+		got = append(got, c.name)
+	}
+	if want := []string{"kfeed, text receipts", "kcat", "kfeed, JSON Lines", "kfeed, CSV"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

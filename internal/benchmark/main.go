@@ -2,16 +2,16 @@
 
 // Benchmark measures kfeed beside other producers, on the same input and
 // brokers. The contenders take turns, a run counts only if every record
-// arrived, and the results are medians and their ratios.
+// arrived, and the results are medians and their ratios, as Markdown.
 //
-// Run it inside the module, on an idle machine that has kcat, java and mvn:
+// Run it inside the module, on an idle machine with kcat, java, mvn and python3:
 //
-//	go run ./internal/benchmark
-//	go run ./internal/benchmark --rows discard --lines 500000 --runs 3
+//	go run ./internal/benchmark --chart speed.svg
+//	go run ./internal/benchmark --rows discard,codecs --lines 500000
 //
-// The memory row measures kfeed alone, and needs only Go:
+// Two rows run only when named, measure kfeed alone, and need only Go:
 //
-//	go run ./internal/benchmark --rows memory
+//	go run ./internal/benchmark --rows memory,scale
 package main
 
 import (
@@ -20,31 +20,33 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"os/signal"
-	"path/filepath"
 	"runtime"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/pflag"
+
+	"kfeed/internal/sandbox"
 )
 
 type options struct {
-	lines int
-	runs  int
-	seed  uint64
-	rows  []string
-	kfeed string
+	lines, scaleRecords, runs int
+	seed                      uint64
+	rows                      []string
+	kfeed, chart              string
 }
 
 func main() {
 	serveAsLauncher()
 	var o options
 	pflag.IntVar(&o.lines, "lines", 5_000_000, "lines of input, about 120 bytes each")
-	pflag.IntVar(&o.runs, "runs", 5, "measured runs of each contender")
+	pflag.IntVar(&o.scaleRecords, "scale-records", 300_000, "the smaller of the scale row's two sizes")
+	pflag.IntVar(&o.runs, "runs", 3, "measured runs of each contender")
 	pflag.Uint64Var(&o.seed, "seed", 1, "seed of the input")
-	pflag.StringSliceVar(&o.rows, "rows", rowNames(), "rows to measure")
+	pflag.StringSliceVar(&o.rows, "rows", speedRowNames(), "rows to measure; there are also memory, scale and all")
 	pflag.StringVar(&o.kfeed, "kfeed", "", "measure this binary instead of building one")
+	pflag.StringVar(&o.chart, "chart", "", "draw the rows discard and kafka in this SVG file")
 	pflag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -56,15 +58,24 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, o options, out io.Writer) error {
+func (o *options) check() (err error) {
 	if pflag.NArg() > 0 {
 		return fmt.Errorf("unexpected argument %q: choose rows with --rows", pflag.Arg(0))
 	}
-	if o.lines < 1 || o.runs < 1 {
-		return errors.New("--lines and --runs must be at least 1")
+	if min(o.lines, o.scaleRecords, o.runs) < 1 {
+		return errors.New("--lines, --scale-records and --runs must be at least 1")
 	}
-	chosen, err := rowsNamed(o.rows)
-	if err != nil {
+	if o.rows, err = expandRowNames(o.rows); err != nil {
+		return err
+	}
+	if o.chart != "" && !slices.Contains(o.rows, "discard") && !slices.Contains(o.rows, "kafka") {
+		return errors.New("--chart needs the row discard or kafka")
+	}
+	return nil
+}
+
+func run(ctx context.Context, o options, out io.Writer) error {
+	if err := o.check(); err != nil {
 		return err
 	}
 	dir, err := os.MkdirTemp("", "kfeed-benchmark-")
@@ -72,30 +83,55 @@ func run(ctx context.Context, o options, out io.Writer) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-
-	work := workload{dir: dir, kfeed: o.kfeed, input: filepath.Join(dir, "input.txt"), lines: o.lines}
-	if work.kfeed == "" {
-		work.kfeed = filepath.Join(dir, "kfeed")
-		if output, err := exec.CommandContext(ctx, "go", "build", "-o", work.kfeed, "kfeed").CombinedOutput(); err != nil {
-			return fmt.Errorf("building kfeed: %w\n%s", err, output)
-		}
-	}
-	size, err := writeInput(work.input, o.lines, o.seed)
+	registry, err := sandbox.StartRegistry(0)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "%d lines (%.0f MB) into %d partitions, with idempotence and acks=all.\nMedians of %d runs on %d cores (%s/%s), shared with the broker.\n",
-		o.lines, megabytes(size), partitions, o.runs, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH)
-
-	for _, r := range chosen {
-		if err := r.report(ctx, work, o.runs, out); err != nil {
-			return fmt.Errorf("%s: %w", r.label(), err)
-		}
+	defer registry.Close()
+	work := workload{options: o, dir: dir, registry: registry.URL, kafka: &kafkaTarget{}}
+	if err := work.prepare(ctx); err != nil {
+		return err
 	}
 	idle, err := work.launch(ctx, invocation{argv: []string{"true"}})
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "\nA peak of %.0f MB or less may be too high: a child starts with the peak of its launcher.\n", megabytes(idle.residentBytes))
+	fmt.Fprintf(out, "Lines of about 120 bytes into %d partitions, with idempotence and acks=all, on %d cores (%s/%s) shared with the broker.\n"+
+		"Speed is records a second. For Apache Kafka, the bytes sent are those in its log.\n"+
+		"A peak of %.0f MB or less may be too high: a child starts with the peak of its launcher.\n",
+		partitions, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, megabytes(idle.residentBytes))
+
+	if err := reportSpeed(ctx, work, out); err != nil {
+		return err
+	}
+	if slices.Contains(o.rows, memoryName) {
+		if err := reportMemory(ctx, work, out); err != nil {
+			return err
+		}
+	}
+	if slices.Contains(o.rows, scaleName) {
+		return reportScale(ctx, work, out)
+	}
 	return nil
+}
+
+func reportSpeed(ctx context.Context, work workload, out io.Writer) error {
+	defer work.kafka.close()
+	var results []result
+	for _, r := range races {
+		goals := goalsOf(r, work.rows)
+		if len(goals) == 0 {
+			continue
+		}
+		measured, err := r.measure(ctx, work, goals)
+		if err != nil {
+			return fmt.Errorf("%s: %w", r.title, err)
+		}
+		measured.print(out)
+		results = append(results, measured)
+	}
+	if work.chart == "" {
+		return nil
+	}
+	return os.WriteFile(work.chart, []byte(chart(results)), 0o644) //nolint:gosec // a picture for the docs
 }

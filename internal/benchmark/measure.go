@@ -5,74 +5,79 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
-	"os"
 	"time"
 )
 
-// A workload is what all runs share.
-type workload struct {
-	dir   string // the contenders' home, so that no one's settings reach them
-	kfeed string
-	input string
-	lines int
+// warmUpDivisor shortens the input of the round that warms a broker up.
+const warmUpDivisor = 3
+
+// A race is a broker and an amount of input, at which contenders take turns.
+type race struct {
+	title   string
+	start   func(workload) (target, error)
+	records func(lines int) int
+	warmUp  bool
+	repeats int // multiplies --runs, where a run is short and noisy
+	charted bool
 }
 
 // A sample is what one run cost.
 type sample struct {
+	records       int
 	wall, cpu     time.Duration
 	residentBytes int64
 	sentBytes     int64
 }
 
-func (r row) label() string { return r.name }
-
-func (r row) report(ctx context.Context, work workload, runs int, out io.Writer) error {
-	samples, err := r.measure(ctx, work, runs)
-	if err != nil {
-		return err
-	}
-	return printRow(out, r, samples, work.lines)
+// A result is a race that has been run.
+type result struct {
+	race    *race
+	goals   []goal
+	samples map[string][]sample // by contender
 }
 
-// measure returns each contender's samples, in the row's order.
-func (r row) measure(ctx context.Context, work workload, runs int) ([][]sample, error) {
-	to, err := r.start()
+func (r *race) measure(ctx context.Context, work workload, goals []goal) (result, error) {
+	to, err := r.start(work)
 	if err != nil {
-		return nil, err
+		return result{}, err
 	}
-	defer to.close()
-
-	samples := make([][]sample, len(r.contenders))
-	for round := range r.warmUps + runs {
-		// Each round starts with the next contender, so none always goes first.
-		for turn := range r.contenders {
-			i := (round + turn) % len(r.contenders)
-			s, err := r.contenders[i].run(ctx, work, to)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", r.contenders[i].name, err)
-			}
-			if round >= r.warmUps {
-				samples[i] = append(samples[i], s)
+	contenders, records := contendersOf(goals), r.records(work.lines)
+	if r.warmUp {
+		for _, c := range contenders {
+			if _, err := c.run(ctx, work, to, records/warmUpDivisor); err != nil {
+				return result{}, fmt.Errorf("%s: %w", c.name, err)
 			}
 		}
 	}
-	return samples, nil
+	samples := map[string][]sample{}
+	for round := range work.runs * max(r.repeats, 1) {
+		// Each round starts with the next contender, so none always goes first.
+		for turn := range contenders {
+			c := contenders[(round+turn)%len(contenders)]
+			s, err := c.run(ctx, work, to, records)
+			if err != nil {
+				return result{}, fmt.Errorf("%s: %w", c.name, err)
+			}
+			samples[c.name] = append(samples[c.name], s)
+		}
+	}
+	return result{r, goals, samples}, nil
 }
 
-func (c contender) run(ctx context.Context, work workload, to target) (sample, error) {
-	input, err := os.Open(work.input)
+func (c contender) run(ctx context.Context, work workload, to target, records int) (sample, error) {
+	records = max(records/max(c.divisor, 1), 1)
+	input, err := work.open(c.input, records)
 	if err != nil {
 		return sample{}, err
 	}
 	defer input.Close()
-	return c.deliver(ctx, work, to, work.lines, invocation{stdin: input})
+	return c.deliver(ctx, work, to, records, invocation{stdin: input})
 }
 
 // deliver runs the contender's command, which must send that many records.
 func (c contender) deliver(ctx context.Context, work workload, to target, records int, in invocation) (sample, error) {
 	var s sample
-	arrived, err := to.receive(func(d destination) (err error) {
+	arrived, err := to.receive(ctx, c.delivery, int64(records), func(d destination) (err error) {
 		if in.argv, err = c.command(work, d); err == nil {
 			s, err = work.launch(ctx, in)
 		}
@@ -84,6 +89,6 @@ func (c contender) deliver(ctx context.Context, work workload, to target, record
 	if arrived.records != int64(records) {
 		return sample{}, fmt.Errorf("%d records arrived for %d lines", arrived.records, records)
 	}
-	s.sentBytes = arrived.bytes
+	s.records, s.sentBytes = records, arrived.bytes
 	return s, nil
 }

@@ -7,10 +7,8 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"sync"
-	"text/tabwriter"
 	"time"
 
 	"kfeed/internal/benchmark/discard"
@@ -36,14 +34,11 @@ type strain struct {
 	exitCode    int
 }
 
-// A memoryRow compares kfeed's peak memory under strains with that under the first.
-type memoryRow []strain
-
 var (
 	usualBroker = discard.Options{Partitions: partitions}
 	wideBroker  = discard.Options{Partitions: manyPartitions}
 
-	memory = memoryRow{
+	strains = []strain{
 		{name: "the usual input", broker: usualBroker, copies: 1},
 		{name: "ten times the input", broker: usualBroker, copies: 10},
 		{name: "a stalled broker", broker: discard.Options{Partitions: partitions, Freeze: stall}, copies: 1},
@@ -56,12 +51,11 @@ var (
 	}
 )
 
-func (memoryRow) label() string { return "memory" }
-
-func (r memoryRow) report(ctx context.Context, work workload, runs int, out io.Writer) error {
-	samples := make([][]sample, len(r))
-	for range runs {
-		for i, s := range r {
+// reportMemory compares kfeed's peak memory under each strain with that under the first.
+func reportMemory(ctx context.Context, work workload, out io.Writer) error {
+	samples := make([][]sample, len(strains))
+	for range work.runs {
+		for i, s := range strains {
 			measured, err := s.run(ctx, work)
 			if err != nil {
 				return fmt.Errorf("%s: %w", s.name, err)
@@ -70,23 +64,23 @@ func (r memoryRow) report(ctx context.Context, work workload, runs int, out io.W
 		}
 	}
 
-	fmt.Fprintf(out, "\n%s: kfeed between two pipes, with receipts, into the discarding broker (a stall lasts %v)\n", r.label(), stall)
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintln(table, "\tseconds\tCPU s\tpeak MB\trange\tagainst the first\t")
-	peak := func(s sample) float64 { return megabytes(s.residentBytes) }
-	first := median(sorted(samples[0], peak))
-	for i, s := range r {
-		peaks := sorted(samples[i], peak)
-		fmt.Fprintf(table, "%s\t%.2f\t%.2f\t%.0f\t%.0f-%.0f\t%.2fx\t\n", s.name,
-			median(sorted(samples[i], func(s sample) float64 { return s.wall.Seconds() })),
-			median(sorted(samples[i], func(s sample) float64 { return s.cpu.Seconds() })),
-			median(peaks), peaks[0], peaks[len(peaks)-1], median(peaks)/first)
+	lines := table{{"Strain", "Time, s", "CPU, s", "Peak MB", "Range", "Against the first"}}
+	for i, s := range strains {
+		peak, peaks := peakMemory.median(samples[i]), peakMemory.sorted(samples[i])
+		lines = append(lines, []string{
+			s.name, fmt.Sprintf("%.2f", wallTime.median(samples[i])), fmt.Sprintf("%.2f", cpuTime.median(samples[i])),
+			fmt.Sprintf("%.0f", peak), fmt.Sprintf("%.0f-%.0f", peaks[0], peaks[len(peaks)-1]),
+			fmt.Sprintf("%.2fx", peak/peakMemory.median(samples[0])),
+		})
 	}
-	return table.Flush()
+	fmt.Fprintf(out, "\n### Memory under strain\n\nkfeed between two pipes, with receipts, into the discarding broker; medians of %d runs. The usual input is %s lines, and a stall lasts %v.\n",
+		work.runs, grouped(work.lines), stall)
+	lines.print(out)
+	return nil
 }
 
 func (s strain) run(ctx context.Context, work workload) (sample, error) {
-	file, err := os.Open(work.input)
+	file, err := work.open(keyedLines, work.lines)
 	if err != nil {
 		return sample{}, err
 	}
@@ -102,7 +96,7 @@ func (s strain) run(ctx context.Context, work workload) (sample, error) {
 		input, wantReceipts = repeated(bytes.NewReader(piece), int64(len(piece)), hugeLineBytes/len(piece)), 1
 	}
 	receipts := &lineCounter{pause: s.readerPause}
-	measured, err := kfeed(s.flags...).deliver(ctx, work, discardTarget(s.broker), records,
+	measured, err := kfeed(s.name, keyedLines, s.flags...).deliver(ctx, work, discardTarget(s.broker), records,
 		invocation{stdin: input, stdout: receipts, exitCode: s.exitCode})
 	if err == nil && receipts.lines != wantReceipts {
 		err = fmt.Errorf("%d receipts for %d lines", receipts.lines, wantReceipts)

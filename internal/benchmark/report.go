@@ -5,40 +5,64 @@ package main
 import (
 	"fmt"
 	"io"
-	"slices"
-	"text/tabwriter"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 )
 
-func printRow(out io.Writer, r row, samples [][]sample, lines int) error {
-	fmt.Fprintf(out, "\n%s: %s\n", r.name, r.title)
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintf(table, "\tseconds\trange\trecords/s\tCPU s\tpeak MB\tsent MB\t%s's speed\t\n", r.contenders[0].name)
-	wall := func(s sample) float64 { return s.wall.Seconds() }
-	first := median(sorted(samples[0], wall))
-	for i, c := range r.contenders {
-		walls := sorted(samples[i], wall)
-		seconds := median(walls)
-		fmt.Fprintf(table, "%s\t%.2f\t%.2f-%.2f\t%.0f\t%.2f\t%.0f\t%.1f\t%.2fx\t\n",
-			c.name, seconds, walls[0], walls[len(walls)-1], float64(lines)/seconds,
-			median(sorted(samples[i], func(s sample) float64 { return s.cpu.Seconds() })),
-			median(sorted(samples[i], func(s sample) float64 { return megabytes(s.residentBytes) })),
-			median(sorted(samples[i], func(s sample) float64 { return megabytes(s.sentBytes) })),
-			seconds/first)
+// A table is lines of cells, of which the first is the heading.
+type table [][]string
+
+// print writes Markdown that lines up in a terminal too.
+func (t table) print(out io.Writer) {
+	widths := make([]int, len(t[0]))
+	for _, line := range t {
+		for i, cell := range line {
+			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+		}
 	}
-	return table.Flush()
-}
-
-func sorted(samples []sample, figure func(sample) float64) []float64 {
-	figures := make([]float64, len(samples))
-	for i, s := range samples {
-		figures[i] = figure(s)
+	rule := make([]string, len(widths))
+	for i, width := range widths {
+		rule[i] = strings.Repeat("-", width)
 	}
-	slices.Sort(figures)
-	return figures
+	fmt.Fprintln(out)
+	for _, line := range append(table{t[0], rule}, t[1:]...) {
+		for i, cell := range line {
+			fmt.Fprintf(out, "| %-*s ", widths[i], cell)
+		}
+		fmt.Fprintln(out, "|")
+	}
 }
 
-func median(sorted []float64) float64 {
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+func (r result) print(out io.Writer) {
+	contenders := contendersOf(r.goals)
+	first := r.samples[contenders[0].name]
+	unit, perSecond, digits := "s", 1.0, 2
+	if first[0].records == 1 {
+		unit, perSecond, digits = "ms", 1000, 1
+	}
+	inUnit := func(seconds float64) string { return fmt.Sprintf("%.*f", digits, seconds*perSecond) }
+
+	medians := table{{"Producer", "Records", "Time, " + unit, "Range", "Records/s", "CPU, " + unit, "Peak MB", "Sent MB"}}
+	for _, c := range contenders {
+		samples := r.samples[c.name]
+		walls := wallTime.sorted(samples)
+		medians = append(medians, []string{
+			c.name, grouped(samples[0].records), inUnit(wallTime.median(samples)),
+			inUnit(walls[0]) + "-" + inUnit(walls[len(walls)-1]), grouped(int(speed.median(samples))),
+			inUnit(cpuTime.median(samples)),
+			fmt.Sprintf("%.0f", peakMemory.median(samples)), fmt.Sprintf("%.1f", bytesSent.median(samples)),
+		})
+	}
+	verdicts := table{{"Producer", "Figure", "Against", "Measured", "Target", "Verdict"}}
+	for _, g := range r.goals {
+		verdicts = append(verdicts, g.judge(r.samples))
+	}
+	fmt.Fprintf(out, "\n### %s\n\nMedians of %d runs.\n", r.race.title, len(first))
+	medians.print(out)
+	verdicts.print(out)
 }
 
-func megabytes(bytes int64) float64 { return float64(bytes) / 1e6 }
+func grouped(n int) string { return message.NewPrinter(language.English).Sprint(n) }

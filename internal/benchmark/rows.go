@@ -3,11 +3,10 @@
 package main
 
 import (
-	"context"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"kfeed/internal/benchmark/discard"
 	"kfeed/internal/kafkatest"
@@ -15,85 +14,125 @@ import (
 
 const partitions = 6
 
-// A comparison is what --rows names: it measures, and prints one table.
-type comparison interface {
-	label() string
-	report(ctx context.Context, work workload, runs int, out io.Writer) error
-}
+var (
+	discardRace = &race{
+		title:   "A broker that checks, counts and discards",
+		start:   discarding(usualBroker),
+		records: func(lines int) int { return lines },
+		charted: true,
+	}
+	lateRace = &race{
+		title:   "The discarding broker, answering 20 ms late",
+		start:   discarding(discard.Options{Partitions: partitions, Delay: 20 * time.Millisecond}),
+		records: func(lines int) int { return lines / 5 },
+	}
+	kafkaRace = &race{
+		title:   "One Apache Kafka " + string(kafkatest.Latest) + " broker",
+		start:   workload.realKafka,
+		records: func(lines int) int { return lines },
+		warmUp:  true,
+		charted: true,
+	}
+	oneRecordRace = &race{
+		title:   "One record to Apache Kafka, the whole process",
+		start:   workload.realKafka,
+		records: func(int) int { return 1 },
+		warmUp:  true,
+		repeats: 5,
+	}
 
-// A row is a race of producers. The others are compared with its first contender.
+	races = []*race{discardRace, lateRace, kafkaRace, oneRecordRace}
+)
+
+// A row is what --rows names. Rows of one race share its runs.
 type row struct {
-	name       string
-	title      string
-	start      func() (target, error)
-	warmUps    int // rounds that are run and not measured
-	contenders []contender
+	name  string
+	race  *race
+	goals []goal
 }
 
-var rows = []comparison{
-	row{
-		name:       "discard",
-		title:      "A broker that checks, counts and discards",
-		start:      discarding(discard.Options{Partitions: partitions}),
-		warmUps:    1,
-		contenders: []contender{kfeed("--report", "none"), kcat()},
-	},
-	row{
-		name:       "kafka",
-		title:      "One Apache Kafka " + string(kafkatest.Latest) + " broker (bytes sent are those in its log)",
-		start:      startKafka,
-		warmUps:    2,
-		contenders: []contender{kfeed("--report", "none"), kcat(), javaConsole()},
-	},
-	memory,
+var rows = []row{
+	{"discard", discardRace, []goal{
+		{plainKfeed, speed, plainKcat, atLeast(5)},
+		{plainKfeed, speed, plainKgo, noBound},
+		{subject: plainKfeed, figure: peakMemory, bound: atMost(64)},
+	}},
+	{"codecs", discardRace, slices.Concat(codec("snappy", 4, 1), codec("lz4", 3, 1), codec("zstd", 2.5, 1), codec("gzip", 2, 5))},
+	{"receipts", discardRace, []goal{
+		{kfeed("kfeed, text receipts", keyedLines), speed, plainKcat, atLeast(3)},
+	}},
+	{"fields", discardRace, []goal{
+		{withoutReceipts("kfeed, JSON Lines", jsonLines), speed, plainKcat, atLeast(2)},
+		{withoutReceipts("kfeed, CSV", csvRows), speed, plainKcat, atLeast(1.5)},
+	}},
+	{"avro", discardRace, []goal{
+		{avroKfeed, speed, avroPython, atLeast(10)},
+		{avroKfeed, speed, plainKcat, atLeast(0.75)},
+	}},
+	{"late", lateRace, []goal{
+		{plainKfeed, speed, plainKgo, atLeast(1)},
+		{plainKfeed, speed, plainKcat, noBound},
+		{profile("safe"), speed, plainKgo, atLeast(1)},
+		{profile("high-throughput"), speed, plainKgo, atLeast(1)},
+		{profile("fire-and-forget").sending(unacknowledged), speed, plainKgo, atLeast(1)},
+	}},
+	{"kafka", kafkaRace, []goal{
+		{plainKfeed, speed, plainKcat, atLeast(2.5)},
+		{plainKfeed, speed, javaConsole, atLeast(4)},
+		{plainKfeed, speed, plainKgo, noBound},
+	}},
+	{"resume", kafkaRace, []goal{
+		{resumingKfeed, speed, plainKfeed, atLeast(0.8)},
+	}},
+	{"one", oneRecordRace, []goal{
+		{plainKfeed, wallTime, plainKgo, atMost(2.5)},
+		{plainKfeed, speed, plainKcat, noBound},
+		{plainKfeed, speed, javaConsole, noBound},
+	}},
 }
 
-// A contender is a producer's command line. The input is on its stdin.
-type contender struct {
-	name    string
-	command func(work workload, to destination) ([]string, error)
+func codec(name string, timesKcat float64, divisor int) []goal {
+	ours := withoutReceipts("kfeed -z "+name, keyedLines, "-z", name).onOneIn(divisor)
+	theirs := kcat("kcat -z "+name, "-X", "compression.codec="+name).onOneIn(divisor)
+	return []goal{{ours, speed, theirs, atLeast(timesKcat)}, {ours, bytesSent, theirs, atMost(1.1)}}
 }
 
-func kfeed(flags ...string) contender {
-	return contender{"kfeed", func(work workload, to destination) ([]string, error) {
-		return append([]string{work.kfeed, "produce", to.topic, "-b", to.brokers, "-K", `\t`}, flags...), nil
-	}}
+func profile(name string) contender {
+	return withoutReceipts("kfeed --profile "+name, keyedLines, "--profile", name)
 }
 
-func kcat(flags ...string) contender {
-	return contender{"kcat", func(_ workload, to destination) ([]string, error) {
-		return append([]string{"kcat", "-P", "-b", to.brokers, "-t", to.topic, "-K", "\t", "-X", "enable.idempotence=true"}, flags...), nil
-	}}
-}
+// These measure kfeed alone, and only when they are asked for.
+const memoryName, scaleName = "memory", "scale"
 
-func javaConsole() contender {
-	return contender{"java console", func(_ workload, to destination) ([]string, error) {
-		cmd, err := kafkatest.Latest.Java("-Xmx512m", "org.apache.kafka.tools.ConsoleProducer",
-			"--bootstrap-server", to.brokers, "--topic", to.topic,
-			"--reader-property", "parse.key=true", "--command-property", "enable.idempotence=true")
-		if err != nil {
-			return nil, err
-		}
-		return cmd.Args, nil
-	}}
-}
-
-func rowNames() []string {
+func speedRowNames() []string {
 	names := make([]string, len(rows))
 	for i, r := range rows {
-		names[i] = r.label()
+		names[i] = r.name
 	}
 	return names
 }
 
-func rowsNamed(names []string) ([]comparison, error) {
-	var chosen []comparison
+func allRowNames() []string { return append(speedRowNames(), memoryName, scaleName) }
+
+func expandRowNames(names []string) ([]string, error) {
 	for _, name := range names {
-		i := slices.Index(rowNames(), name)
-		if i < 0 {
-			return nil, fmt.Errorf("no row is named %q: choose from %s", name, strings.Join(rowNames(), ", "))
+		if name != "all" && !slices.Contains(allRowNames(), name) {
+			return nil, fmt.Errorf("no row is named %q: choose from %s, or all", name, strings.Join(allRowNames(), ", "))
 		}
-		chosen = append(chosen, rows[i])
 	}
-	return chosen, nil
+	if slices.Contains(names, "all") {
+		return allRowNames(), nil
+	}
+	return names, nil
+}
+
+// goalsOf returns what the named rows ask of a race.
+func goalsOf(r *race, names []string) []goal {
+	var goals []goal
+	for _, row := range rows {
+		if row.race == r && slices.Contains(names, row.name) {
+			goals = append(goals, row.goals...)
+		}
+	}
+	return goals
 }

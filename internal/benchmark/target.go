@@ -3,18 +3,28 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
 
 	"kfeed/internal/benchmark/discard"
 	"kfeed/internal/kafkatest"
 )
 
-// A target is where a row's records go.
+const (
+	// drainLimit is how long unacknowledged records may trail their producer's exit.
+	drainLimit = 2 * time.Second
+	// countLimit ends a count that an open transaction holds back.
+	countLimit = 2 * time.Minute
+)
+
+// A target is where a race's records go.
 type target interface {
 	// receive calls send with an empty topic, and returns what then arrived.
-	receive(send func(destination) error) (arrival, error)
-	close()
+	receive(ctx context.Context, how delivery, expected int64, send func(destination) error) (arrival, error)
 }
 
 type destination struct{ brokers, topic string }
@@ -24,11 +34,11 @@ type arrival struct{ records, bytes int64 }
 // A discardTarget starts a new broker for each run.
 type discardTarget discard.Options
 
-func discarding(options discard.Options) func() (target, error) {
-	return func() (target, error) { return discardTarget(options), nil }
+func discarding(options discard.Options) func(workload) (target, error) {
+	return func(workload) (target, error) { return discardTarget(options), nil }
 }
 
-func (d discardTarget) receive(send func(destination) error) (arrival, error) {
+func (d discardTarget) receive(_ context.Context, how delivery, expected int64, send func(destination) error) (arrival, error) {
 	broker, err := discard.Start(discard.Options(d))
 	if err != nil {
 		return arrival{}, err
@@ -36,26 +46,27 @@ func (d discardTarget) receive(send func(destination) error) (arrival, error) {
 	defer broker.Close()
 	sendErr := send(destination{broker.Addr(), "benchmark"})
 	totals, fault := broker.Totals()
+	for exited := time.Now(); how == unacknowledged && totals.Records < expected && time.Since(exited) < drainLimit; {
+		time.Sleep(time.Millisecond)
+		totals, fault = broker.Totals()
+	}
 	return arrival{totals.Records, totals.WireBytes}, errors.Join(sendErr, fault)
 }
 
-func (discardTarget) close() {}
-
-// A kafkaTarget keeps one broker warm, and gives each run a new topic.
+// A kafkaTarget keeps one broker warm for all races, and gives each run a new topic.
 type kafkaTarget struct {
 	cluster *kafkatest.Cluster
 	topics  int
 }
 
-func startKafka() (target, error) {
-	cluster, err := kafkatest.Start(kafkatest.Options{FullJIT: true})
-	if err != nil {
-		return nil, err
+func (w workload) realKafka() (_ target, err error) {
+	if w.kafka.cluster == nil {
+		w.kafka.cluster, err = kafkatest.Start(kafkatest.Options{FullJIT: true})
 	}
-	return &kafkaTarget{cluster: cluster}, nil
+	return w.kafka, err
 }
 
-func (k *kafkaTarget) receive(send func(destination) error) (arrival, error) {
+func (k *kafkaTarget) receive(ctx context.Context, how delivery, _ int64, send func(destination) error) (arrival, error) {
 	k.topics++
 	topic := fmt.Sprint("benchmark-", k.topics)
 	if err := k.cluster.CreateTopic(topic, partitions, nil); err != nil {
@@ -69,8 +80,14 @@ func (k *kafkaTarget) receive(send func(destination) error) (arrival, error) {
 		return arrival{}, err
 	}
 	var arrived arrival
-	for _, end := range ends {
-		arrived.records += end
+	if how == transactional {
+		if arrived.records, err = k.countCommitted(ctx, topic, ends); err != nil {
+			return arrival{}, err
+		}
+	} else {
+		for _, end := range ends {
+			arrived.records += end
+		}
 	}
 	if arrived.bytes, err = k.cluster.LogBytes(topic); err != nil {
 		return arrival{}, err
@@ -79,4 +96,37 @@ func (k *kafkaTarget) receive(send func(destination) error) (arrival, error) {
 	return arrived, k.cluster.DeleteTopic(topic)
 }
 
-func (k *kafkaTarget) close() { k.cluster.Close() }
+// countCommitted reads the topic, since markers and aborted records take offsets too.
+func (k *kafkaTarget) countCommitted(ctx context.Context, topic string, ends []int64) (committed int64, _ error) {
+	consumer, err := kgo.NewClient(kgo.SeedBrokers(k.cluster.Bootstrap()), kgo.ConsumeTopics(topic),
+		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords())
+	if err != nil {
+		return 0, err
+	}
+	defer consumer.Close()
+	ctx, cancel := context.WithTimeout(ctx, countLimit)
+	defer cancel()
+
+	next := make([]int64, len(ends))
+	for partition, end := range ends {
+		for next[partition] < end {
+			fetches := consumer.PollFetches(ctx)
+			if err := fetches.Err(); err != nil {
+				return 0, fmt.Errorf("counting the committed records of %s: %w", topic, err)
+			}
+			for r := range fetches.RecordsAll() {
+				next[r.Partition] = r.Offset + 1
+				if !r.Attrs.IsControl() {
+					committed++
+				}
+			}
+		}
+	}
+	return committed, nil
+}
+
+func (k *kafkaTarget) close() {
+	if k.cluster != nil {
+		k.cluster.Close()
+	}
+}

@@ -1,0 +1,91 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A goal bounds a contender's median, as a multiple of a reference's if it has one.
+type goal struct {
+	subject   contender
+	figure    figure
+	reference contender
+	bound     bound
+}
+
+// A figure is something that every sample shows.
+type figure struct {
+	name string
+	of   func(sample) float64
+}
+
+var (
+	speed      = figure{"speed", func(s sample) float64 { return float64(s.records) / s.wall.Seconds() }}
+	wallTime   = figure{"time", func(s sample) float64 { return s.wall.Seconds() }}
+	cpuTime    = figure{"CPU time", func(s sample) float64 { return s.cpu.Seconds() }}
+	bytesSent  = figure{"bytes sent", func(s sample) float64 { return megabytes(s.sentBytes) }}
+	peakMemory = figure{"peak MB", func(s sample) float64 { return megabytes(s.residentBytes) }}
+)
+
+func (f figure) sorted(samples []sample) []float64 {
+	values := make([]float64, len(samples))
+	for i, s := range samples {
+		values[i] = f.of(s)
+	}
+	slices.Sort(values)
+	return values
+}
+
+func (f figure) median(samples []sample) float64 {
+	values := f.sorted(samples)
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+}
+
+func megabytes(bytes int64) float64 { return float64(bytes) / 1e6 }
+
+type bound struct {
+	text  string
+	holds func(float64) bool
+}
+
+// noBound is for a ratio that is only of interest.
+var noBound bound
+
+func atLeast(limit float64) bound {
+	return bound{fmt.Sprint("at least ", limit), func(v float64) bool { return v >= limit }}
+}
+
+func atMost(limit float64) bound {
+	return bound{fmt.Sprint("at most ", limit), func(v float64) bool { return v <= limit }}
+}
+
+// judge returns the goal's line of a table.
+func (g goal) judge(samples map[string][]sample) []string {
+	value, unit := g.figure.median(samples[g.subject.name]), ""
+	if g.reference.name != "" {
+		value, unit = value/g.figure.median(samples[g.reference.name]), "x"
+	}
+	target, mark := "", ""
+	if g.bound.holds != nil {
+		target, mark = g.bound.text+unit, "✗ missed"
+		if g.bound.holds(value) {
+			mark = "✓ met"
+		}
+	}
+	return []string{g.subject.name, g.figure.name, g.reference.name, fmt.Sprintf("%.2f%s", value, unit), target, mark}
+}
+
+// contendersOf returns each contender of the goals once.
+func contendersOf(goals []goal) []contender {
+	var all []contender
+	for _, g := range goals {
+		for _, c := range []contender{g.subject, g.reference} {
+			if c.name != "" && !slices.ContainsFunc(all, func(known contender) bool { return known.name == c.name }) {
+				all = append(all, c)
+			}
+		}
+	}
+	return all
+}

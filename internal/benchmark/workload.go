@@ -1,0 +1,46 @@
+//go:build unix
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+)
+
+// A workload is what all runs share.
+type workload struct {
+	options
+	dir      string // the contenders' home, so that no one's settings reach them
+	plainKgo string
+	registry string
+	kafka    *kafkaTarget
+}
+
+func (w workload) schemaFile() string { return filepath.Join(w.dir, "order.avsc") }
+
+// prepare writes the programs and the schema that contenders need.
+func (w *workload) prepare(ctx context.Context) (err error) {
+	if w.kfeed == "" {
+		if w.kfeed, err = w.build(ctx, "kfeed"); err != nil {
+			return err
+		}
+	}
+	if w.plainKgo, err = w.build(ctx, "kfeed/internal/benchmark/plainkgo"); err != nil {
+		return err
+	}
+	return os.WriteFile(w.schemaFile(), []byte(orderSchema), 0o600)
+}
+
+// build compiles a program as a release does, and returns its path.
+func (w workload) build(ctx context.Context, program string) (string, error) {
+	path := filepath.Join(w.dir, filepath.Base(program))
+	cmd := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags", "-s -w", "-o", path, program)
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building %s: %w\n%s", program, err, output)
+	}
+	return path, nil
+}
