@@ -149,6 +149,7 @@ func TestDiagnosis(t *testing.T) {
 		"expired":               {fake(kfake.TLS(root.IssueUntil(time.Now().Add(-time.Hour), "broker", "127.0.0.1").Server())), trust, 5, `expired on \d{4}-`},
 		"no certificate":        {mutual, trust, 5, `(?s)requires a TLS client certificate.*--tls-cert`},
 		"none, in TLS 1.2":      {fake(kfake.TLS(olderTLS)), trust, 5, `requires a TLS client certificate`},
+		"TLS 1.3 required":      {fake(kfake.TLS(olderTLS)), trust + " -X ssl.enabled.protocols=TLSv1.3", 5, `does not speak TLS 1.3`},
 		"wrong certificate":     {mutual, present + certtest.Write(t, outsider.PKCS12(secretMark)), 5, `refused the TLS client certificate CN=bob`},
 		"no permission":         {fake(append(users, kfake.EnableACLs(), kfake.User("PLAIN", "bob", secretMark))...), "--tls=false --sasl plain --username bob -X sasl.password=" + secretMark, 5, `(?s)not allowed.*WRITE`},
 		"advertised":            {startAdvertising(t, nowhere, nil), "--connect-timeout 2s", 4, `(?s)answers at 127.* advertises ` + nowhere + `.*advertised.listeners.*--broker-map`},
@@ -195,5 +196,5 @@ func TestABrokersWordsDoNotShowThePassword(t *testing.T) {
 	_, address := startGuarded(t, 0, func([]byte) *kerr.Error { return kerr.SaslAuthenticationFailed })
 	p := newSecured(t, address, "--tls=false", "--sasl", "plain", "--username", "alice", "-X", "sasl.password="+secretMark).load("a\n")
 	p.expectExit(5)
-	p.expectMessage(`refused the password.*\[hidden\]`)
+	p.expectMessage(`refused the password[^(\n]*\[hidden\]`)
 }

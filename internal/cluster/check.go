@@ -40,9 +40,10 @@ type check struct {
 	*Client
 	address string
 	// broker is the address as messages name it.
-	broker         string
-	conn           net.Conn
-	certificateDue bool // the server asked for ours
+	broker             string
+	conn               net.Conn
+	certificateDue     bool // the server asked for ours
+	certificateRefused bool
 }
 
 // Check connects to one address a stage at a time, within the connect timeout,
@@ -65,6 +66,10 @@ func (c *Client) Check(ctx context.Context, address string) []Step {
 	}{{StageLookup, k.lookUpName}, {StageTCP, k.openTCP}, {StageTLS, k.startTLS}, {StageKafka, k.askVersions}, {StageSASL, k.logIn}} {
 		detail, err := stage.run(ctx)
 		if err != nil {
+			if stage.Stage == StageKafka && k.certificateRefused {
+				// TLS 1.3 tells only after the handshake has seemed to pass.
+				steps, stage.Stage = steps[:len(steps)-1], StageTLS
+			}
 			return append(steps, Step{Stage: stage.Stage, Problem: err})
 		}
 		if detail != "" {
@@ -145,6 +150,7 @@ func (k *check) unlessExplained(ctx context.Context, probe func(context.Context)
 		// Java may close without an alert. Under TLS 1.3, that is after the handshake.
 		if alert := alertIn(err); k.certificateDue && (alert != "" || wasClosed(err)) {
 			p = k.clientCertificateRefused(k.broker, cmp.Or(alert, "it closed the connection"))
+			k.certificateRefused = true
 		}
 		if lasting(p) {
 			plain = p
@@ -188,5 +194,9 @@ func (k *check) askVersions(ctx context.Context) (string, *problem.Error) {
 		return "", problem.New(problem.Unreachable, "%s takes no records, and %w", k.broker, errNotKafka).
 			WithHint("it may be a controller; give -b/--brokers the port of a broker's listener")
 	}
-	return "answers like Kafka " + offered.VersionGuess(), nil
+	// A guess such as "between v1.0 and v1.1" only means that no release matches.
+	if guess := offered.VersionGuess(); strings.HasPrefix(guess, "v") {
+		return "answers like Kafka " + guess, nil
+	}
+	return "answers like Kafka", nil
 }

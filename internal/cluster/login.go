@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -50,7 +51,7 @@ func (k *check) authenticate(ctx context.Context) *problem.Error {
 		case err != nil:
 			return k.explain(err)
 		case answer.ErrorCode == kerr.SaslAuthenticationFailed.Code:
-			return k.loginRefused(k.broker, DescribeCode(answer.ErrorCode, Text(answer.ErrorMessage)))
+			return k.loginRefused(k.broker, cmp.Or(Text(answer.ErrorMessage), kerr.SaslAuthenticationFailed.Message))
 		case answer.ErrorCode != 0:
 			return k.explain(kerr.ErrorForCode(answer.ErrorCode))
 		case done:

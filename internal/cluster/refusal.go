@@ -81,6 +81,9 @@ func (c *Client) refusal(broker string, err error) *problem.Error {
 	switch alert := alertIn(err); {
 	case strings.Contains(alert, "certificate"):
 		return c.clientCertificateRefused(broker, alert)
+	case strings.Contains(alert, "protocol version") && c.options.Security.TLS.OnlyVersion != 0:
+		return problem.New(problem.Denied, "%s does not speak %s, the only version in ssl.enabled.protocols", broker, tls.VersionName(c.options.Security.TLS.OnlyVersion)).
+			WithHint("enable it on the broker, or set ssl.enabled.protocols to TLSv1.2,TLSv1.3")
 	case strings.Contains(alert, "protocol version"), strings.Contains(alert, "handshake failure"):
 		return problem.New(problem.Denied, "%s refused the TLS handshake: %s", broker, alert).
 			WithHint("the broker must offer TLS 1.2 or 1.3 with a modern cipher, and have a certificate")
@@ -153,7 +156,7 @@ func (c *Client) loginRefused(broker, how string) *problem.Error {
 		how = strings.ReplaceAll(how, login.Password.Reveal(), login.Password.String())
 	}
 	proof, hint := login.Describe()
-	return problem.New(problem.Denied, "%s refused %s for SASL %s (%.300s)", broker, proof, login.Mechanism, how).WithHint("%s", hint)
+	return problem.New(problem.Denied, "%s refused %s for SASL %s: %.300s", broker, proof, login.Mechanism, how).WithHint("%s", hint)
 }
 
 func saslNotExpected(broker string) *problem.Error {

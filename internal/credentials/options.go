@@ -24,6 +24,8 @@ type TLS struct {
 	StorePassword, KeyPassword Secret
 	// SkipHostName still checks the chain. SkipVerify checks nothing.
 	SkipHostName, SkipVerify bool
+	// OnlyVersion is tls.VersionTLS12 or tls.VersionTLS13, or 0 for either.
+	OnlyVersion uint16
 }
 
 // A Mechanism is a way to authenticate, by its name in Kafka's protocol.

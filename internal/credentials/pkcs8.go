@@ -9,6 +9,7 @@ import (
 	"crypto/x509"
 	"encoding/asn1"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math/big"
 	"slices"
@@ -36,8 +37,7 @@ func decryptPKCS8(der, password []byte) (crypto.PrivateKey, error) {
 		Data []byte
 	}
 	if _, err := asn1.Unmarshal(der, &info); err != nil || !info.Algorithm.ID.Equal(oidSHA1TripleDES) {
-		key, _, err := pkcs8.ParsePrivateKey(der, password)
-		return key, err
+		return decryptPBES2(der, password)
 	}
 	salt, iterations := info.Algorithm.Params.Salt, info.Algorithm.Params.Iterations
 	if len(salt) == 0 || iterations > maxIterations || len(info.Data)%des.BlockSize != 0 {
@@ -51,6 +51,17 @@ func decryptPKCS8(der, password []byte) (crypto.PrivateKey, error) {
 	cipher.NewCBCDecrypter(block, derivePKCS12(forIV, salt, password, iterations, des.BlockSize)).CryptBlocks(info.Data, info.Data)
 	key, _ := x509.ParsePKCS8PrivateKey(info.Data) // it ignores the padding after the key
 	return key, nil
+}
+
+// decryptPBES2 survives the library's panic on data that is not whole blocks.
+func decryptPBES2(der, password []byte) (key crypto.PrivateKey, err error) {
+	defer func() {
+		if recover() != nil {
+			err = errors.New("it is damaged")
+		}
+	}()
+	key, _, err = pkcs8.ParsePrivateKey(der, password)
+	return key, err
 }
 
 // derivePKCS12 is the key derivation of RFC 7292, appendix B.2, with SHA-1.

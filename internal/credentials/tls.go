@@ -17,7 +17,7 @@ import (
 
 // Config reads the files, whether or not t is enabled.
 func (t TLS) Config() (*tls.Config, *problem.Error) {
-	config := &tls.Config{MinVersion: tls.VersionTLS12, InsecureSkipVerify: t.SkipVerify || t.SkipHostName}
+	config := &tls.Config{MinVersion: max(tls.VersionTLS12, t.OnlyVersion), MaxVersion: t.OnlyVersion, InsecureSkipVerify: t.SkipVerify || t.SkipHostName}
 	var err *problem.Error
 	if config.RootCAs, err = t.authorities(); err != nil {
 		return nil, err
