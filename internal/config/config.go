@@ -166,6 +166,9 @@ func (c *Config) assign(s *setting, spelling alias, e entry, l layer) {
 	if source.isFile() {
 		e.text, p = c.resolve(s, e.text, l.dir)
 	}
+	if p == nil {
+		p = swallowedSecret(s, e.text)
+	}
 	if _, verbatim := s.value.(secret); !verbatim {
 		e.text = strings.TrimSpace(e.text)
 	}

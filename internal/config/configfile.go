@@ -82,7 +82,11 @@ func (c *Config) readConfigFile() {
 	top := f.sections(text)
 	known := []string{"default-cluster", "default-profile", "clusters", "profiles"}
 	for _, name := range slices.Sorted(maps.Keys(top)) {
-		if !slices.Contains(known, name) {
+		switch {
+		case strings.ContainsAny(name, "=:"):
+			// Not quoted: what follows may be a secret.
+			c.refuse(usage("this line is not NAME: VALUE").At(top[name].place).WithHint("put a space after the colon; a properties file goes with -F"))
+		case !slices.Contains(known, name):
 			c.refuse(unknownChoice(name, known).At(top[name].place))
 		}
 	}

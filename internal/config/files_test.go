@@ -50,6 +50,9 @@ func TestFileProblemsNameTheCauseAndNoSecret(t *testing.T) {
 	for _, test := range []struct{ flag, text, want string }{
 		{"-F", "lingr.ms=1", "f:1: lingr.ms is not a setting, and has no effect; did you mean linger.ms?"},
 		{"-F", "\nhunter2", "f:2: this line is not a setting"},
+		{"-F", jaas + "password='<password>';", "<password> is a placeholder"},
+		{"-F", jaas + "password='{YOUR.EVENTHUBS.CONNECTION.STRING}';", "is a placeholder"},
+		{"--config", "sasl.password=hunter2: x", "f:1: this line is not NAME: VALUE"},
 		{"-F", "# nothing", "holds no settings"},
 		{"-F", `schema.registry.ssl.key.password="hunter2"`, "part of its value"},
 		{"-F", "partitioner.class=my.Own", "cannot run Java"},

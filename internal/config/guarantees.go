@@ -79,6 +79,15 @@ func (c *Config) Notes() []string {
 	if c.DeliveryTimeout == 0 {
 		notes = append(notes, "With no delivery timeout, a record waits for as long as its partition is unavailable and retries remain.")
 	}
+	switch origin := c.origins[TransactionalID]; {
+	case c.TransactionalID == "":
+	case origin.Source.isFile():
+		notes = append(notes, fmt.Sprintf("The transactional.id of %s only names the ID, and starts no transaction. "+
+			"With --atomic, the whole input commits, or none of it.", origin.Place))
+	default:
+		notes = append(notes, "With a transactional.id, the whole input commits, or none of it, unless it is committed in parts, as by --commit-every or --resume. "+
+			"Only consumers with isolation.level=read_committed are spared aborted records. A later run with the same ID fences this one.")
+	}
 	if c.LacksPassword() {
 		notes = append(notes, "No password is given, so kfeed will ask for one on the terminal. A script needs KFEED_PASSWORD or --password-file.")
 	}

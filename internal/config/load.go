@@ -90,20 +90,35 @@ func (c *Config) overridesVariable(chooser Name) bool {
 	return !c.typed(chooser) && (c.typed(Brokers) || fromTypedFile)
 }
 
-// applyAimed applies the layer that chooser named, unless a variable would
-// send its credentials, and the records, to other brokers than its own.
+// applyAimed applies the layer that chooser named, unless a variable or a file
+// would send its credentials, and the records, to other servers than its own.
 func (c *Config) applyAimed(l layer, chooser Name) {
-	source := c.origins[Brokers].Source
-	byVariable := source == FromVariable || source == FromPropertiesFile && !c.typed(propertiesFile)
-	if _, names := c.entryFor(l, Brokers); names && byVariable && !c.sandbox && !c.unparsed[Brokers] && !c.agrees(l, Brokers) {
-		variable := c.place(Brokers)
-		if source == FromPropertiesFile {
-			variable = c.place(propertiesFile)
+	if c.strays(l, Brokers) {
+		switch source := c.origins[Brokers].Source; {
+		case source == FromVariable:
+			c.refuseStray("brokers", c.place(Brokers), chooser, "unset "+c.place(Brokers)+", or give -b to say which are meant")
+		case source == FromPropertiesFile && !c.typed(propertiesFile):
+			c.refuseStray("brokers", c.place(propertiesFile), chooser, "unset "+c.place(propertiesFile)+", or give -b to say which are meant")
+		case source == FromPropertiesFile:
+			c.refuseStray("brokers", c.place(Brokers), chooser, "give one of them, or give -b to say which are meant")
+		case !c.typed(chooser):
+			c.refuseStray("brokers", c.place(Brokers), chooser, "unset "+c.place(chooser)+", or give the file with -F to use it with these brokers")
 		}
-		c.refuse(usage("%s and %s name different brokers", variable, c.place(chooser)).
-			WithHint("unset %s, or give -b to say which are meant", variable))
+	}
+	if c.origins[RegistryURL].Source == FromVariable && c.strays(l, RegistryURL) {
+		c.refuseStray("registries", c.place(RegistryURL), chooser, "unset "+c.place(RegistryURL)+", or give --registry to say which is meant")
 	}
 	c.apply(l)
+}
+
+// strays reports whether a higher source has named other servers than a layer does.
+func (c *Config) strays(l layer, list Name) bool {
+	_, names := c.entryFor(l, list)
+	return names && c.Explicit(list) && !c.sandbox && !c.unparsed[list] && !c.agrees(l, list)
+}
+
+func (c *Config) refuseStray(servers, place string, chooser Name, hint string) {
+	c.refuse(usage("%s and %s name different %s", place, c.place(chooser), servers).WithHint("%s", hint))
 }
 
 func (c *Config) entryFor(l layer, name Name) (entry, bool) {

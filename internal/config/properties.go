@@ -9,6 +9,7 @@ import (
 	"github.com/magiconair/properties"
 
 	"kfeed/internal/problem"
+	"kfeed/internal/suggest"
 )
 
 // readProperties reads a file of Java's or librdkafka's. It returns the entries
@@ -129,7 +130,21 @@ func (c *Config) propertiesLayer() layer {
 			l.entries = append(l.entries, c.unquote(e))
 		}
 	}
+	c.refuseMisspeltBrokers(l)
 	return l
+}
+
+// refuseMisspeltBrokers keeps a file's credentials from the default brokers.
+func (c *Config) refuseMisspeltBrokers(l layer) {
+	if _, names := c.entryFor(l, Brokers); names || c.Explicit(Brokers) || c.sandbox {
+		return
+	}
+	for _, e := range l.entries {
+		if _, near := suggest.Nearest(e.property, []string{string(Brokers)}); near {
+			c.refuse(usage("the file has no %s, so the records would go elsewhere", Brokers).At(e.place).WithHint("mend this line's name, or give -b"))
+			return
+		}
+	}
 }
 
 // unquote drops the quotes that a shell's user puts around a value. To other
@@ -157,14 +172,14 @@ func cutQuotes(text string) (string, bool) {
 }
 
 // passOver deals with a name in a properties file that is not known. The name
-// is quoted only if it looks like one: it may be a piece of a broken secret.
+// is quoted only if it looks like one and has a value: it may be a piece of a broken secret.
 func (c *Config) passOver(e entry) {
 	if isForOthers(e.property) {
 		return
 	}
 	p := usage("this line is not a setting, and has no effect").
 		WithHint("make it a comment with #; to continue a line, end it with a backslash")
-	if propertyName().MatchString(e.property) {
+	if e.text != "" && propertyName().MatchString(e.property) {
 		p = usage("%s is not a setting, and has no effect", e.property).WithHint("remove it")
 		if near, ok := c.nearestProperty(e.property); ok {
 			p = p.WithHint("did you mean %s?", near)

@@ -185,4 +185,11 @@ func (r *RegistrySettings) logInAs(userInfo Secret) bool {
 	return ok
 }
 
-func (c *Config) checkRegistryTLS() { c.checkTLS(&c.Registry.TLS, registryPrefix, "the registry") }
+func (c *Config) checkRegistryTLS() {
+	r := &c.Registry
+	if len(r.URLs) > 0 && !slices.ContainsFunc(r.URLs, func(url string) bool { return strings.HasPrefix(url, "https:") }) {
+		c.checkUnused(func(s *setting) bool { return s.tlsOf == &r.TLS }, "the registry's URL is not https", "give an https URL, or remove it")
+		return
+	}
+	c.checkTLS(&r.TLS, registryPrefix, "the registry")
+}

@@ -9,7 +9,7 @@ import (
 
 var (
 	providerReference = pattern(`\$\{(env|file):([^}]*)\}`)
-	placeholder       = pattern(`\{\{ *[A-Za-z_][\w.-]* *\}\}|^<[A-Z][A-Z_ -]+>$`)
+	placeholder       = pattern(`\{\{ *[A-Za-z_][\w.-]* *\}\}|^(?:<[A-Z][A-Z_ -]+>|<(?:username|password)>|\{YOUR\.[A-Z.]+\})$`)
 )
 
 // resolve replaces the references in a file's value, as Kafka's own config

@@ -115,6 +115,9 @@ func (c *Config) chooseTLS() bool {
 		c.refuse(usage("%s, but %s", c.Describe(useTLS), c.Describe(SecurityProtocol)).WithHint("give one of them"))
 		return false
 	case c.outranks(useTLS, SecurityProtocol):
+		if stated && !*enabled && !c.typed(useTLS) {
+			c.warn(usage("%s turns TLS off, although %s", c.place(useTLS), c.Describe(SecurityProtocol)).WithHint("remove it, or give --tls=false to confirm"))
+		}
 	case c.Explicit(SecurityProtocol):
 		if *enabled = stated; logsIn && c.protocol == 0 {
 			c.warn(usage("the login is not encrypted, because %s", c.Describe(SecurityProtocol)).WithHint("give --tls, or --tls=false to confirm"))

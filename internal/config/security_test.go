@@ -55,6 +55,7 @@ func TestSecurityRefusals(t *testing.T) {
 	for line, want := range map[string]string{
 		"--tls -X security.protocol=PLAINTEXT": "give one of them",
 		"--tls=false --tls-ca a":               "--tls-ca cannot act",
+		"--registry http://a --registry-ca a":  "--registry-ca cannot act",
 		"--tls-key k":                          "needs a certificate",
 		"--username u":                         "--username cannot act",
 		"--sasl plain":                         "needs a user name",

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"crypto/tls"
 	"slices"
 	"strings"
 
@@ -65,9 +66,9 @@ func tlsSettings(t *credentials.TLS, prefix Name) []*setting {
 		value:   boolean{&t.SkipVerify}, byDefault: "false",
 		help: "accept any certificate, so that anyone on the way can pose as the server",
 	}, {
-		name: tlsVersions, value: versionList{new(string)}, help: "must include TLSv1.2 or TLSv1.3, which kfeed offers",
+		name: tlsVersions, value: versionList{new(string), &t.OnlyVersion}, help: "which of TLSv1.2 and TLSv1.3 to offer, if not both",
 	}, {
-		name: "ssl.protocol", value: versionList{new(string)}, help: "must be TLS, TLSv1.2 or TLSv1.3",
+		name: "ssl.protocol", value: versionList{new(string), new(uint16)}, help: "must be TLS, TLSv1.2 or TLSv1.3",
 	}}
 	for _, s := range settings {
 		s.name, s.folded, s.tlsOf = prefix+s.name, true, t
@@ -121,27 +122,32 @@ func (h hostCheck) set(text string) *problem.Error {
 	return nil
 }
 
-type versionList struct{ to *string }
+type versionList struct {
+	to   *string
+	only *uint16
+}
 
 func (v versionList) String() string  { return *v.to }
 func (v versionList) plain() any      { return *v.to }
 func (v versionList) accepts() string { return "TLSv1.2, TLSv1.3 or both" }
 
 func (v versionList) set(text string) *problem.Error {
-	if !hasVersion(text, "TLS", "TLSv1.2", "TLSv1.3", "") {
+	switch older, newer := hasVersion(text, "TLSv1.2"), hasVersion(text, "TLSv1.3"); {
+	case older && newer, text == "", hasVersion(text, "TLS"):
+		*v.only = 0
+	case older:
+		*v.only = tls.VersionTLS12
+	case newer:
+		*v.only = tls.VersionTLS13
+	default:
 		return invalid(v, text, "names no version of TLS that kfeed speaks")
 	}
 	*v.to = text
 	return nil
 }
 
-func hasVersion(list string, versions ...string) bool {
-	for each := range strings.SplitSeq(list, ",") {
-		if slices.ContainsFunc(versions, func(v string) bool { return strings.EqualFold(v, strings.TrimSpace(each)) }) {
-			return true
-		}
-	}
-	return false
+func hasVersion(list, version string) bool {
+	return slices.ContainsFunc(splitList(list), func(each string) bool { return strings.EqualFold(version, strings.TrimSpace(each)) })
 }
 
 // checkTLS checks the settings of one kind of server against each other.
@@ -161,9 +167,6 @@ func (c *Config) checkTLS(t *credentials.TLS, prefix Name, server string) {
 	case t.SkipHostName:
 		c.warn(usage("the host name of %s is not verified, so any trusted certificate can pose as it", server).
 			At(c.place(prefix + tlsHostCheck)).WithHint("remove it, if the certificate names the host"))
-	}
-	if list := c.setting(prefix + tlsVersions).value.String(); !hasVersion(list, "TLS", "TLSv1.2", "") {
-		c.warn(usage("kfeed prefers TLSv1.3, but also accepts TLSv1.2").At(c.place(prefix + tlsVersions)).WithHint("require TLSv1.3 on the server"))
 	}
 }
 
