@@ -70,6 +70,7 @@ func (a *app) newRootCommand() *cobra.Command {
 		a.newProfilesCommand(),
 		a.newDoctorCommand(),
 		a.newPartitionCommand(),
+		a.newBenchCommand(),
 		a.newSandboxCommand(),
 	)
 	return root

@@ -57,6 +57,8 @@ type Client struct {
 	spares sync.Map
 	// loading says that a broker has taken a Produce request.
 	loading atomic.Bool
+	// produced counts the bytes of Produce requests.
+	produced atomic.Int64
 
 	listTopics sync.Once
 	topicNames []string
@@ -115,6 +117,9 @@ func New(options Options) (*Client, error) {
 // Close closes every connection.
 func (c *Client) Close() { c.kafka.Close() }
 
+// WireBytes is the size of all Produce requests written so far, before TLS.
+func (c *Client) WireBytes() int64 { return c.produced.Load() }
+
 // OnDisconnect has notify called whenever a connection closes.
 func (c *Client) OnDisconnect(notify func()) {
 	c.mu.Lock()
@@ -151,6 +156,12 @@ func (h connectionHooks) OnBrokerConnect(broker kgo.BrokerMetadata, took time.Du
 	h.noteConnection(address, err)
 	if err == nil {
 		h.options.Trace("connected to %s in %v", h.describe(address), took.Round(time.Microsecond))
+	}
+}
+
+func (h connectionHooks) OnBrokerWrite(_ kgo.BrokerMetadata, key int16, written int, _, _ time.Duration, _ error) {
+	if key == kmsg.Produce.Int16() {
+		h.produced.Add(int64(written))
 	}
 }
 

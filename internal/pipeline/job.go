@@ -62,6 +62,8 @@ type Job struct {
 type Result struct {
 	Totals  report.Totals
 	Retries int64
+	// WireBytes is the size of the Produce requests, retries included.
+	WireBytes int64
 	// Kinds are those of the problems that the policy does not forgive.
 	Kinds []problem.Kind
 	// Signal stopped the run, unless it is 0. A closed stdout counts as SIGPIPE.

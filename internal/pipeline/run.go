@@ -146,7 +146,7 @@ func (r *run) reportOptions() report.Options {
 // conclude settles the totals, and only then waits for stdout.
 func (r *run) conclude(started time.Time) Result {
 	r.sink.Close()
-	result := Result{Totals: r.ledger.Close(), Retries: r.sink.Retries()}
+	result := Result{Totals: r.ledger.Close(), Retries: r.sink.Retries(), WireBytes: r.client.WireBytes()}
 	elapsed := time.Since(started)
 	_, _ = r.ledger.WaitForReceipts(r.interrupted, r.forced) // OnWriteError has had the error
 

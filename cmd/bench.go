@@ -1,0 +1,128 @@
+package cmd
+
+import (
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"kfeed/internal/config"
+	"kfeed/internal/pipeline"
+	"kfeed/internal/problem"
+	"kfeed/internal/sandbox"
+	"kfeed/internal/trial"
+)
+
+func (a *app) newBenchCommand() *cobra.Command {
+	var f benchFlags
+	command := &cobra.Command{
+		Use:   "bench TOPIC [FILE]",
+		Short: "Compare profiles and codecs on your data and cluster",
+		Long: `Send the file, or generated records, once to warm up and then once for each
+profile and codec. Print what each achieved, and the flags of the best safe one.
+--profile or -z fixes that choice. The records stay: use a topic nobody reads.`,
+		Example: `  kfeed bench demo --sandbox
+  kfeed bench scratch orders.jsonl --key-field id -b broker:9092 --create-topic
+  kfeed bench scratch --records 50000 --record-size 1KiB -z zstd --json`,
+		RunE: func(_ *cobra.Command, args []string) error { return a.bench(&f, args) },
+	}
+	f.addFlags(command)
+	return command
+}
+
+func (a *app) bench(f *benchFlags, args []string) error {
+	series, err := a.newSeries(f, args)
+	if err != nil {
+		return err
+	}
+	job := &series.Job
+	if err := a.askPassword(job.Config); err != nil {
+		return err
+	}
+	job.Signals, series.Stop = stopSignals(), stopSignals()
+	signal.Ignore(syscall.SIGPIPE) // which would leave the generated file behind
+
+	if len(job.Paths) == 0 {
+		if isPipe(a.stdin) {
+			a.console.Warnf("stdin is not read; to measure your own records, give a file")
+		}
+		a.console.SetStatus("generating records")
+		path, err := f.generate()
+		defer os.Remove(path)
+		if a.console.SetStatus(""); err != nil {
+			return err
+		}
+		job.Paths, series.Source = []string{path}, "generated JSON"
+	}
+	if f.target.sandbox {
+		stop, err := startBenchSandbox(job)
+		if err != nil {
+			return err
+		}
+		defer stop()
+		a.console.Notef("sandbox: a throwaway cluster in this process; its figures say little of Kafka")
+	}
+
+	outcome := series.Run()
+	code := codeForRun(pipeline.Result{Kinds: outcome.Kinds, Signal: outcome.Signal})
+	if f.json {
+		err = a.printJSON(newBenchJSON(job.Topic, outcome, code))
+	} else if len(outcome.Trials) > 0 && outcome.Trials[0].Status != trial.NotRun {
+		err = a.printSheet(a.benchSheet(outcome))
+	}
+	switch {
+	case errors.Is(err, syscall.EPIPE) && code == exitOK:
+		code = exitSignalBase + int(syscall.SIGPIPE)
+	case err != nil:
+		a.console.Error(problem.From(err))
+		code = codeFor(append(outcome.Kinds, problem.Output))
+	}
+	return exitCode(code)
+}
+
+func (a *app) newSeries(f *benchFlags, args []string) (trial.Series, error) {
+	if len(args) == 0 && !f.set.Changed("topic") {
+		return trial.Series{}, problem.New(problem.Usage, "no topic was given").WithHint("run it as 'kfeed bench TOPIC [FILE]'")
+	}
+	job, err := a.newJob(&f.produceFlags, args)
+	series := trial.Series{Job: job, Partitioner: f.route.partitioner}
+	if err := errors.Join(f.check(&job), err); err != nil {
+		return series, err
+	}
+	if len(job.Paths) > 0 {
+		series.Source = job.Paths[0]
+	}
+	load := config.Load
+	if f.target.sandbox {
+		load = config.LoadForSandbox
+	}
+	series.Plan, err = trial.Plan(job.Config, func(variables ...string) (*config.Config, error) {
+		return load(f.set, append(os.Environ(), variables...))
+	})
+	return series, err
+}
+
+func stopSignals() <-chan os.Signal {
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	return signals
+}
+
+// startBenchSandbox aims the job at one sandbox, which outlasts its runs.
+func startBenchSandbox(job *pipeline.Job) (stop func(), _ error) {
+	box, err := sandbox.Start(sandbox.Options{Partitions: job.Create.Partitions, Discard: true})
+	if err != nil {
+		return nil, err
+	}
+	if job.Config.Brokers = box.Addrs(); !job.Schemas.NeedsRegistry() {
+		return func() { box.Close() }, nil
+	}
+	registry, err := sandbox.StartRegistry(0)
+	if err != nil {
+		return nil, errors.Join(err, box.Close())
+	}
+	job.Config.Registry = config.RegistrySettings{URLs: []string{registry.URL}}
+	return func() { registry.Close(); box.Close() }, nil
+}

@@ -1,0 +1,146 @@
+package cmd
+
+import (
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"kfeed/internal/config"
+	"kfeed/internal/pipeline"
+	"kfeed/internal/problem"
+	"kfeed/internal/trial"
+)
+
+const (
+	// Without --records, there are as many as fit both of these.
+	defaultBenchRecords, defaultBenchBytes = 100_000, 20_000_000
+	// maxGeneratedBytes bounds the temporary file.
+	maxGeneratedBytes = 4 << 30
+)
+
+// benchFlags are those of produce, of which the command offers some.
+type benchFlags struct {
+	produceFlags
+	// fileFlags act only on the user's own records.
+	fileFlags []string
+
+	json       bool
+	records    int64
+	recordSize byteCount
+}
+
+func (f *benchFlags) addFlags(command *cobra.Command) {
+	offered := command.Flags()
+	offered.SortFlags = false
+	f.recordSize = 200
+	offered.Int64Var(&f.records, "records", 0, "without a file, generate `N` records (default: 100000, or fewer to make 20 MB)")
+	offered.Var(&f.recordSize, "record-size", "generate records of `SIZE`, such as 500 or 4KiB")
+	offered.BoolVar(&f.json, "json", false, "print the result as JSON")
+
+	f.set = pflag.NewFlagSet("produce", pflag.ContinueOnError)
+	f.set.SortFlags = false
+	f.format.addFlags(f.set)
+	f.parts.addFlags(f.set)
+	f.schemas.addFlags(f.set)
+	f.fileFlags = []string{"limit", "value-format"}
+	f.set.VisitAll(func(flag *pflag.Flag) {
+		if flag.Name != "key" && flag.Name != "header" {
+			f.fileFlags = append(f.fileFlags, flag.Name)
+		}
+	})
+	f.target.addFlags(f.set)
+	f.route.addFlags(f.set)
+	f.set.VisitAll(func(flag *pflag.Flag) {
+		if !slices.Contains([]string{"dry-run", "topic-field", "tombstone"}, flag.Name) {
+			offered.AddFlag(flag)
+		}
+	})
+	offered.Lookup("partitions").Usage = "give a created topic `N` partitions"
+
+	f.policy.addFlags(f.set)
+	f.commits.addFlags(f.set)
+	f.results.addFlags(f.set)
+	offered.AddFlag(f.set.Lookup("limit"))
+	addSettingsFlags(command)
+	f.set.AddFlagSet(offered)
+	for _, name := range []string{"report", "transactional-id", "transaction-timeout"} {
+		offered.Lookup(name).Hidden = true
+	}
+}
+
+func (f *benchFlags) check(job *pipeline.Job) error {
+	var refusals refusals
+	given := f.set.Changed
+	if len(job.Paths) == 0 {
+		for _, name := range f.fileFlags {
+			refusals.add(given(name), "--"+name+" cannot act on generated records", "give a FILE")
+		}
+		if !given("records") {
+			f.records = max(min(defaultBenchRecords, defaultBenchBytes/int64(f.recordSize)), 1)
+		}
+		refusals.add(f.records < 1, "--records must be at least 1", "leave it out for the default")
+		refusals.add(f.records > maxGeneratedBytes/(int64(f.recordSize)+1), "--records and --record-size make more than 4GiB", "lower one, or give a FILE")
+	} else {
+		for _, name := range []string{"records", "record-size"} {
+			refusals.add(given(name), "--"+name+" cannot act: the records come from a file", "leave it out; --limit N takes the file's first N")
+		}
+	}
+	refusals.add(len(job.Paths) > 1, "bench takes one file", "give one that is typical")
+	for _, path := range append([]string{f.set.Lookup("properties").Value.String(), f.set.Lookup("config").Value.String()}, job.Paths...) {
+		info, err := os.Stat(path)
+		refusals.add(path == "-" || err == nil && info.Mode()&(os.ModeNamedPipe|os.ModeCharDevice|os.ModeSocket) != 0,
+			"'"+path+"' can be read only once, and each trial reads it again", "save it to a file first")
+	}
+	refusals.add(job.TopicsVary, "--keep topic cannot act: bench writes to one topic", "leave it out")
+	refusals.add(job.Transactions != nil, "bench runs no transactions, and "+job.Config.Describe(config.TransactionalID), "leave it out")
+	receipts := job.Config.Origin(config.Report)
+	refusals.add(receipts.Source >= config.FromProperty, receipts.Place+" cannot act: bench prints no receipts", "leave it out; --json prints the result as JSON")
+	return refusals.err()
+}
+
+// generate writes the records to a temporary file, so that no trial pays for
+// making them. The caller removes it.
+func (f *benchFlags) generate() (path string, _ error) {
+	file, err := os.CreateTemp("", "kfeed-bench-*.txt")
+	if err == nil {
+		path, err = file.Name(), errors.Join(trial.Generate(file, f.records, int(f.recordSize)), file.Close())
+	}
+	if err != nil {
+		return path, problem.New(problem.Output, "cannot save the generated records: %w", err).WithHint("set TMPDIR to a folder with room for them")
+	}
+	return path, nil
+}
+
+func isPipe(in io.Reader) bool {
+	file, ok := in.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode()&os.ModeNamedPipe != 0
+}
+
+// A byteCount is the value of --record-size.
+type byteCount int64
+
+func (b *byteCount) String() string { return strconv.FormatInt(int64(*b), 10) }
+func (b *byteCount) Type() string   { return "size" }
+
+func (b *byteCount) Set(text string) error {
+	const most = 64 << 20
+	text = strings.ToLower(text)
+	digits := strings.TrimRight(text, "kmib ")
+	unit := map[string]int64{"": 1, "b": 1, "kib": 1 << 10, "mib": 1 << 20}[strings.TrimSpace(text[len(digits):])]
+	n, err := strconv.ParseInt(digits, 10, 32)
+	if n *= unit; err != nil || n < 1 || n > most {
+		return errors.New("give bytes, KiB or MiB, from 1 to 64MiB")
+	}
+	*b = byteCount(n)
+	return nil
+}

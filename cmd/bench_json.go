@@ -1,0 +1,68 @@
+package cmd
+
+import (
+	"math"
+
+	"kfeed/internal/trial"
+)
+
+// benchJSON is the output of bench --json.
+type benchJSON struct {
+	OK       bool        `json:"ok"`
+	ExitCode int         `json:"exit_code"`
+	Topic    string      `json:"topic"`
+	Records  int64       `json:"records"`
+	Bytes    int64       `json:"bytes"`
+	Written  int64       `json:"written"`
+	Trials   []trialJSON `json:"trials"`
+	Best     *bestJSON   `json:"best"`
+}
+
+type trialJSON struct {
+	Profile     string            `json:"profile"`
+	Compression string            `json:"compression"`
+	Safe        bool              `json:"safe"`
+	Status      trial.Status      `json:"status"`
+	Error       string            `json:"error,omitempty"`
+	Delivered   int64             `json:"delivered"`
+	Failed      int64             `json:"failed"`
+	Unknown     int64             `json:"unknown"`
+	Retries     int64             `json:"retries"`
+	WireBytes   int64             `json:"wire_bytes"`
+	Elapsed     *float64          `json:"elapsed_ms"`
+	RecordRate  *float64          `json:"records_per_second"`
+	ByteRate    *float64          `json:"mb_per_second"`
+	Latency     *trialLatencyJSON `json:"latency_ms"`
+}
+
+type trialLatencyJSON struct {
+	P50 float64 `json:"p50"`
+	P99 float64 `json:"p99"`
+}
+
+type bestJSON struct {
+	Profile     string   `json:"profile"`
+	Compression string   `json:"compression"`
+	Flags       []string `json:"flags"`
+}
+
+func newBenchJSON(topic string, outcome trial.Outcome, code int) benchJSON {
+	result := benchJSON{code == exitOK, code, topic, outcome.Records, outcome.Bytes, outcome.Written, []trialJSON{}, nil}
+	for _, t := range outcome.Trials {
+		row := trialJSON{
+			Profile: t.Config.Profile, Compression: t.Config.Compression.String(), Safe: t.Safe(), Status: t.Status, Error: t.Error,
+			Delivered: t.Delivered(), Failed: t.Totals.Failed, Unknown: t.Totals.Unknown, Retries: t.Retries, WireBytes: t.WireBytes,
+		}
+		if t.Status == trial.OK {
+			row.Elapsed, row.RecordRate, row.ByteRate = new(inMillis(t.Elapsed)), new(math.Round(t.RecordRate())), new(math.Round(t.MegabyteRate()*1000)/1000)
+			if t.HasLatency() {
+				row.Latency = &trialLatencyJSON{inMillis(t.Totals.Latency.P50), inMillis(t.Totals.Latency.P99)}
+			}
+		}
+		result.Trials = append(result.Trials, row)
+	}
+	if best, _ := trial.Choose(outcome.Trials); best != nil {
+		result.Best = &bestJSON{best.Config.Profile, best.Config.Compression.String(), best.Flags()}
+	}
+	return result
+}

@@ -1,0 +1,107 @@
+package cmd
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/fatih/color"
+
+	"kfeed/internal/console"
+	"kfeed/internal/trial"
+)
+
+const (
+	// A row is a mark, a codec, records/s, a bar, and the other figures.
+	benchLeft, benchRight = "%s %-6s %11s ", " %7s %8s %8s %8s"
+	benchFiguresWidth     = 56
+	// shortTrial is where connecting and chance begin to outweigh the settings.
+	shortTrial = 200 * time.Millisecond
+)
+
+func (a *app) benchSheet(outcome trial.Outcome) *sheet {
+	s := a.newSheet()
+	best, fastest := trial.Choose(outcome.Trials)
+	var top float64
+	for _, t := range outcome.Trials {
+		if t.Status == trial.OK {
+			top = max(top, t.RecordRate())
+		}
+	}
+	barWidth := max(s.width-benchFiguresWidth-1, 0)
+	s.line("")
+	s.line(s.palette.Paint(fmt.Sprintf(benchLeft+"%*s"+benchRight, " ", "", "records/s", barWidth, "", "MB/s", "on wire", "p50 ms", "p99 ms"), color.Faint))
+	profile := ""
+	for _, t := range outcome.Trials {
+		if t.Config.Profile != profile {
+			profile = t.Config.Profile
+			title := s.palette.Paint(console.Escape(profile), color.Bold)
+			if !t.Safe() {
+				title += s.palette.Paint(" (not safe: may lose or repeat records)", color.FgYellow)
+			}
+			s.line(title)
+		}
+		if t.Status == trial.OK {
+			s.measured(t, t == best, t.RecordRate()/top, barWidth)
+		} else {
+			s.unmeasured(t, outcome.Records)
+		}
+	}
+	s.advise(best, fastest)
+	return s
+}
+
+func (s *sheet) measured(t *trial.Trial, isBest bool, share float64, barWidth int) {
+	mark, block, tint := " ", "■", color.FgCyan
+	switch {
+	case isBest:
+		mark, tint = "*", color.FgGreen
+	case !t.Safe():
+		block, tint = "□", color.FgYellow
+	}
+	p50, p99 := "-", "-"
+	if t.HasLatency() {
+		p50, p99 = fmt.Sprintf("%.1f", inMillis(t.Totals.Latency.P50)), fmt.Sprintf("%.1f", inMillis(t.Totals.Latency.P99))
+	}
+	filled := int(math.Ceil(share * float64(barWidth)))
+	s.line(fmt.Sprintf(benchLeft, s.palette.Paint(mark, tint), t.Config.Compression, trial.Count(int64(t.RecordRate()))) +
+		s.palette.Paint(strings.Repeat(block, filled), tint) + strings.Repeat(" ", barWidth-filled) +
+		fmt.Sprintf(benchRight, fmt.Sprintf("%.1f", t.MegabyteRate()), trial.Size(t.WireBytes), p50, p99))
+}
+
+func (s *sheet) unmeasured(t *trial.Trial, records int64) {
+	text, tint := fmt.Sprintf("%s: %s of %s records delivered", t.Status, trial.Count(t.Delivered()), trial.Count(records)), color.Faint
+	switch t.Status {
+	case trial.NotRun:
+		text = "not run"
+	case trial.Failed:
+		tint = color.FgRed
+	}
+	s.line(fmt.Sprintf("  %-8s %s", t.Config.Compression, s.palette.Paint(text, tint)))
+}
+
+func (s *sheet) advise(best, fastest *trial.Trial) {
+	s.line("")
+	if best == nil {
+		s.line("No safe choice: no trial with idempotence and acks=all succeeded.")
+		return
+	}
+	s.line("* Best safe choice: " + s.palette.Paint(console.Escape(strings.Join(best.Flags(), " ")), color.FgGreen, color.Bold))
+	why := "The fastest of the finished trials with idempotence and acks=all."
+	switch {
+	case best == fastest:
+	case best.WireBytes < fastest.WireBytes:
+		why = fmt.Sprintf("Within %.0f%% of the fastest safe trial, with fewer bytes on the wire.", trial.SpeedNoise*100)
+	default:
+		why = fmt.Sprintf("Within %.0f%% of the fastest safe trial, about as small, and simpler.", trial.SpeedNoise*100)
+	}
+	if fastest.Elapsed < shortTrial {
+		why += fmt.Sprintf(" Trials under %v are mostly noise: send more records to be sure.", shortTrial)
+	}
+	for _, line := range wrapWords(why, s.width-len(sheetIndent)) {
+		s.line(sheetIndent + line)
+	}
+}
+
+func inMillis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

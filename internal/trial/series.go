@@ -1,0 +1,161 @@
+package trial
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"kfeed/internal/config"
+	"kfeed/internal/console"
+	"kfeed/internal/partition"
+	"kfeed/internal/pipeline"
+	"kfeed/internal/problem"
+	"kfeed/internal/report"
+)
+
+// A Series is one job, to be run under each of the settings of a plan.
+type Series struct {
+	// Job reads regular files, which can be read again. Its Config says how to connect.
+	Job  pipeline.Job
+	Plan []*config.Config
+	// Partitioner returns a new one for each run.
+	Partitioner func(*config.Config) (*partition.Partitioner, error)
+	// Source names the input to the user.
+	Source string
+	// Stop brings the same signals as Job.Signals, which a run that is just ending may swallow.
+	Stop <-chan os.Signal
+}
+
+// An Outcome is what a series found. Its problems have been reported.
+type Outcome struct {
+	// Records and Bytes are those of each run.
+	Records, Bytes int64
+	// Written counts the records that all runs delivered, the warm-up too.
+	Written int64
+	// Trials is empty if the input could not be counted.
+	Trials []*Trial
+	Kinds  []problem.Kind
+	Signal syscall.Signal
+}
+
+type runner struct {
+	Series
+	Outcome
+	relay *relay
+}
+
+// Run counts the input in a dry run, says what it will write, warms up, and runs
+// the trials. Only a refusal, which may be of one codec, lets it go on after a failure.
+func (s Series) Run() Outcome {
+	out := s.Job.Console
+	r := &runner{Series: s, relay: &relay{to: out, warned: map[string]bool{}}}
+	defer out.SetStatus("")
+	if !r.count() {
+		return r.Outcome
+	}
+	for _, cfg := range s.Plan {
+		r.Trials = append(r.Trials, &Trial{Config: cfg, Status: NotRun})
+	}
+	r.announce()
+
+	warmUp := &Trial{Config: s.Plan[0]}
+	if r.send(warmUp, "warming up"); warmUp.Status != OK {
+		return r.Outcome
+	}
+	for i, t := range r.Trials {
+		if r.Signal != 0 || slices.ContainsFunc(r.Kinds, func(kind problem.Kind) bool { return kind != problem.Refused }) {
+			break
+		}
+		r.send(t, fmt.Sprintf("trial %d of %d: %s", i+1, len(r.Trials), nameOf(t.Config)))
+	}
+	return r.Outcome
+}
+
+// count also finds bad input before anything is written, and brings the file into the cache.
+func (r *runner) count() bool {
+	job := r.Job
+	job.DryRun = true
+	job.Console.SetStatus("counting the records")
+	totals := r.run(job, r.Plan[0]).Totals
+	if len(r.Kinds) > 0 || r.Signal != 0 {
+		return false
+	}
+	if r.Records, r.Bytes = totals.Planned, totals.Bytes; r.Records == 0 {
+		r.fail(problem.New(problem.Input, "%s has no records to measure", r.Source).WithHint("give another file, or none for generated records"))
+	}
+	// A file that grows must not make us write more than we said.
+	r.Job.Window.Limit = r.Records
+	return r.Records > 0
+}
+
+func (r *runner) announce() {
+	runs, out := int64(len(r.Plan)+1), r.Job.Console
+	out.Notef("writing %s records (%s) to topic %q on %s",
+		Count(runs*r.Records), Size(runs*r.Bytes), r.Job.Topic, strings.Join(r.Job.Config.Brokers, ", "))
+	out.Notef("that is %s records of %s, %d times: a warm-up, then each trial", Count(r.Records), r.Source, runs)
+}
+
+func (r *runner) send(t *Trial, progress string) {
+	if out := r.Job.Console; out.Live() {
+		out.SetStatus(fmt.Sprintf("%.*s", out.Width()-1, console.Escape(progress)))
+	} else {
+		out.Notef("%s", progress)
+	}
+	runtime.GC() // of the last run's garbage
+	earlier, started := len(r.Kinds), time.Now()
+	t.Result = r.run(r.Job, t.Config)
+	t.Elapsed = time.Since(started)
+	r.Written += t.Delivered()
+
+	short := t.Delivered() < r.Records
+	if short && len(r.Kinds) == earlier && r.Signal == 0 {
+		r.fail(problem.New(problem.Input, "%s had %d records, and now has %d", r.Source, r.Records, t.Delivered()).WithHint("measure a copy that does not change"))
+	}
+	switch t.Error = r.relay.takeError(); {
+	case len(r.Kinds) > earlier:
+		t.Status = Failed
+	case short:
+		t.Status = Stopped
+	default:
+		t.Status = OK
+	}
+}
+
+// run notes whatever went wrong in the outcome.
+func (r *runner) run(job pipeline.Job, settings *config.Config) (result pipeline.Result) {
+	// The sandbox's addresses and a typed password are in no setting.
+	cfg, base := *settings, job.Config
+	cfg.Brokers, cfg.Security, cfg.Registry = base.Brokers, base.Security, base.Registry
+	job.Config, job.Console, job.Report = &cfg, r.console(), report.Options{Style: report.None}
+
+	var err error
+	if job.Partitioner, err = r.Partitioner(&cfg); err == nil {
+		result, err = pipeline.Run(job)
+	}
+	if err != nil {
+		r.fail(err)
+	}
+	r.Kinds = append(r.Kinds, result.Kinds...)
+	select {
+	case signal := <-r.Stop:
+		r.Signal, _ = signal.(syscall.Signal)
+	default:
+		r.Signal = result.Signal
+	}
+	return result
+}
+
+func (r *runner) console() *console.Console {
+	return console.New(r.relay, console.Verbose, console.ColorNever)
+}
+
+func (r *runner) fail(err error) {
+	for _, p := range problem.Split(err) {
+		r.console().Error(p)
+		r.Kinds = append(r.Kinds, p.Kind)
+	}
+}
