@@ -18,7 +18,6 @@ const (
 	// stall is long enough to read all of the input, if nothing held it back.
 	stall          = 5 * time.Second
 	manyPartitions = 2000
-	hugeLineBytes  = 1e9
 
 	exitBadInput, exitSomeRejected = 3, 10
 )
@@ -28,10 +27,11 @@ type strain struct {
 	name   string
 	broker discard.Options
 	flags  []string
-	// copies is how often the input is sent. With none, the input is one huge line.
-	copies      int
-	readerPause time.Duration
-	exitCode    int
+	copies int // how often the input is sent
+	// lineMB makes the input one line of that size, which gets lineReceipts.
+	lineMB, lineReceipts int
+	readerPause          time.Duration
+	exitCode             int
 }
 
 var (
@@ -46,8 +46,9 @@ var (
 		{name: "one stalled partition", broker: discard.Options{Partitions: partitions, Outage: stall}, copies: 1},
 		{name: "2,000 partitions", broker: wideBroker, copies: 1},
 		{name: "2,000 partitions, snappy", broker: wideBroker, copies: 1, flags: []string{"-z", "snappy"}},
-		{name: "a 1 GB line, refused", broker: usualBroker, exitCode: exitBadInput},
-		{name: "a 1 GB line, passed over", broker: usualBroker, exitCode: exitSomeRejected, flags: []string{"--on-error", "continue"}},
+		{name: "a 1 GB line, refused", broker: usualBroker, lineMB: 1000, exitCode: exitBadInput},
+		// kfeed looks for the end of a record only up to 256 MiB past its limit.
+		{name: "a 250 MB line, passed over", broker: usualBroker, lineMB: 250, lineReceipts: 1, exitCode: exitSomeRejected, flags: []string{"--on-error", "continue"}},
 	}
 )
 
@@ -91,9 +92,9 @@ func (s strain) run(ctx context.Context, work workload) (sample, error) {
 	}
 	input, records := repeated(file, info.Size(), s.copies), work.lines*s.copies
 	wantReceipts := records
-	if s.copies == 0 {
+	if s.lineMB > 0 {
 		piece := slices.Repeat([]byte("x"), 1e6)
-		input, wantReceipts = repeated(bytes.NewReader(piece), int64(len(piece)), hugeLineBytes/len(piece)), 1
+		input, wantReceipts = repeated(bytes.NewReader(piece), int64(len(piece)), s.lineMB), s.lineReceipts
 	}
 	receipts := &lineCounter{pause: s.readerPause}
 	measured, err := kfeed(s.name, keyedLines, s.flags...).deliver(ctx, work, discardTarget(s.broker), records,
