@@ -3,7 +3,6 @@ package cmd
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"kfeed/internal/config"
 	"kfeed/internal/pipeline"
@@ -150,9 +149,6 @@ func (f *schemaFlags) refuseIdle(job *pipeline.Job, use schemaUse, problems *ref
 	for _, name := range []string{"registry-username", "registry-ca"} {
 		refuse(name, !use.sandbox, "the sandbox has a registry of its own", "leave it out")
 	}
-	refuse("registry-ca", use.sandbox || !asksRegistry || len(cfg.Registry.URLs) == 0 || slices.ContainsFunc(cfg.Registry.URLs, isHTTPS), "the registry's URL is not https", "mend the URL")
 	url := cfg.Origin(config.RegistryURL)
 	problems.add(use.sandbox && url.Source >= config.FromProperty, "--sandbox and "+url.Place+" both name a registry", "give one of them")
 }
-
-func isHTTPS(url string) bool { return strings.HasPrefix(url, "https:") }

@@ -42,7 +42,7 @@ type Options struct {
 	IdleTimeout    time.Duration
 	// SendBuffer and ReceiveBuffer leave the sizes to the system if not positive.
 	SendBuffer, ReceiveBuffer int
-	Trace                     func(format string, args ...any)
+	Trace, Warn               func(format string, args ...any)
 }
 
 // A Client is safe for concurrent use. It never resends a request unasked.

@@ -33,6 +33,9 @@ const (
 // to create its topic first, or to finish an earlier run's transaction.
 const initPatience = time.Minute
 
+// quietWait is how long start-up waits before it says what for.
+const quietWait = 2 * time.Second
+
 // A Transactor makes the requests of one transactional ID. None is ever resent.
 type Transactor struct {
 	client  *Client
@@ -86,7 +89,7 @@ func (c *Client) ClaimTransactions(ctx context.Context, id string, timeout time.
 func (c *Client) Persist(ctx context.Context, try func(context.Context) *problem.Error) (last *problem.Error) {
 	ctx, cancel := context.WithTimeout(ctx, max(c.options.ConnectTimeout, initPatience))
 	defer cancel()
-	for {
+	for began, told := time.Now(), false; ; {
 		once, cancel := context.WithTimeout(ctx, c.options.RequestTimeout)
 		err := try(once)
 		cancel()
@@ -96,6 +99,10 @@ func (c *Client) Persist(ctx context.Context, try func(context.Context) *problem
 		if last == nil || ctx.Err() == nil { // our own deadline explains less
 			last = err
 			c.options.Trace("%s", err.Message)
+		}
+		if deadline, _ := ctx.Deadline(); !told && time.Since(began) > quietWait {
+			told = true
+			c.options.Warn("%s; %.0fs left", last.Message, time.Until(deadline).Seconds())
 		}
 		if !pause(ctx) {
 			return last

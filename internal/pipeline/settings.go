@@ -27,6 +27,7 @@ func ClusterOptions(cfg *config.Config, out *console.Console) cluster.Options {
 		SendBuffer:     cfg.SendBuffer,
 		ReceiveBuffer:  cfg.ReceiveBuffer,
 		Trace:          out.Debugf,
+		Warn:           out.Warnf,
 	}
 }
 

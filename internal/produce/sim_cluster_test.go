@@ -159,11 +159,11 @@ var errNoAnswer = problem.New(problem.Unreachable, "no answer")
 
 func (s *simulation) fetchMetadata([]string) {
 	layout := s.layout()
-	switch {
-	case s.faults(0.5):
+	if s.faults(0.5) {
 		s.after(s.latency(), func() { s.machine.learnedMetadata(nil, errNoAnswer) })
 		return
-	case s.faults(0.5):
+	}
+	if s.faults(0.5) {
 		layout = s.staleLayout
 	}
 	s.staleLayout = layout

@@ -31,9 +31,13 @@ const (
 	latest        = -1
 )
 
-// topicShape has small segments, as only closed ones are compacted and every run
-// reads the rest.
-var topicShape = cluster.NewTopic{Partitions: 1, Configs: map[string]string{"cleanup.policy": "compact", "segment.bytes": "16777216"}}
+// topicConfigs has small segments, as only closed ones are compacted and every
+// run reads the rest.
+var topicConfigs = map[string]string{"cleanup.policy": "compact", "segment.bytes": "16777216"}
+
+// replicas is asked for because the cluster's default is often 1, and a position
+// that is lost has its job send everything again.
+const replicas = 3
 
 // A Store is the topic that keeps a job's position.
 type Store struct {
@@ -49,14 +53,14 @@ func (s *Store) Open(ctx context.Context, create bool) (cluster.Topic, *problem.
 	name := s.Job.PositionTopic
 	var shape *cluster.NewTopic
 	if create {
-		shape = &topicShape
+		shape = &cluster.NewTopic{Partitions: 1, ReplicationFactor: int16(min(len(s.Client.Brokers()), replicas)), Configs: topicConfigs}
 	}
 	layout, created, err := s.Client.FindTopic(ctx, name, shape)
 	switch {
 	case err != nil && errors.Is(err, cluster.ErrNoSuchTopic):
 		return layout, nil
 	case err != nil && err.Kind != problem.Unreachable:
-		return layout, err.WithHint("--resume needs READ and WRITE on that topic; an administrator creates it with: kafka-topics.sh --bootstrap-server %s --create --topic %s --partitions 1 --config cleanup.policy=compact",
+		return layout, err.WithHint("--resume needs READ and WRITE on that topic; an administrator creates it with: kafka-topics.sh --bootstrap-server %s --create --topic %s --partitions 1 --replication-factor 3 --config cleanup.policy=compact",
 			strings.Join(s.Brokers, ","), name)
 	case err != nil:
 		return layout, err
