@@ -20,7 +20,9 @@ type Extractor struct {
 	scanner *jsonscan.Scanner
 	wrapper jsonscan.Scanner
 	// reshapes is false when the options leave records as they are.
-	reshapes     bool
+	reshapes bool
+	// onlySplits says that all they do is cut lines at one byte.
+	onlySplits   bool
 	noSeparator  *problem.Error
 	fixedHeaders []record.Header
 
@@ -54,14 +56,20 @@ func New(options Options) *Extractor {
 	}
 	// Records share the headers, so a stage that appends one must get a copy.
 	e.fixedHeaders = slices.Clip(e.fixedHeaders)
-	e.reshapes = options.Key != nil || len(options.KeySeparator) > 0 || options.Tombstone || e.fields.wanted() ||
+	e.reshapes = options.Key != nil || options.Tombstone || e.fields.wanted() ||
 		len(options.NullMarkers) > 0 || len(options.Headers) > 0 || options.Timestamp != nil
+	e.onlySplits = !e.reshapes && len(options.KeySeparator) == 1 && !options.KeyIsJSON
+	e.reshapes = e.reshapes || len(options.KeySeparator) > 0
 	return e
 }
 
 // Extract completes the chunk's live records in place, and rejects the bad ones.
 func (e *Extractor) Extract(chunk *record.Chunk) {
 	if !e.reshapes && chunk.Content != record.JSON && chunk.Content != record.Envelope {
+		return
+	}
+	if e.onlySplits && chunk.Content == record.Text {
+		e.splitAll(chunk.Records)
 		return
 	}
 	e.chunk, e.documents = chunk, e.documents[:0]
@@ -86,6 +94,20 @@ func (e *Extractor) Extract(chunk *record.Chunk) {
 		chunk.KeepPlain()
 		for i, document := range e.documents {
 			chunk.Plain[i].Document = document
+		}
+	}
+}
+
+// splitAll is the commonest job, in a loop of its own.
+func (e *Extractor) splitAll(records []record.Record) {
+	separator := e.options.KeySeparator[0]
+	for i := range records {
+		if r := &records[i]; r.Fate == record.Live {
+			if at := bytes.IndexByte(r.Value, separator); at >= 0 {
+				r.Key, r.Value = r.Value[:at:at], r.Value[at+1:]
+			} else {
+				r.RejectRaw(e.noSeparator)
+			}
 		}
 	}
 }

@@ -161,14 +161,14 @@ func (m *machine) makeRoom(p *partition, r *record.Record, size int) obstacle {
 // compressors and the socket busy, and is still moving.
 func (m *machine) backlogged(p *partition) bool {
 	head := p.head()
-	enough := 2 + m.Compressors
-	if m.pool.used > m.pool.limit*3/8 {
-		enough = 1 // the other partitions have plenty
-	}
-	if head == nil || len(p.queue)-p.inFlight < enough {
+	if head == nil {
 		return false
 	}
-	return !m.reached(head.created + paceWindow)
+	enough := 2 + m.Compressors
+	if m.pool.used > m.pool.limit/4 {
+		enough = 1 + m.Compressors/len(m.active) // the other partitions have plenty
+	}
+	return len(p.queue)-p.inFlight >= enough && !m.reached(head.created + paceWindow)
 }
 
 // starve handles a record that finds buffer.memory full, and reports whether

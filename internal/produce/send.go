@@ -3,6 +3,7 @@ package produce
 import (
 	"context"
 	"math"
+	"math/bits"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -25,6 +26,7 @@ const (
 type outgoing struct {
 	*kmsg.ProduceRequest
 	maxVersion int16
+	size       int // of its batches
 	serialized atomic.Bool
 	placed     func()
 }
@@ -34,6 +36,10 @@ func (o *outgoing) MaxVersion() int16 { return o.maxVersion }
 func (o *outgoing) AppendTo(dst []byte) []byte {
 	o.serialized.Store(true)
 	o.placed()
+	// Room for any request spares kgo's pooled buffers the garbage of growing.
+	if cap(dst) < o.size {
+		dst = slices.Grow(dst, 1<<bits.Len(uint(o.size)))
+	}
 	return o.ProduceRequest.AppendTo(dst)
 }
 
@@ -133,6 +139,7 @@ func (m *machine) encode(r *request) (*outgoing, []slot) {
 		}
 		req.Topics[at].Partitions = append(req.Topics[at].Partitions,
 			kmsg.ProduceRequestTopicPartition{Partition: b.partition.index, Records: b.Bytes})
+		out.size += len(b.Bytes)
 		if !t.id.Known() {
 			out.maxVersion = min(out.maxVersion, lastVersionByName)
 		}
