@@ -1,0 +1,95 @@
+package main
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"io"
+	"io/fs"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/spf13/cobra"
+)
+
+var commitDate = time.Date(2026, 3, 4, 5, 6, 8, 0, time.UTC)
+
+func TestChooseTargets(t *testing.T) {
+	got, err := chooseTargets([]string{"windows/arm64"})
+	if err != nil || !slices.Equal(got, []target{{"windows", "arm64"}}) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if _, err := chooseTargets([]string{"linux"}); err == nil || !strings.Contains(err.Error(), "linux/amd64") {
+		t.Errorf("the refusal lists no targets: %v", err)
+	}
+}
+
+func TestPackageVersion(t *testing.T) {
+	for version, want := range map[string]string{
+		"1.2.0":      "1.2.0",
+		"1.2.0-rc.1": "1.2.0~rc.1",
+		"0.0.0-20260304050608-0123456789ab+dirty": "0.0.0~20260304050608.0123456789ab+dirty",
+	} {
+		if got := packageVersion(version); got != want {
+			t.Errorf("%s: got %s, want %s", version, got, want)
+		}
+	}
+}
+
+func TestArchivesKeepModeDateAndContent(t *testing.T) {
+	b := &bundle{target{"darwin", "arm64"}, "1.2.0", commitDate, []file{{"kfeed", 0o755, []byte("binary")}}}
+	check := func(name string, info fs.FileInfo, content io.Reader) {
+		t.Helper()
+		data, err := io.ReadAll(content)
+		if name != "kfeed_1.2.0_darwin_arm64/kfeed" || info.Mode() != 0o755 || !info.ModTime().Equal(commitDate) || string(data) != "binary" || err != nil {
+			t.Errorf("got %s, %v, %v, %q, %v", name, info.Mode(), info.ModTime(), data, err)
+		}
+	}
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+
+	var tarball, zipped bytes.Buffer
+	must(b.writeTarball(&tarball))
+	plain, err := gzip.NewReader(&tarball)
+	must(err)
+	entries := tar.NewReader(plain)
+	header, err := entries.Next()
+	must(err)
+	check(header.Name, header.FileInfo(), entries)
+
+	must(b.writeZip(&zipped))
+	archive, err := zip.NewReader(bytes.NewReader(zipped.Bytes()), int64(zipped.Len()))
+	must(err)
+	content, err := archive.File[0].Open()
+	must(err)
+	check(archive.File[0].Name, archive.File[0].FileInfo(), content)
+}
+
+func TestManPageKeepsHelpAsTyped(t *testing.T) {
+	command := &cobra.Command{Use: "kfeed", Long: ".gz files are read", Example: `kfeed *.txt -K '\t'`}
+	command.Flags().StringP("format", "f", "lines", "the input's `NAME`")
+	command.Flags().Bool("secret", false, "")
+	command.Flag("secret").Hidden = true
+
+	page := string(manPage(command, "1.2.0", commitDate))
+	for _, want := range []string{
+		".TH KFEED 1 2026-03-04",
+		"\n\\&.gz files are read\n",
+		`kfeed *.txt \-K \(aq\et\(aq`,
+		".TP\n.B\n\\-f, \\-\\-format NAME\nthe input\\(aqs NAME (default \"lines\")\n",
+	} {
+		if !strings.Contains(page, want) {
+			t.Errorf("no %q in:\n%s", want, page)
+		}
+	}
+	if strings.Contains(page, "secret") {
+		t.Error("a hidden flag is listed")
+	}
+}
