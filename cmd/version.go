@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -15,15 +16,35 @@ func (a *app) newVersionCommand() *cobra.Command {
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		Run: func(*cobra.Command, []string) {
-			fmt.Fprintf(a.stdout, "kfeed %s (%s, %s/%s)\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			fmt.Fprintln(a.stdout, "kfeed", version())
 		},
 	}
 }
 
-// version is what the Go toolchain recorded of the source.
+// version is what the Go toolchain recorded of the source and of itself.
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		info = &debug.BuildInfo{}
 	}
-	return "devel"
+	return fmt.Sprintf("%s, %s, %s/%s", describeSource(info), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}
+
+// describeSource claims no more than the build knew: "go run" and builds
+// outside git know neither version nor commit.
+func describeSource(info *debug.BuildInfo) string {
+	name := "devel"
+	if number, ok := strings.CutPrefix(info.Main.Version, "v"); ok {
+		name = number
+	}
+	commit, modified := "unknown", ""
+	for _, setting := range info.Settings {
+		switch {
+		case setting.Key == "vcs.revision":
+			commit = setting.Value
+		case setting.Key == "vcs.modified" && setting.Value == "true":
+			modified = ", modified"
+		}
+	}
+	return fmt.Sprintf("%s (commit %.12s%s)", name, commit, modified)
 }
