@@ -14,7 +14,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"kfeed": func() { os.Exit(Main()) }})
+	testscript.Main(m, map[string]func(){"kfeed": func() { os.Exit(Main()) }, "kfeed-example": exampleMain})
 }
 
 // TestScripts runs the command as users do. Beside testscript's own commands:
