@@ -29,7 +29,6 @@ var notRun = []struct {
 	reason  string
 }{
 	{regexp.MustCompile(`^go (test|install|build|run \./)`), "it builds, tests or measures the project"},
-	{regexp.MustCompile(`^jq .*> \S+$`), "it needs jq, and calls no kfeed"},
 	{regexp.MustCompile(`^(\(cd dist |(sudo dpkg|sudo rpm|tar) .*dist/)`), "it needs a release"},
 }
 
