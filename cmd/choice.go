@@ -13,12 +13,17 @@ type choice[T ~uint8] struct {
 	names []string
 }
 
+// A chooser is a choice of any type.
+type chooser interface{ choices() []string }
+
 func newChoice[T ~uint8](value *T, names ...string) *choice[T] {
 	return &choice[T]{value: value, names: names}
 }
 
 func (c *choice[T]) String() string { return c.names[*c.value] }
 func (c *choice[T]) Type() string   { return "string" }
+
+func (c *choice[T]) choices() []string { return c.names }
 
 func (c *choice[T]) Set(text string) error {
 	i := slices.Index(c.names, strings.ToLower(text))

@@ -3,8 +3,12 @@ package cmd
 import (
 	"bytes"
 	"flag"
+	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 	"testing"
 )
 
@@ -27,5 +31,21 @@ func TestCompletionScripts(t *testing.T) {
 		if got, err := os.ReadFile(path); err != nil || !bytes.Equal(got, want.Bytes()) {
 			t.Errorf("completions/%s is stale; run: go test ./cmd -run TestCompletionScripts -update", name)
 		}
+	}
+}
+
+func TestPropertiesAreThoseOfTheReferencePage(t *testing.T) {
+	page, err := os.ReadFile(filepath.Join("..", "docs", "settings.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	tables, _, _ := strings.Cut(string(page), "\n## Profiles")
+	var want []string
+	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z0-9.]+)`").FindAllStringSubmatch(tables, -1) {
+		want = append(want, row[1])
+	}
+	slices.Sort(want)
+	if got := slices.Sorted(maps.Keys(propertyChoices())); !slices.Equal(got, want) {
+		t.Errorf("-X completes\n%v\nbut the settings are\n%v", got, want)
 	}
 }

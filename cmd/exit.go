@@ -3,9 +3,6 @@ package cmd
 import (
 	"slices"
 	"strconv"
-	"strings"
-
-	"github.com/spf13/cobra"
 
 	"kfeed/internal/pipeline"
 	"kfeed/internal/problem"
@@ -33,6 +30,21 @@ var exitCodes = []struct {
 	{problem.Expired, 9},
 	{problem.Schema, 8},
 	{problem.Input, 3},
+}
+
+var exitCodeHelp = []helpEntry{
+	{"0", "success: every record was acknowledged"},
+	{"1", "a bug, or the output could not be written"},
+	{"2", "bad flags or settings; nothing was sent"},
+	{"3", "bad input"},
+	{"4", "the cluster or registry could not be reached; nothing was sent"},
+	{"5", "TLS, authentication or authorization failed"},
+	{"6", "the cluster refused a record, topic or partition"},
+	{"7", "a record's outcome is unknown: sending it again may duplicate it"},
+	{"8", "the registry lacks or refused the schema"},
+	{"9", "records ran out of time or retries, and are not in the log"},
+	{"10", "the whole input was read, but some records were rejected"},
+	{"128+N", "stopped by signal N: 130 is Ctrl-C, 141 a closed stdout, 143 SIGTERM"},
 }
 
 // An exitCode is returned by a command that has already said what went wrong.
@@ -70,14 +82,4 @@ func (a *app) fail(err error) int {
 		kinds = append(kinds, p.Kind)
 	}
 	return codeFor(kinds)
-}
-
-// usageProblem rewords a complaint of Cobra's, which may span several lines.
-func usageProblem(command *cobra.Command, err error) *problem.Error {
-	message, rest, _ := strings.Cut(err.Error(), "\n")
-	p := problem.New(problem.Usage, "%s", message)
-	if _, names, ok := strings.Cut(rest, "Did you mean this?"); ok {
-		return p.WithHint("did you mean %s?", strings.Join(strings.Fields(names), " or "))
-	}
-	return p.WithHint("see '%s --help'", command.CommandPath())
 }

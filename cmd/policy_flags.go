@@ -31,7 +31,7 @@ func (f *policyFlags) addFlags(flags *pflag.FlagSet) {
 	flags.Int64Var(&f.window.Skip, "skip", 0, "pass over the first `N` records")
 	flags.Int64VarP(&f.window.Limit, "limit", "c", 0, "stop after `N` records")
 	flags.Float64Var(&f.rate, "rate", 0, "send at most `N` records a second")
-	flags.Var(newChoice(&f.onError, "stop", "continue"), "on-error", "`WHAT` to do when a record is rejected: stop or continue")
+	flags.Var(newChoice(&f.onError, "stop", "continue"), "on-error", "the `ACTION` to take when a record is rejected: stop or continue")
 	flags.Int64Var(&f.maxErrors, "max-errors", 0, "carry on past `N` failed records, and stop at the next")
 }
 

@@ -2,39 +2,61 @@ package cmd
 
 import (
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"kfeed/internal/config"
 	"kfeed/internal/console"
+	"kfeed/internal/problem"
+	"kfeed/internal/suggest"
 )
 
 func (a *app) newProfilesCommand() *cobra.Command {
 	var asJSON bool
 	var configPath string
 	command := &cobra.Command{
-		Use:   "profiles",
+		Use:   "profiles [NAME]",
 		Short: "List the profiles, with what each sets and gives up",
-		Long: `List the profiles, with what each sets and gives up. Choose one with --profile or
+		Long: `With a name, show only that profile. Choose one with --profile or
 KFEED_PROFILE; any other setting overrides it.`,
 		Example: `  kfeed profiles
+  kfeed profiles safe
   kfeed validate --profile high-throughput`,
-		Args:              cobra.NoArgs,
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(*cobra.Command, []string) error {
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
 			catalog, err := config.LoadCatalog(configPath, os.Environ())
 			if err != nil {
 				return err
 			}
-			if asJSON {
-				return a.printJSON(profilesJSON(catalog.Profiles()))
+			profiles := catalog.Profiles()
+			if len(args) == 1 {
+				if profiles, err = onlyProfile(catalog, args[0]); err != nil {
+					return err
+				}
 			}
-			return a.printSheet(a.profilesSheet(catalog.Profiles()))
+			if asJSON {
+				return a.printJSON(profilesJSON(profiles))
+			}
+			return a.printSheet(a.profilesSheet(profiles))
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print the list as JSON")
-	command.Flags().StringVar(&configPath, "config", "", "list the profiles of this YAML `FILE`, not kfeed/config.yaml in your config folder")
+	command.Flags().StringVar(&configPath, "config", "", "list the profiles of a YAML `FILE`, not kfeed/config.yaml in your config folder")
 	return command
+}
+
+func onlyProfile(catalog *config.Config, name string) ([]config.Preset, error) {
+	for _, profile := range catalog.Profiles() {
+		if strings.EqualFold(profile.Name, name) {
+			return []config.Preset{profile}, nil
+		}
+	}
+	p := problem.New(problem.Usage, "there is no profile %q", name)
+	if near, ok := suggest.Nearest(name, catalog.ProfileNames()); ok {
+		return nil, p.WithHint("did you mean %s?", near)
+	}
+	return nil, p.WithHint("choose one of %s", strings.Join(catalog.ProfileNames(), ", "))
 }
 
 func (a *app) profilesSheet(profiles []config.Preset) *sheet {

@@ -45,23 +45,45 @@ func Main() int {
 }
 
 func (a *app) newRootCommand() *cobra.Command {
+	var wantsVersion bool
 	root := &cobra.Command{
-		Use:           "kfeed",
-		Short:         "A Kafka producer that accounts for every record",
+		Use:   "kfeed COMMAND",
+		Short: "A Kafka producer that accounts for every record",
+		Example: `  echo hello | kfeed produce demo --sandbox
+  kfeed produce orders orders.jsonl --key-field id -b broker:9092
+  kfeed doctor orders -F client.properties
+  kfeed help produce`,
+		Args:          cobra.NoArgs,
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		PersistentPreRunE: func(*cobra.Command, []string) error {
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			if command.Name() == cobra.ShellCompRequestCmd {
+				prepareCompletion(command.Root())
+			}
 			return a.openConsole()
+		},
+		RunE: func(root *cobra.Command, _ []string) error {
+			if !wantsVersion {
+				return a.printHelp(root)
+			}
+			version := a.newVersionCommand()
+			version.SetArgs([]string{})
+			return version.Execute()
 		},
 	}
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
+	// Cobra has no place for an error here, and a reader that left needs none.
+	root.SetHelpFunc(func(command *cobra.Command, _ []string) { _ = a.printHelp(command) })
+	root.SetHelpCommand(a.newHelpCommand())
+	root.Flags().BoolVar(&wantsVersion, "version", false, "print the version")
 
 	flags := root.PersistentFlags()
 	flags.Var(newChoice(&a.color, "auto", "always", "never"), "color", "`WHEN` to use colour: auto, always or never")
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "explain retries and connections")
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "write only errors to stderr")
+	flags.BoolP("help", "h", false, "show this help")
 
 	root.AddCommand(
 		a.newProduceCommand(),
@@ -72,6 +94,7 @@ func (a *app) newRootCommand() *cobra.Command {
 		a.newPartitionCommand(),
 		a.newBenchCommand(),
 		a.newSandboxCommand(),
+		a.newCompletionCommand(),
 	)
 	return root
 }

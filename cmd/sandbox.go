@@ -34,8 +34,8 @@ registry calls every schema compatible.`,
 		RunE:              func(*cobra.Command, []string) error { return a.serveSandbox(options, registryPort) },
 	}
 	flags := command.Flags()
-	flags.Uint16Var(&options.Port, "port", 0, "listen on this `PORT` of 127.0.0.1 (default: a free one)")
-	flags.Uint16Var(&registryPort, "registry-port", 0, "serve the registry on this `PORT` (default: a free one)")
+	flags.Uint16Var(&options.Port, "port", 0, "the broker's `PORT` on 127.0.0.1 (default: a free one)")
+	flags.Uint16Var(&registryPort, "registry-port", 0, "the registry's `PORT` (default: a free one)")
 	flags.Int32Var(&options.Partitions, "partitions", sandbox.DefaultPartitions, "give each new topic `N` partitions")
 	return command
 }

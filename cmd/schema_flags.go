@@ -44,8 +44,8 @@ func (f *schemaFlags) addKeyFlags(flags *pflag.FlagSet) {
 	f.set = flags
 	f.key.addFlags(flags, string(serde.Key))
 	flags.StringArrayVar(&f.protoPaths, "proto-path", nil, "look for a .proto file's imports in `FOLDER` too (repeatable)")
-	flags.Var(newChoice(&f.framing, "confluent", "none"), "framing", "what precedes a schema's encoding: the `FRAMING` confluent, or none")
-	flags.Var(newChoice(&f.avroJSON, "plain", "strict"), "avro-json", "read this `KIND` of JSON for Avro: plain, or the specification's strict")
+	flags.Var(newChoice(&f.framing, "confluent", "none"), "framing", "the `FRAMING` that precedes a schema's encoding: confluent or none")
+	flags.Var(newChoice(&f.avroJSON, "plain", "strict"), "avro-json", "the `KIND` of JSON to read for Avro: plain, or the specification's strict")
 	flags.BoolVar(&f.ignoreUnknown, "ignore-unknown-fields", false, "drop the fields that the schema lacks")
 }
 

@@ -40,15 +40,8 @@ are wrong, prints every problem with its fix, and exits with 2.`,
 	return command
 }
 
-// addSettingsFlags gives a command the flags that config.Load reads, and their
-// completions.
-func addSettingsFlags(command *cobra.Command) {
-	config.AddFlags(command.Flags())
-	for flag, choices := range config.FlagChoices() {
-		// This fails only for a flag that is missing or has a completion already.
-		_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
-	}
-}
+// addSettingsFlags gives a command the flags that config.Load reads.
+func addSettingsFlags(command *cobra.Command) { config.AddFlags(command.Flags()) }
 
 func (a *app) validate(cfg *config.Config, err error, opts validateOptions) error {
 	warnings := cfg.Warnings

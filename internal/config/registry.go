@@ -79,7 +79,7 @@ func registrySettings(r *RegistrySettings) []*setting {
 	}}
 	tls := tlsSettings(&r.TLS, registryPrefix)
 	ca := named(tls, registryPrefix+tlsCA)
-	ca.flag, ca.mirror, ca.help = "registry-ca", false, "trust the certificates in this `FILE` for the registry, not the system's"
+	ca.flag, ca.mirror, ca.help = "registry-ca", false, "a `FILE` of certificates to trust for the registry, in place of the system's"
 	settings := slices.Concat(reaching(theRegistry, append(access, tls...)), []*setting{{
 		name:  AutoRegister,
 		value: optional{boolean{&r.AutoRegister.Value}, &r.AutoRegister.Set, "new subjects"},
@@ -95,11 +95,11 @@ func registrySettings(r *RegistrySettings) []*setting {
 	}, {
 		name: ValueStrategy, flag: "subject-strategy",
 		value: newStrategy(&r.ValueStrategy), byDefault: "topic",
-		help: "name the value's subject by this `STRATEGY`: topic, record or topic-record",
+		help: "the `STRATEGY` that names the value's subject: topic, record or topic-record",
 	}, {
 		name: KeyStrategy, flag: "key-subject-strategy",
 		value: newStrategy(&r.KeyStrategy), byDefault: "topic",
-		help: "name the key's subject by this `STRATEGY`",
+		help: "the `STRATEGY` that names the key's subject",
 	}})
 	const prefix = string(registryPrefix)
 	for _, s := range settings {

@@ -51,12 +51,12 @@ func saslSettings(s *Settings) []*setting {
 		[]*setting{{
 			name: Mechanism, flag: "sasl", aliases: []alias{{name: "sasl.mechanisms"}}, folded: true,
 			value: mechanism{&sasl.Mechanism},
-			help:  "log in by this `MECHANISM`, over TLS unless told otherwise: " + mechanism{}.accepts(),
+			help:  "the `MECHANISM` to log in by, over TLS unless told otherwise: " + mechanism{}.accepts(),
 		}},
 		serving(withPassword, []*setting{
 			{name: username, flag: "username", value: text{&sasl.Username}, help: "log in as `NAME`"},
 			{name: password, variable: variableFor("password"), value: secret{&sasl.Password}, help: "the password, which is best given as KFEED_PASSWORD"},
-			{name: passwordFile, flag: "password-file", value: file{&s.passwordFile}, help: "read the password from this `FILE`; without it or KFEED_PASSWORD, kfeed asks"},
+			{name: passwordFile, flag: "password-file", value: file{&s.passwordFile}, help: "the `FILE` that holds the password; without it or KFEED_PASSWORD, kfeed asks"},
 			{name: delegationToken, value: boolean{&sasl.DelegationToken}, help: "the name and password are a delegation token's ID and HMAC"},
 		}),
 		serving(allMechanisms, []*setting{

@@ -12,11 +12,11 @@ func serializerSettings(s *Settings) []*setting {
 	return []*setting{{
 		name: KeyFormat, flag: "key-format",
 		value: newFormat(&s.KeyFormat), byDefault: "bytes",
-		help: "write keys in this `FORMAT`: " + names,
+		help: "the `FORMAT` to write keys in: " + names,
 	}, {
 		name: ValueFormat, flag: "value-format",
 		value: newFormat(&s.ValueFormat), byDefault: "bytes",
-		help: "write values in this `FORMAT`: " + names,
+		help: "the `FORMAT` to write values in: " + names,
 	}}
 }
 

@@ -88,7 +88,7 @@ func deliverySettings(s *Settings) []*setting {
 			synonyms: map[string]AckLevel{"-1": AcksAll},
 		},
 		byDefault: "all",
-		help:      "wait for `ACKS` from all in-sync replicas, 1 (the leader) or 0",
+		help:      "the `ACKS` to wait for: all (the in-sync replicas), 1 (the leader) or 0",
 	}, {
 		name: Idempotence, flag: "idempotence",
 		value: boolean{&s.Idempotence}, byDefault: "true",
@@ -104,15 +104,15 @@ func deliverySettings(s *Settings) []*setting {
 	}, {
 		name: RequestTimeout, flag: "request-timeout", aliases: []alias{{name: "socket.timeout.ms"}},
 		value: duration{to: &s.RequestTimeout, most: maxIntTime}, byDefault: "30s",
-		help: "wait this `TIME` for a broker's answer",
+		help: "the longest `TIME` to wait for a broker's answer",
 	}, {
 		name: DeliveryTimeout, flag: "delivery-timeout", aliases: []alias{{name: "message.timeout.ms"}},
 		value: duration{to: &s.DeliveryTimeout, most: maxIntTime, zero: noLimit}, byDefault: "2m",
-		help: "give up on a record after this `TIME`; 0 is no limit",
+		help: "the longest `TIME` to keep trying to deliver a record; 0 is no limit",
 	}, {
 		name: RetryBackoff, flag: "retry-backoff",
 		value: duration{to: &s.RetryBackoff}, byDefault: "100ms",
-		help: "pause this `TIME` before the first retry",
+		help: "the `TIME` to pause before the first retry",
 	}, {
 		name:  RetryBackoffMax,
 		value: duration{to: &s.RetryBackoffMax}, byDefault: "1s",
@@ -124,15 +124,15 @@ func batchingSettings(s *Settings) []*setting {
 	return []*setting{{
 		name: Linger, flag: "linger", aliases: []alias{{name: "queue.buffering.max.ms"}},
 		value: duration{to: &s.Linger}, byDefault: "5ms",
-		help: "wait this `TIME` for a batch to fill",
+		help: "the longest `TIME` to wait for a batch to fill",
 	}, {
 		name: BatchSize, flag: "batch-size",
 		value: size{&s.BatchSize, 0, maxInt32}, byDefault: "16KiB",
-		help: "a batch is ready at this `SIZE`; given without --batch-max-size, it is also a hard cap",
+		help: "the `SIZE` at which a batch is ready; given without --batch-max-size, it is also a hard cap",
 	}, {
 		name: BatchMaxSize, flag: "batch-max-size",
 		value: size{&s.BatchMaxSize, 1, maxInt32}, byDefault: "1MB",
-		help: "while the sender is busy, a batch grows to this `SIZE`",
+		help: "the `SIZE` to which a batch may grow while the sender is busy",
 	}, {
 		name: MaxRequestSize, flag: "max-request-size", aliases: []alias{{name: "message.max.bytes"}},
 		value: size{&s.MaxRequestSize, 1, maxInt32}, byDefault: "1MiB",
@@ -141,11 +141,11 @@ func batchingSettings(s *Settings) []*setting {
 		name: BufferMemory, flag: "buffer-memory",
 		aliases: []alias{{name: "queue.buffering.max.kbytes", note: "in KiB", translate: fromKiB}},
 		value:   size{&s.BufferMemory, 1, math.MaxInt}, byDefault: "32MiB",
-		help: "hold this `SIZE` of records that await an outcome",
+		help: "the `SIZE` of the buffer for records that await an outcome",
 	}, {
 		name: MaxBlock, flag: "max-block",
 		value: optional{duration{to: &s.MaxBlock.Value}, &s.MaxBlock.Set, noLimit},
-		help:  "fail a record that waits this `TIME` for a full buffer; by default, reading only pauses",
+		help:  "the longest `TIME` that a record may wait for room in the buffer; by default, reading only pauses",
 	}, {
 		name: Compression, flag: "compression", short: "z", aliases: []alias{{name: "compression.codec"}},
 		value: &enum[Codec]{to: &s.Compression, names: codecNames}, byDefault: "none",
@@ -198,7 +198,7 @@ func connectionSettings(s *Settings) []*setting {
 		name: Brokers, flag: "brokers", short: "b", flagAlias: "bootstrap-server",
 		aliases: []alias{{name: "metadata.broker.list"}},
 		value:   brokerList{&s.Brokers, &s.listener}, byDefault: "localhost:9092", reaches: theBrokers,
-		help: "start from this `LIST` of host:port, separated by commas",
+		help: "the brokers to contact first: a `LIST` of host:port, separated by commas",
 	}, {
 		name: BrokerMap, flag: "broker-map", folded: true, reaches: theBrokers,
 		value: brokerMap{&s.BrokerMap},
@@ -210,7 +210,7 @@ func connectionSettings(s *Settings) []*setting {
 	}, {
 		name: ConnectTimeout, flag: "connect-timeout",
 		value: duration{to: &s.ConnectTimeout, least: time.Millisecond}, byDefault: "10s",
-		help: "keep trying to reach the cluster or registry at start-up for this `TIME`",
+		help: "the longest `TIME` to keep trying to reach the cluster or registry at start-up",
 	}, {
 		name:  ConnectionSetupTimeout,
 		value: duration{to: &s.ConnectionSetupTimeout, least: time.Millisecond}, byDefault: "10s",
@@ -238,11 +238,11 @@ func transactionSettings(s *Settings) []*setting {
 	return []*setting{{
 		name: TransactionalID, flag: "transactional-id",
 		value: text{&s.TransactionalID},
-		help:  "send in a transaction, under this `ID`; in a file, it only names the ID",
+		help:  "the `ID` under which to send in a transaction; in a file, it only names the ID",
 	}, {
 		name: TransactionTimeout, flag: "transaction-timeout",
 		value: duration{to: &s.TransactionTimeout, least: time.Millisecond, most: maxIntTime}, byDefault: "60s",
-		help: "have the cluster abort a transaction that is open for this `TIME`",
+		help: "the `TIME` after which the cluster aborts an open transaction",
 	}}
 }
 
@@ -250,11 +250,11 @@ func runSettings(s *Settings) []*setting {
 	return []*setting{{
 		name: propertiesFile, flag: "properties", short: "F", folded: true,
 		value: file{&s.propertiesFile},
-		help:  "read settings from this Java or librdkafka properties `FILE`",
+		help:  "read settings from a Java or librdkafka properties `FILE`",
 	}, {
 		name: configPath, flag: "config", folded: true,
 		value: file{&s.configPath},
-		help:  "read clusters and profiles from this YAML `FILE`, not kfeed/config.yaml in your config folder",
+		help:  "read clusters and profiles from a YAML `FILE`, not kfeed/config.yaml in your config folder",
 	}, {
 		name: Cluster, flag: "cluster", folded: true,
 		value: text{&s.Cluster},
@@ -266,10 +266,10 @@ func runSettings(s *Settings) []*setting {
 	}, {
 		name: Report, flag: "report",
 		value: &enum[ReportFormat]{to: &s.Report, names: reportNames}, byDefault: "text",
-		help: "write receipts in this `FORMAT`: text, jsonl or none",
+		help: "the receipts' `FORMAT`: text, jsonl or none",
 	}, {
 		name: CloseTimeout, flag: "close-timeout",
 		value: duration{to: &s.CloseTimeout}, byDefault: "30s",
-		help: "once interrupted, wait this `TIME` for records on their way",
+		help: "the longest `TIME` to wait, once interrupted, for records on their way",
 	}}
 }

@@ -30,7 +30,7 @@ func tlsSettings(t *credentials.TLS, prefix Name) []*setting {
 	settings := []*setting{{
 		name: tlsCA, flag: "tls-ca", aliases: []alias{{name: "ssl.truststore.location"}},
 		value: caFile{file{&t.CA}},
-		help:  "trust the certificates in this `FILE` (PEM, PKCS12 or JKS), not the system's",
+		help:  "a `FILE` of certificates (PEM, PKCS12 or JKS) to trust in place of the system's",
 	}, {
 		name: tlsCAText, aliases: []alias{{name: "ssl.truststore.certificates"}},
 		value: secret{&t.CAText}, help: "the trusted certificates, as PEM text",
@@ -41,7 +41,7 @@ func tlsSettings(t *credentials.TLS, prefix Name) []*setting {
 	}, {
 		name: tlsCertificate, flag: "tls-cert", aliases: []alias{{name: "ssl.keystore.location"}},
 		value: file{&t.Certificate},
-		help:  "present the client certificate in this `FILE` (PEM, PKCS12 or JKS)",
+		help:  "the `FILE` with the client's certificate (PEM, PKCS12 or JKS)",
 	}, {
 		name: tlsCertificateText, aliases: []alias{{name: "ssl.keystore.certificate.chain"}},
 		value: secret{&t.CertificateText}, help: "the client certificate, as PEM text",

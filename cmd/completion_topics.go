@@ -1,0 +1,69 @@
+package cmd
+
+import (
+	"context"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"kfeed/internal/cluster"
+	"kfeed/internal/config"
+	"kfeed/internal/console"
+	"kfeed/internal/pipeline"
+)
+
+// topicPatience is how long the Tab key may keep a shell waiting.
+const topicPatience = 2 * time.Second
+
+func completeTopicThenFiles(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	flags := command.Flags()
+	kept, _ := flags.GetStringSlice("keep")
+	parts := partFlags{set: flags, keep: kept}
+	if len(args) > 0 || flags.Changed("topic") || parts.takesTopics() {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	return completeTopics(command, args, typed)
+}
+
+// completeTopics offers nothing, and says nothing, if the cluster cannot be asked.
+func completeTopics(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	if inSandbox, _ := command.Flags().GetBool("sandbox"); inSandbox {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), topicPatience)
+	defer cancel()
+	// Reading a file or fetching credentials can block, whatever ctx says.
+	found := make(chan []string, 1)
+	go func() { found <- listTopics(ctx, command.Flags()) }()
+	select {
+	case names := <-found:
+		return startingWith(typed, names), cobra.ShellCompDirectiveNoFileComp
+	case <-ctx.Done():
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+func listTopics(ctx context.Context, flags *pflag.FlagSet) (names []string) {
+	cfg, err := config.Load(flags, os.Environ())
+	if err != nil || cfg.LacksPassword() {
+		return nil
+	}
+	client, err := cluster.New(pipeline.ClusterOptions(cfg, console.New(io.Discard, console.Quiet, console.ColorNever)))
+	if err != nil {
+		return nil
+	}
+	defer client.Close()
+	topics, _ := client.Topics(ctx, nil)
+	for _, topic := range topics {
+		if !strings.HasPrefix(topic.Name, "__") { // Kafka's own
+			names = append(names, topic.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
