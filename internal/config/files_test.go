@@ -21,15 +21,15 @@ func inFolder(t *testing.T, files map[string]string) {
 func TestPropertiesSpellings(t *testing.T) {
 	for text, want := range map[string]string{
 		"\ufeff# a \\\r\n! b\r\n\r\n  client.id : a \t\r\n": "client.id is a (p:4)",
-		`acks="all"`:                                        "acks is all (p:1)",
-		"CLIENT.ID a=b":                                     "client.id is a=b (p:1)",
-		"client.id=a\\ \r\n   b\\\r\n#c\\":                  "client.id is ab#c (p:1)",
-		`client.id=\u00e9\:\\${x}`:                          `client.id is é:\${x} (p:1)`,
-		"client.id=${env:WHO}-${file:other:k}":              "client.id is me-v (p:1)",
-		"group.id=g\nclient.dns.lookup=x\nproducer.acks=-1": "acks is all (p:3)",
-		`ssl.ca.location=C:\users\new\ca.pem`:               `ssl.ca.location is C:\users\new\ca.pem (p:1)`,
-		`ssl.truststore.location=C\:\\new\\t.jks`:           `ssl.ca.location is C:\new\t.jks (p:1)`,
-		"sasl.mechanisms=PLAIN\nsasl.username=CORP\\tom":    `sasl.username is CORP\tom (p:2)`,
+		`acks="all"`:                                                          "acks is all (p:1)",
+		"CLIENT.ID a=b":                                                       "client.id is a=b (p:1)",
+		"client.id=a\\ \r\n   b\\\r\n#c\\":                                    "client.id is ab#c (p:1)",
+		`client.id=\u00e9\:\\${x}`:                                            `client.id is é:\${x} (p:1)`,
+		"client.id=${env:WHO}-${file:other:k}":                                "client.id is me-v (p:1)",
+		"group.id=g\nclient.dns.lookup=x\nproducer.acks=-1":                   "acks is all (p:3)",
+		`ssl.ca.location=C:\users\new\ca.pem`:                                 `ssl.ca.location is C:\users\new\ca.pem (p:1)`,
+		`ssl.truststore.location=C\:\\new\\t.jks`:                             `ssl.ca.location is C:\new\t.jks (p:1)`,
+		"sasl.mechanisms=PLAIN\nsasl.username=CORP\\tom\nbootstrap.servers=b": `sasl.username is CORP\tom (p:2)`,
 	} {
 		t.Run(want, func(t *testing.T) {
 			inFolder(t, map[string]string{"p": text, "other": "k=v"})
@@ -58,7 +58,7 @@ func TestFileProblemsNameTheCauseAndNoSecret(t *testing.T) {
 		{"-F", "partitioner.class=my.Own", "cannot run Java"},
 		{"-F", jaas + "password='{{ CLUSTER_API_SECRET }}';", "f:1: {{ CLUSTER_API_SECRET }} is a placeholder"},
 		{"-F", jaas + "password='hunter2;", "option 2 is not NAME=VALUE"},
-		{"-F", jaas + "password='a' hunter2=b;", "option 3 of PlainLoginModule"},
+		{"-F", jaas + "password='a' hunter2=b;\nbootstrap.servers=b", "option 3 of PlainLoginModule"},
 		{"-F", jaas + "password='hunter2';\nsasl.mechanism=GSSAPI", "but f:1 names PlainLoginModule"},
 		{"-F", `ssl.key.password=hunter2\uZZ`, "f:1: this line"},
 		{"-F", "client.id=${env:ABSENT}", "ABSENT is not set"},

@@ -46,6 +46,7 @@ func (c *Config) load(flags *pflag.FlagSet, environ []string) (*Config, error) {
 	c.applyCluster()
 	c.applyProfile()
 	c.applyRules()
+	c.warnOfUnaimedCredentials()
 	return c, errors.Join(c.problems...)
 }
 
@@ -82,6 +83,28 @@ func (c *Config) applyCluster() {
 	if !c.Explicit(Brokers) && !c.file.broken {
 		c.refuse(usage("the cluster %s has no %s", cluster.name, Brokers).At(cluster.place).WithHint("add it, or give --cluster with -b"))
 	}
+}
+
+// warnOfUnaimedCredentials says where a properties file's credentials go when
+// neither it nor the user has named the brokers.
+func (c *Config) warnOfUnaimedCredentials() {
+	if c.sandbox || c.origins[Brokers].Source >= FromPropertiesFile || c.origins[Cluster].Source >= FromVariable || len(c.problems) > 0 {
+		return
+	}
+	inFile := func(s *setting) bool {
+		isCredential := s.name == Mechanism || s.name == jaasConfig || s.serves != nil ||
+			slices.Contains([]Name{tlsCertificate, tlsCertificateText, tlsKey, tlsKeyText}, s.name) || strings.HasPrefix(string(s.name), "ssl.keystore.")
+		return isCredential && c.origins[s.name].Source == FromPropertiesFile && c.given(s.name)
+	}
+	if !slices.ContainsFunc(c.settings(), inFile) {
+		return
+	}
+	whose := "the default"
+	if c.Cluster != "" {
+		whose = "the default cluster " + c.Cluster
+	}
+	c.warn(usage("the file of %s has credentials and no %s, so they go to %s, %s", c.place(propertiesFile), Brokers, strings.Join(c.Brokers, ","), whose).
+		WithHint("add %s to the file, or give -b", Brokers))
 }
 
 // overridesVariable reports whether chooser is a mere variable, and the brokers were typed or in a typed file.

@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"maps"
+	"net"
 	"net/url"
 	"slices"
 	"strings"
@@ -167,5 +168,12 @@ func (c *Config) checkOAuth(o *credentials.OAuth) {
 		c.refuse(usage("%s needs client credentials", c.place(tokenURL)).WithHint("set %s and %s", oauthClientID, oauthSecret))
 	default:
 		c.checkTLS(&o.TLS, oauthPrefix, "the token endpoint")
+		if u, err := url.Parse(o.TokenURL); err == nil && u.Scheme == "http" && !isLoopback(u.Hostname()) {
+			c.warn(usage("the client secret goes to %s unencrypted, because %s is an http:// URL", u.Host, c.subject(tokenURL)).WithHint("give its https:// URL"))
+		}
 	}
+}
+
+func isLoopback(host string) bool {
+	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
 }

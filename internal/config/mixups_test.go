@@ -59,6 +59,37 @@ func TestAVariableDoesNotTurnTLSOffInSilence(t *testing.T) {
 	}
 }
 
+func TestCredentialsWithoutBrokersWarn(t *testing.T) {
+	inFolder(t, map[string]string{
+		"c":     "default-cluster: dev\nclusters: {dev: {bootstrap.servers: dev}}",
+		"login": "security.protocol=SASL_SSL\nsasl.mechanism=PLAIN\nsasl.username=u\nsasl.password=p",
+		"tune":  "linger.ms=1",
+	})
+	for line, want := range map[string]string{
+		"-F login":                          "so they go to localhost:9092, the default",
+		"-F login --config c":               "so they go to dev:9092, the default cluster dev",
+		"-F login --config c --cluster dev": "",
+		"-F login -b prod":                  "",
+		"KFEED_BROKERS=prod -F login":       "",
+		"-F tune":                           "",
+	} {
+		t.Run(line, func(t *testing.T) {
+			c, err := load(t, line)
+			wantOnly(t, append(problem.Split(err), c.Warnings...), want)
+		})
+	}
+}
+
+func TestAnUnencryptedTokenEndpointWarns(t *testing.T) {
+	const login = "--sasl oauthbearer -X sasl.oauthbearer.client.id=a -X sasl.oauthbearer.client.secret=b -X sasl.oauthbearer.token.endpoint.url="
+	for url, want := range map[string]string{
+		"http://idp/t": "goes to idp unencrypted", "https://idp/t": "", "http://localhost:1/t": "", "http://127.0.0.1/t": "", "http://[::1]/t": "",
+	} {
+		c, err := load(t, login+url)
+		wantOnly(t, append(problem.Split(err), c.Warnings...), want)
+	}
+}
+
 func TestEnabledProtocols(t *testing.T) {
 	for list, want := range map[string]uint16{
 		"TLSv1.3": tls.VersionTLS13, "tlsv1.3,": tls.VersionTLS13, "TLSv1.2,TLSv1.1": tls.VersionTLS12, "TLSv1.2,TLSv1.3": 0, "": 0,
