@@ -3,7 +3,6 @@ package cmd
 import (
 	"errors"
 	"os"
-	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -11,7 +10,6 @@ import (
 	"kfeed/internal/config"
 	"kfeed/internal/pipeline"
 	"kfeed/internal/problem"
-	"kfeed/internal/sandbox"
 	"kfeed/internal/trial"
 )
 
@@ -42,7 +40,6 @@ func (a *app) bench(f *benchFlags, args []string) error {
 		return err
 	}
 	job.Signals, series.Stop = stopSignals(), stopSignals()
-	signal.Ignore(syscall.SIGPIPE) // which would leave the generated file behind
 
 	if len(job.Paths) == 0 {
 		if isPipe(a.stdin) {
@@ -57,7 +54,7 @@ func (a *app) bench(f *benchFlags, args []string) error {
 		job.Paths, series.Source = []string{path}, "generated JSON"
 	}
 	if f.target.sandbox {
-		stop, err := startBenchSandbox(job)
+		stop, err := a.aimAtSandbox(job)
 		if err != nil {
 			return err
 		}
@@ -94,35 +91,8 @@ func (a *app) newSeries(f *benchFlags, args []string) (trial.Series, error) {
 	if len(job.Paths) > 0 {
 		series.Source = job.Paths[0]
 	}
-	load := config.Load
-	if f.target.sandbox {
-		load = config.LoadForSandbox
-	}
 	series.Plan, err = trial.Plan(job.Config, func(variables ...string) (*config.Config, error) {
-		return load(f.set, append(os.Environ(), variables...))
+		return readSettings(f.set, f.target.sandbox, variables...)
 	})
 	return series, err
-}
-
-func stopSignals() <-chan os.Signal {
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
-	return signals
-}
-
-// startBenchSandbox aims the job at one sandbox, which outlasts its runs.
-func startBenchSandbox(job *pipeline.Job) (stop func(), _ error) {
-	box, err := sandbox.Start(sandbox.Options{Partitions: job.Create.Partitions, Discard: true})
-	if err != nil {
-		return nil, err
-	}
-	if job.Config.Brokers = box.Addrs(); !job.Schemas.NeedsRegistry() {
-		return func() { box.Close() }, nil
-	}
-	registry, err := sandbox.StartRegistry(0)
-	if err != nil {
-		return nil, errors.Join(err, box.Close())
-	}
-	job.Config.Registry = config.RegistrySettings{URLs: []string{registry.URL}}
-	return func() { registry.Close(); box.Close() }, nil
 }

@@ -6,7 +6,6 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -134,12 +133,9 @@ func (b *byteCount) Type() string   { return "size" }
 
 func (b *byteCount) Set(text string) error {
 	const most = 64 << 20
-	text = strings.ToLower(text)
-	digits := strings.TrimRight(text, "kmib ")
-	unit := map[string]int64{"": 1, "b": 1, "kib": 1 << 10, "mib": 1 << 20}[strings.TrimSpace(text[len(digits):])]
-	n, err := strconv.ParseInt(digits, 10, 32)
-	if n *= unit; err != nil || n < 1 || n > most {
-		return errors.New("give bytes, KiB or MiB, from 1 to 64MiB")
+	n, ok := config.ParseSize(text)
+	if !ok || n < 1 || n > most {
+		return errors.New("give a size such as 500 or 4KiB, from 1 to 64MiB")
 	}
 	*b = byteCount(n)
 	return nil

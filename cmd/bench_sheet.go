@@ -9,6 +9,7 @@ import (
 	"github.com/fatih/color"
 
 	"kfeed/internal/console"
+	"kfeed/internal/report"
 	"kfeed/internal/trial"
 )
 
@@ -65,13 +66,13 @@ func (s *sheet) measured(t *trial.Trial, isBest bool, share float64, barWidth in
 		p50, p99 = fmt.Sprintf("%.1f", inMillis(t.Totals.Latency.P50)), fmt.Sprintf("%.1f", inMillis(t.Totals.Latency.P99))
 	}
 	filled := int(math.Ceil(share * float64(barWidth)))
-	s.line(fmt.Sprintf(benchLeft, s.palette.Paint(mark, tint), t.Config.Compression, trial.Count(int64(t.RecordRate()))) +
+	s.line(fmt.Sprintf(benchLeft, s.palette.Paint(mark, tint), t.Config.Compression, report.Grouped(int64(t.RecordRate()))) +
 		s.palette.Paint(strings.Repeat(block, filled), tint) + strings.Repeat(" ", barWidth-filled) +
-		fmt.Sprintf(benchRight, fmt.Sprintf("%.1f", t.MegabyteRate()), trial.Size(t.WireBytes), p50, p99))
+		fmt.Sprintf(benchRight, fmt.Sprintf("%.1f", t.MegabyteRate()), report.ByteSize(t.WireBytes), p50, p99))
 }
 
 func (s *sheet) unmeasured(t *trial.Trial, records int64) {
-	text, tint := fmt.Sprintf("%s: %s of %s records delivered", t.Status, trial.Count(t.Delivered()), trial.Count(records)), color.Faint
+	text, tint := fmt.Sprintf("%s: %s of %s records delivered", t.Status, report.Grouped(t.Delivered()), report.Grouped(records)), color.Faint
 	switch t.Status {
 	case trial.NotRun:
 		text = "not run"

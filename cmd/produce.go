@@ -2,20 +2,15 @@ package cmd
 
 import (
 	"errors"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"kfeed/internal/config"
 	"kfeed/internal/extract"
 	"kfeed/internal/input"
 	"kfeed/internal/pipeline"
 	"kfeed/internal/problem"
 	"kfeed/internal/report"
-	"kfeed/internal/sandbox"
 )
 
 type produceFlags struct {
@@ -96,8 +91,9 @@ func (a *app) newJob(f *produceFlags, args []string) (pipeline.Job, error) {
 	job.Input, formatErr = f.format.options(job.Paths)
 	f.parts.schemasReadTimes = schemasReadTimes(cfg)
 	job.Extract, partsErr = f.parts.options(job.Paths, &job.Input)
+	job.Extract.NullsMarked = job.Input.CSV.NullCell != nil
 	job.Extract.Warn = extract.WarnOnce(a.console.Warning)
-	job.Intercept, stagesErr = f.stages.options()
+	job.Intercept, stagesErr = f.stages.options(hasKeys(f.set))
 	use := schemaUse{keys: hasKeys(f.set), values: !job.Extract.Tombstone, inInput: inputHasSchema(&job), sandbox: f.target.sandbox}
 	serdeErr := errors.Join(applyFormats(&job, f.set), f.schemas.apply(&job, use))
 	job.Partitioner, routeErr = f.route.partitioner(cfg)
@@ -114,29 +110,16 @@ func (a *app) runJob(job pipeline.Job, inSandbox bool) (pipeline.Result, error) 
 			return pipeline.Result{}, err
 		}
 	}
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
-	job.Signals = signals
-	// A closed stdout must be a failed write, not the end of the process.
-	signal.Ignore(syscall.SIGPIPE)
-
-	if inSandbox && job.Schemas.NeedsRegistry() {
-		registry, err := sandbox.StartRegistry(0)
+	job.Signals = stopSignals()
+	if inSandbox {
+		stop, err := a.aimAtSandbox(&job)
 		if err != nil {
 			return pipeline.Result{}, err
 		}
-		defer registry.Close()
-		job.Config.Registry = config.RegistrySettings{URLs: []string{registry.URL}}
-		a.console.Notef("sandbox: using a throwaway registry, which starts empty")
-	}
-	if inSandbox && !job.Offline {
-		box, err := sandbox.Start(sandbox.Options{Partitions: job.Create.Partitions, Discard: true})
-		if err != nil {
-			return pipeline.Result{}, err
+		defer stop()
+		if !job.Offline {
+			a.console.Notef("sandbox: sending to a throwaway cluster inside this process; nothing is kept")
 		}
-		defer box.Close()
-		job.Config.Brokers = box.Addrs()
-		a.console.Notef("sandbox: sending to a throwaway cluster inside this process; nothing is kept")
 	}
 	return pipeline.Run(job)
 }

@@ -71,7 +71,7 @@ func (f *routeFlags) addFlags(flags *pflag.FlagSet) {
 func (f *routeFlags) partitioner(cfg *config.Config) (*partition.Partitioner, error) {
 	options, rulesErr := f.rules.options(cfg)
 	var expressionErr error
-	options.Expression, expressionErr = compileFlag("--partition-expr", f.expressions, expression.Partition)
+	options.Expression, expressionErr = compileFlag("--partition-expr", f.expressions, expression.Partition, hasKeys(f.set))
 	if f.set.Changed("partition") {
 		options.Fixed = &f.partition
 	}

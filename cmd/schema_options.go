@@ -26,7 +26,7 @@ type schemaUse struct {
 func (f *schemaFlags) apply(job *pipeline.Job, use schemaUse) error {
 	cfg, o := job.Config, &job.Schemas
 	*o = serde.SchemaOptions{
-		Framing: f.framing, Permission: f.permission(cfg), NullsMarked: job.Input.CSV.NullCell != nil,
+		Framing: f.framing, Permission: f.permission(cfg),
 		GuardValues: use.values && !use.sandbox && len(cfg.Registry.URLs) > 0 && !cfg.Explicit(config.ValueFormat),
 	}
 	reading := schema.Options{IgnoreUnknown: f.ignoreUnknown, Strict: f.avroJSON == strictAvroJSON, Times: job.Extract.Times}
@@ -35,6 +35,9 @@ func (f *schemaFlags) apply(job *pipeline.Job, use schemaUse) error {
 		o.Key = serde.Selection{Format: cfg.KeyFormat, Strategy: cfg.Registry.KeyStrategy, Options: reading}
 		if len(job.Extract.KeyFields) == 0 {
 			o.Key.Spelling, o.Key.Fixed = serde.AsWordOrJSON, fixedKey(&job.Extract)
+		} else {
+			// Dropping a field that was named would give different records one key.
+			o.Key.Options.IgnoreUnknown = false
 		}
 	}
 	if use.values {
@@ -130,6 +133,9 @@ func (f *schemaFlags) refuseIdle(job *pipeline.Job, use schemaUse, problems *ref
 	for _, name := range []string{"avro-json", "ignore-unknown-fields"} {
 		refuse(name, !o.Value.Encoded || o.Key.Format.HasSchema(), "a container file's datums are sent unchanged", "leave it out")
 	}
+	valuesAreRead := o.Value.Format.HasSchema() && !o.Value.Encoded
+	refuse("ignore-unknown-fields", valuesAreRead || !o.Key.Format.HasSchema() || o.Key.Options.IgnoreUnknown || !f.ignoreUnknown,
+		"only keys are read under a schema, and a --key-field is never dropped", "leave it out, and any --key-field that the schema lacks")
 	refuse("proto-path", either(func(s *serde.Selection) bool { return s.Format == serde.Protobuf && s.Source != nil }),
 		"no .proto file is read", "give one with --value-schema or --key-schema")
 
@@ -143,8 +149,12 @@ func (f *schemaFlags) refuseIdle(job *pipeline.Job, use schemaUse, problems *ref
 	asksRegistry := o.NeedsRegistry()
 	// These are the ways past the check for a subject, which the registry's flags bring on.
 	waivesGuard := job.Extract.Tombstone || use.values && cfg.Explicit(config.ValueFormat) && cfg.ValueFormat == serde.Bytes
+	why, hint := "no schema is looked up", formatHint
+	if usesSchemas {
+		why, hint = "with --framing none, a schema of your own is not looked up", "leave it out; or leave out --framing none, to write the schema's ID"
+	}
 	for _, name := range []string{"registry", "registry-username", "registry-ca"} {
-		refuse(name, asksRegistry || waivesGuard || use.sandbox, "no schema is looked up", formatHint)
+		refuse(name, asksRegistry || waivesGuard || use.sandbox, why, hint)
 	}
 	for _, name := range []string{"registry-username", "registry-ca"} {
 		refuse(name, !use.sandbox, "the sandbox has a registry of its own", "leave it out")

@@ -13,13 +13,18 @@ import (
 	"kfeed/internal/problem"
 )
 
-// loadSettings reads the settings of a run, and prints their warnings.
-func (a *app) loadSettings(flags *pflag.FlagSet, inSandbox bool) (*config.Config, error) {
+// readSettings takes variables, as NAME=VALUE, that outrank the environment's.
+func readSettings(flags *pflag.FlagSet, inSandbox bool, variables ...string) (*config.Config, error) {
 	load := config.Load
 	if inSandbox {
 		load = config.LoadForSandbox
 	}
-	cfg, err := load(flags, os.Environ())
+	return load(flags, append(os.Environ(), variables...))
+}
+
+// loadSettings reads the settings of a run, and prints their warnings.
+func (a *app) loadSettings(flags *pflag.FlagSet, inSandbox bool) (*config.Config, error) {
+	cfg, err := readSettings(flags, inSandbox)
 	for _, warning := range cfg.Warnings {
 		a.console.Warning(warning)
 	}

@@ -292,7 +292,7 @@ func TestAcceptedSettingsAreConsistent(t *testing.T) {
 func TestShownValuesParseBack(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
 		bytes := rapid.IntRange(0, 2047).Draw(t, "n") * rapid.SampledFrom([]int{1, 1000, 1 << 10, 1e6, 1 << 20}).Draw(t, "unit")
-		if got, ok := parseSize(formatSize(bytes)); !ok || int(got) != bytes {
+		if got, ok := ParseSize(formatSize(bytes)); !ok || int(got) != bytes {
 			t.Fatalf("%d is shown as %s", bytes, formatSize(bytes))
 		}
 		d := time.Duration(rapid.IntRange(0, 1000).Draw(t, "n")) *

@@ -90,7 +90,7 @@ func (s size) plain() any      { return *s.to }
 func (s size) accepts() string { return "a size such as 32KiB or 1MB, or bytes" }
 
 func (s size) set(text string) *problem.Error {
-	bytes, ok := parseSize(text)
+	bytes, ok := ParseSize(text)
 	switch {
 	case !ok:
 		return invalid(s, text, "is not a size")
@@ -103,7 +103,8 @@ func (s size) set(text string) *problem.Error {
 	return nil
 }
 
-func parseSize(text string) (bytes float64, ok bool) {
+// ParseSize reads a size as settings spell it. The caller checks its range.
+func ParseSize(text string) (bytes float64, ok bool) {
 	number := strings.TrimRightFunc(text, unicode.IsLetter)
 	n, ok := parseDecimal(strings.TrimSpace(number))
 	for _, unit := range sizeUnits {

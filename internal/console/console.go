@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/fatih/color"
-	"golang.org/x/term"
 
 	"kfeed/internal/problem"
 )
@@ -32,6 +31,7 @@ type Console struct {
 	Palette   Palette
 	out       io.Writer
 	verbosity Verbosity
+	diversion *Diversion // unless nil, it takes the place of out
 
 	mu     sync.Mutex
 	writer impatientWriter
@@ -43,12 +43,35 @@ func New(out io.Writer, verbosity Verbosity, mode ColorMode) *Console {
 	return &Console{Palette: NewPalette(out, mode), out: out, verbosity: verbosity, writer: impatientWriter{out: out}}
 }
 
+// A Diversion takes the messages of a run that is only a part of a command.
+type Diversion struct {
+	Error, Warning func(*problem.Error)
+	// Note takes every other line, those of -v too.
+	Note func(line string)
+}
+
+// NewDiverted returns a console that hands its messages over. It drops the
+// status line and Hintf's advice, which speak of the run as the whole command.
+func NewDiverted(to Diversion) *Console {
+	c := New(io.Discard, Verbose, ColorNever)
+	c.diversion = &to
+	return c
+}
+
 // Error writes a problem and its hint.
-func (c *Console) Error(p *problem.Error) { c.problem("error", color.FgRed, p) }
+func (c *Console) Error(p *problem.Error) {
+	if c.diversion != nil {
+		c.diversion.Error(p)
+	} else {
+		c.problem("error", color.FgRed, p)
+	}
+}
 
 // Warning writes a problem that does not stop the run, and its hint.
 func (c *Console) Warning(p *problem.Error) {
-	if c.verbosity >= Normal {
+	if c.diversion != nil {
+		c.diversion.Warning(p)
+	} else if c.verbosity >= Normal {
 		c.problem("warning", color.FgYellow, p)
 	}
 }
@@ -65,12 +88,16 @@ func (c *Console) Notef(format string, args ...any) {
 
 // Hintf writes advice that belongs to no error.
 func (c *Console) Hintf(format string, args ...any) {
-	c.Print(c.hint(fmt.Sprintf(format, args...)))
+	if c.diversion == nil {
+		c.Print(c.hint(fmt.Sprintf(format, args...)))
+	}
 }
 
 // Print writes a line that the caller has escaped, and may have coloured.
 func (c *Console) Print(line string) {
-	if c.verbosity >= Normal {
+	if c.diversion != nil {
+		c.diversion.Note(line)
+	} else if c.verbosity >= Normal {
 		c.write(line + "\n")
 	}
 }
@@ -78,7 +105,7 @@ func (c *Console) Print(line string) {
 // Debugf writes a line under -v.
 func (c *Console) Debugf(format string, args ...any) {
 	if c.verbosity >= Verbose {
-		c.write(c.Palette.Paint(Escape(fmt.Sprintf(format, args...)), color.Faint) + "\n")
+		c.Print(c.Palette.Paint(Escape(fmt.Sprintf(format, args...)), color.Faint))
 	}
 }
 
@@ -130,22 +157,4 @@ func (c *Console) hint(text string) string {
 
 func (c *Console) write(text string) {
 	c.Above(func() { c.writer.write(text) })
-}
-
-type descriptor interface{ Fd() uintptr }
-
-// IsTerminal reports whether a reader or writer is a terminal.
-func IsTerminal[Stream any](stream Stream) bool {
-	f, ok := any(stream).(descriptor)
-	return ok && term.IsTerminal(int(f.Fd()))
-}
-
-// Width is the width of the terminal behind out, or 80.
-func Width(out io.Writer) int {
-	if f, ok := out.(descriptor); ok {
-		if width, _, err := term.GetSize(int(f.Fd())); err == nil && width > 0 {
-			return width
-		}
-	}
-	return 80
 }

@@ -63,7 +63,7 @@ func (t Target) stepsAfter(name Name) []Name {
 
 // excuseSpares makes a warning of a bootstrap address that is down, if another works.
 func excuseSpares(bootstrap []Endpoint) {
-	if !slices.ContainsFunc(bootstrap, Endpoint.Usable) {
+	if !slices.ContainsFunc(bootstrap, Endpoint.usable) {
 		return
 	}
 	for _, e := range bootstrap {

@@ -52,7 +52,7 @@ func (t Target) Examine(ctx context.Context) *Report {
 	var entered sync.Once
 	report.Bootstrap = inParallel(t.Config.Brokers, func(address string) Endpoint {
 		e := t.connect(ctx, address, nil)
-		if e.Usable() {
+		if e.usable() {
 			entered.Do(func() { work.Go(func() { t.examineCluster(ctx, report) }) })
 		}
 		return e

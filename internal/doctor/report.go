@@ -31,8 +31,8 @@ func newReport(topic string) *Report {
 	return &Report{Topic: topic, Settings: []Check{}, Bootstrap: []Endpoint{}, Brokers: []Endpoint{}, Access: []Check{}, Findings: []Check{}, Registry: []Check{}}
 }
 
-// Usable reports whether every step passed.
-func (e Endpoint) Usable() bool {
+// usable reports whether every step passed.
+func (e Endpoint) usable() bool {
 	return !slices.ContainsFunc(e.Checks, func(c Check) bool { return c.Status != OK })
 }
 

@@ -76,6 +76,9 @@ func Compile(source string, purpose Purpose) (*Program, error) {
 	return p, nil
 }
 
+// NamesKey reports whether the expression has the variable key in it.
+func (p *Program) NamesKey() bool { return p.uses.variables["key"] > 0 }
+
 func (p Purpose) checkResult(result reflect.Type) error {
 	if result == nil || result.Kind() == reflect.Interface || slices.Contains(p.kinds, result.Kind()) {
 		return nil

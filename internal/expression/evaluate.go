@@ -81,7 +81,7 @@ func (e *Evaluator) Partition(chunk *record.Chunk, i int, partitions int32) (int
 
 func (e *Evaluator) run(chunk *record.Chunk, i int) (any, *problem.Error) {
 	plain, v := chunk.PlainAt(i), &e.variables
-	v.Cells = chunk.Content == record.Cells
+	v.Cells = chunk.Content == record.Cells || chunk.Records[i].Cells.Has(record.ValueCells)
 	if e.readsKey {
 		v.Key = textOrNil(plain.Key)
 	}

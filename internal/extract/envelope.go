@@ -38,6 +38,9 @@ func (e *Extractor) unwrap(r *record.Record) (err *problem.Error) {
 	if r.Value, err = e.decode(v.value); err != nil {
 		return err.At("the envelope's value")
 	}
+	if d == deadLetter {
+		r.Cells = v.cells
+	}
 	if d == kaf && len(r.Key) == 0 {
 		r.Key = nil // far likelier than an empty key, which would crowd one partition
 	}

@@ -65,6 +65,9 @@ func New(options Options) *Extractor {
 
 // Extract completes the chunk's live records in place, and rejects the bad ones.
 func (e *Extractor) Extract(chunk *record.Chunk) {
+	if chunk.Content == record.Cells {
+		e.markCells(chunk)
+	}
 	if !e.reshapes && chunk.Content != record.JSON && chunk.Content != record.Envelope {
 		return
 	}
@@ -112,6 +115,16 @@ func (e *Extractor) splitAll(records []record.Record) {
 	}
 }
 
+func (e *Extractor) markCells(chunk *record.Chunk) {
+	marks := record.ValueCells
+	if e.options.NullsMarked {
+		marks |= record.NullsMarked
+	}
+	for i := range chunk.Records {
+		chunk.Records[i].Cells = marks
+	}
+}
+
 // extract completes r, and returns the text in which it looked for fields.
 func (e *Extractor) extract(r *record.Record) (document []byte, err *problem.Error) {
 	o, content := &e.options, e.chunk.Content
@@ -126,7 +139,7 @@ func (e *Extractor) extract(r *record.Record) (document []byte, err *problem.Err
 		return nil, err
 	}
 	if o.Key != nil {
-		r.Key = o.Key
+		r.Key, r.Cells = o.Key, r.Cells&^record.KeyCells
 	}
 	if o.Timestamp != nil {
 		r.Timestamp = *o.Timestamp

@@ -84,7 +84,10 @@ func (e *Extractor) takeFields(r *record.Record, headers []record.Header) (err *
 		return nil
 	}
 	if len(f.keys) > 0 {
-		if r.Key, err = e.key(r.Value); err != nil {
+		if r.Cells &^= record.KeyCells; r.Cells.Has(record.ValueCells) {
+			r.Cells |= record.KeyCells
+		}
+		if r.Key, err = e.key(r.Value, r.Cells.Has(record.ValueCells)); err != nil {
 			return err
 		}
 	}
@@ -137,7 +140,7 @@ func (e *Extractor) part(value []byte, asJSON bool) ([]byte, *problem.Error) {
 	return text, err
 }
 
-func (e *Extractor) key(document []byte) ([]byte, *problem.Error) {
+func (e *Extractor) key(document []byte, isRow bool) ([]byte, *problem.Error) {
 	o, keys, c := &e.options, e.fields.keys, e.chunk
 	if len(keys) == 1 && !o.KeyIsObject {
 		if value := e.found(keys[0].field); !isNull(value) {
@@ -155,7 +158,7 @@ func (e *Extractor) key(document []byte) ([]byte, *problem.Error) {
 			return nil, err
 		case part == nil:
 			return nil, e.nullKey(document, key.field)
-		case asObject && c.Content == record.Cells:
+		case asObject && isRow:
 			e.joined = append(append(e.joined, "{,"[min(i, 1)]), key.column...)
 		case asObject:
 			e.joined = append(append(e.joined, "{,"[min(i, 1)]), key.member...)

@@ -40,6 +40,8 @@ type Options struct {
 	KeyIsJSON, ValueIsJSON bool
 	// KeyIsObject makes even one key field a member of a JSON object.
 	KeyIsObject bool
+	// NullsMarked says that a row's null cells are JSON's null already.
+	NullsMarked bool
 	// Warn takes warnings, from several goroutines at once: see WarnOnce.
 	Warn func(*problem.Error)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"kfeed/internal/jsonscan"
 	"kfeed/internal/problem"
 )
 
@@ -92,11 +93,11 @@ func appendBool(dst, cell []byte) (_ []byte, ok bool) {
 
 // appendNumber respells a number as JSON needs it, and never rounds it.
 func appendNumber(dst, text []byte, fractional bool) (_ []byte, ok bool) {
-	sign, text := cutSign(text)
+	sign, text := jsonscan.CutSign(text)
 	if sign == '-' {
 		dst = append(dst, sign)
 	}
-	whole, text := cutDigits(text)
+	whole, text := jsonscan.CutDigits(text)
 	if significant := bytes.TrimLeft(whole, "0"); len(significant) > 0 {
 		dst = append(dst, significant...)
 	} else {
@@ -104,30 +105,15 @@ func appendNumber(dst, text []byte, fractional bool) (_ []byte, ok bool) {
 	}
 	var fraction []byte
 	if fractional && len(text) > 0 && text[0] == '.' {
-		if fraction, text = cutDigits(text[1:]); len(fraction) > 0 {
+		if fraction, text = jsonscan.CutDigits(text[1:]); len(fraction) > 0 {
 			dst = append(append(dst, '.'), fraction...)
 		}
 	}
 	if fractional && len(text) > 0 && (text[0] == 'e' || text[0] == 'E') {
-		_, exponent := cutSign(text[1:])
-		if digits, rest := cutDigits(exponent); len(digits) > 0 && len(rest) == 0 {
+		_, exponent := jsonscan.CutSign(text[1:])
+		if digits, rest := jsonscan.CutDigits(exponent); len(digits) > 0 && len(rest) == 0 {
 			dst, text = append(dst, text...), nil
 		}
 	}
 	return dst, len(whole)+len(fraction) > 0 && len(text) == 0
-}
-
-func cutSign(text []byte) (sign byte, rest []byte) {
-	if len(text) > 0 && (text[0] == '-' || text[0] == '+') {
-		return text[0], text[1:]
-	}
-	return 0, text
-}
-
-func cutDigits(text []byte) (digits, rest []byte) {
-	n := 0
-	for n < len(text) && text[n]-'0' <= 9 {
-		n++
-	}
-	return text[:n], text[n:]
 }

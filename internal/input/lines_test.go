@@ -220,7 +220,7 @@ func TestAnOversizeLineIsNotHeld(t *testing.T) {
 	stream := io.LimitReader(&endless{text: make([]byte, 1<<16)}, size)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	expect(t, openStream(t, stream, Options{}), []string{tooLarge(size, DefaultMaxRecordSize)})
+	expect(t, openStream(t, stream, Options{}), []string{tooLarge(size, defaultMaxRecordSize)})
 	runtime.ReadMemStats(&after)
 	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > size/4 {
 		t.Errorf("allocated %d bytes", allocated)

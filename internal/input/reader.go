@@ -18,8 +18,8 @@ import (
 	"kfeed/internal/serde/schema"
 )
 
-// DefaultMaxRecordSize applies when Options names no limit.
-const DefaultMaxRecordSize = 1 << 20
+// defaultMaxRecordSize applies when Options names no limit.
+const defaultMaxRecordSize = 1 << 20
 
 // Options says how to frame the input.
 type Options struct {
@@ -78,7 +78,7 @@ type Reader struct {
 // nothing. The path "-", or no path at all, means stdin.
 func Open(paths []string, stdin io.Reader, options Options) (*Reader, error) {
 	if options.MaxRecordSize <= 0 {
-		options.MaxRecordSize = DefaultMaxRecordSize
+		options.MaxRecordSize = defaultMaxRecordSize
 	}
 	if options.NoInput {
 		// One empty line, kept, is one empty record.

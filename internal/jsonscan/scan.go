@@ -5,8 +5,8 @@ package jsonscan
 
 import "unicode/utf8"
 
-// MaxDepth is the deepest nesting of objects and arrays that is accepted.
-const MaxDepth = 10_000
+// maxDepth is the deepest nesting of objects and arrays that is accepted.
+const maxDepth = 10_000
 
 // invalid is the offset that the scanning functions return for bad JSON.
 const invalid = -1
@@ -87,7 +87,7 @@ func (s *Scanner) value(text []byte, i int, n *node, depth int) int {
 }
 
 func (s *Scanner) object(text []byte, i int, n *node, depth int, visit Visitor) int {
-	if depth > MaxDepth {
+	if depth > maxDepth {
 		return invalid
 	}
 	if i = skipSpace(text, i+1); at(text, i) == '}' {
@@ -133,7 +133,7 @@ func (s *Scanner) object(text []byte, i int, n *node, depth int, visit Visitor) 
 }
 
 func (s *Scanner) array(text []byte, i int, n *node, depth int, visit Visitor) int {
-	if depth > MaxDepth {
+	if depth > maxDepth {
 		return invalid
 	}
 	if i = skipSpace(text, i+1); at(text, i) == ']' {

@@ -32,6 +32,21 @@ func (f Fate) HasReceipt() bool { return f != Blank && f != Skipped }
 // Bad reports whether we refuse the record ourselves.
 func (f Fate) Bad() bool { return f >= Rejected }
 
+// CellMarks say which parts of a record came from a row, so that their JSON
+// strings are cells, which a schema may give another type.
+type CellMarks uint8
+
+// The marks.
+const (
+	KeyCells CellMarks = 1 << iota
+	ValueCells
+	// NullsMarked says that null cells are JSON's null already, so that an empty one is text.
+	NullsMarked
+)
+
+// Has reports whether the mark is among m.
+func (m CellMarks) Has(mark CellMarks) bool { return m&mark != 0 }
+
 // A Header is one Kafka record header. A nil Value is null.
 type Header struct {
 	Key, Value []byte
@@ -56,6 +71,7 @@ type Record struct {
 	// Partition is a partition number, or AnyPartition.
 	Partition int32
 	Fate      Fate
+	Cells     CellMarks
 }
 
 // Reject marks r as a bad record. The message needs no place: whoever reports

@@ -57,21 +57,21 @@ func closingLine(t *Totals, end Ending, palette console.Palette) string {
 	var counts []string
 	for status, n := range [...]int64{record.Acked: t.Acked, record.Sent: t.Sent, record.Failed: t.Failed, record.Unknown: t.Unknown, record.Planned: t.Planned} {
 		if n > 0 {
-			counts = append(counts, palette.Paint(grouped(n)+" "+record.Status(status).String(), statusColors[status]))
+			counts = append(counts, palette.Paint(Grouped(n)+" "+record.Status(status).String(), statusColors[status]))
 		}
 	}
 	if t.Skipped > 0 {
-		counts = append(counts, grouped(t.Skipped)+" skipped")
+		counts = append(counts, Grouped(t.Skipped)+" skipped")
 	}
 	if len(counts) == 0 {
 		counts = []string{"no records"}
 	}
 	line := strings.Join(counts, ", ") + " in " + roughDuration(end.Elapsed)
 	if delivered := t.Acked + t.Sent; delivered > 0 && end.Elapsed > 0 {
-		line += fmt.Sprintf(" (%s, %s records/s)", byteSize(t.Bytes), rate(delivered, end.Elapsed))
+		line += fmt.Sprintf(" (%s, %s records/s)", ByteSize(t.Bytes), rate(delivered, end.Elapsed))
 	}
 	if end.DryRun {
-		return line + fmt.Sprintf(" (%s); a dry run, so nothing was sent", byteSize(t.Bytes))
+		return line + fmt.Sprintf(" (%s); a dry run, so nothing was sent", ByteSize(t.Bytes))
 	}
 	if len(end.Brokers) > 0 {
 		named := end.Brokers[:min(len(end.Brokers), maxNamedBrokers)]

@@ -21,6 +21,7 @@ func (c *contents) fill(chunk *record.Chunk) {
 			out = packBytes(binary.AppendVarint(out, r.Oversize), r.Raw)
 		case record.Live, record.Rejected:
 			out = binary.AppendVarint(binary.AppendVarint(out, r.Timestamp), int64(r.Partition))
+			out = binary.AppendVarint(out, int64(r.Cells))
 			plain := chunk.PlainAt(i)
 			out = packBytes(packBytes(out, plain.Key), plain.Value)
 			out = binary.AppendVarint(out, int64(len(r.Headers)))
@@ -40,7 +41,8 @@ func (c *contents) next(fate record.Fate) record.Record {
 	case record.Unparsed:
 		r.Oversize, r.Raw = c.number(), c.bytes()
 	case record.Live, record.Rejected:
-		r.Timestamp, r.Partition, r.Key, r.Value = c.number(), int32(c.number()), c.bytes(), c.bytes()
+		r.Timestamp, r.Partition, r.Cells = c.number(), int32(c.number()), record.CellMarks(c.number())
+		r.Key, r.Value = c.bytes(), c.bytes()
 		for range c.number() {
 			r.Headers = append(r.Headers, record.Header{Key: c.bytes(), Value: c.bytes()})
 		}

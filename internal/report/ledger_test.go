@@ -124,7 +124,7 @@ func TestABlockedStdoutPausesInputAndNothingElse(t *testing.T) {
 		expect(t, "unprinted", unprinted, added)
 		expect(t, "error", err, nil)
 		expect(t, "warning", f.stderr.String(),
-			"warning: nothing is reading standard output: up to "+grouped(added)+" receipts not printed\n")
+			"warning: nothing is reading standard output: up to "+Grouped(added)+" receipts not printed\n")
 		_ = reader.Close()
 	})
 }

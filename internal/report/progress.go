@@ -68,11 +68,11 @@ func (s snapshot) line(width int) string {
 		if s.consumed <= 0 {
 			return fitted(width, records, speed)
 		}
-		return fitted(width, records, speed, byteSize(s.consumed))
+		return fitted(width, records, speed, ByteSize(s.consumed))
 	}
 
 	share := min(float64(s.consumed)/float64(s.total), 1) // a file can grow
-	parts := []string{fmt.Sprintf("%3d%%", int(share*100)), byteSize(s.consumed) + "/" + byteSize(s.total), records, speed}
+	parts := []string{fmt.Sprintf("%3d%%", int(share*100)), ByteSize(s.consumed) + "/" + ByteSize(s.total), records, speed}
 	if left := s.elapsed.Seconds() * (1 - share) / share; share < 1 && left < longestEstimate.Seconds() {
 		parts = append(parts, (time.Duration(math.Ceil(left))*time.Second).String()+" left")
 	}

@@ -56,7 +56,7 @@ func printSpread(out *console.Console, t *Totals, keys []HotKey) {
 	}
 	var bars []bar
 	for _, p := range totals {
-		bars = append(bars, bar{partitionName(p.Topic, p.Partition), grouped(p.Records), p.Records})
+		bars = append(bars, bar{partitionName(p.Topic, p.Partition), Grouped(p.Records), p.Records})
 	}
 	printChart(out, "Records per partition", bars, t.Planned)
 	if hidden > 0 {
@@ -65,7 +65,7 @@ func printSpread(out *console.Console, t *Totals, keys []HotKey) {
 
 	bars = nil
 	for _, key := range keys {
-		count := grouped(key.Records)
+		count := Grouped(key.Records)
 		if !key.Exact {
 			count = "≥" + count
 		}

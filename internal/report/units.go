@@ -6,19 +6,19 @@ import (
 	"time"
 )
 
-// grouped writes a count as 1,234,567.
-func grouped(n int64) string {
+// Grouped writes a count as 1,234,567.
+func Grouped(n int64) string {
 	if n < 1000 {
 		return strconv.FormatInt(n, 10)
 	}
-	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
+	return fmt.Sprintf("%s,%03d", Grouped(n/1000), n%1000)
 }
 
 func counted(n int64, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return grouped(n) + " " + noun
+	return Grouped(n) + " " + noun
 }
 
 // scaled divides n by thousands, and returns it with its metric prefix.
@@ -32,7 +32,8 @@ func scaled(n float64) (number, prefix string) {
 	return strconv.FormatFloat(n, 'g', 3, 64), prefix
 }
 
-func byteSize(n int64) string {
+// ByteSize writes bytes to three digits, as 12.3 MB.
+func ByteSize(n int64) string {
 	number, prefix := scaled(float64(n))
 	return number + " " + prefix + "B"
 }

@@ -5,6 +5,7 @@ package serde
 import (
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
+	"kfeed/internal/serde/schema"
 )
 
 // A Format is a way to write a key or a value.
@@ -54,8 +55,8 @@ type Serializer interface {
 }
 
 // An Encoder serializes text that is not null. It returns the text itself, or
-// bytes that it has appended to the chunk's Scratch. The chunk's Content tells
-// it whether JSON strings are untyped cells.
+// bytes that it has appended to the chunk's Scratch. A schema needs strings
+// to know whether the text's JSON strings are untyped cells.
 type Encoder interface {
-	Encode(chunk *record.Chunk, text []byte) ([]byte, *problem.Error)
+	Encode(chunk *record.Chunk, text []byte, strings schema.Strings) ([]byte, *problem.Error)
 }

@@ -20,19 +20,15 @@ type framed struct {
 	header   []byte
 	body     schema.Encoder // nil if the text is encoded already
 	spelling Spelling
-	cells    schema.Strings
 
 	scanner jsonscan.Scanner
 	quoted  []byte
 }
 
 func (r *resolver) newEncoder(codec schema.Codec, header []byte) *framed {
-	e := &framed{part: r.part, format: r.Format, header: header, spelling: r.Spelling, cells: schema.Cells}
+	e := &framed{part: r.part, format: r.Format, header: header, spelling: r.Spelling}
 	if !r.Encoded {
 		e.body = codec.NewEncoder()
-	}
-	if r.schemas.options.NullsMarked {
-		e.cells = schema.CellsWithNulls
 	}
 	if codec.TakesObject() && e.spelling == AsMember {
 		e.spelling = AsJSON
@@ -40,7 +36,7 @@ func (r *resolver) newEncoder(codec schema.Codec, header []byte) *framed {
 	return e
 }
 
-func (e *framed) Encode(chunk *record.Chunk, text []byte) ([]byte, *problem.Error) {
+func (e *framed) Encode(chunk *record.Chunk, text []byte, strings schema.Strings) ([]byte, *problem.Error) {
 	start := len(chunk.Scratch)
 	out := chunk.Scratch
 	out = append(out, e.header...)
@@ -49,7 +45,7 @@ func (e *framed) Encode(chunk *record.Chunk, text []byte) ([]byte, *problem.Erro
 		chunk.Scratch = out
 		return chunk.Since(start), nil
 	}
-	text, strings, err := e.toJSON(chunk.Content, text)
+	text, strings, err := e.toJSON(chunk.Content, text, strings)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +60,7 @@ func (e *framed) Encode(chunk *record.Chunk, text []byte) ([]byte, *problem.Erro
 }
 
 // toJSON returns text as valid JSON, and what the strings in that stand for.
-func (e *framed) toJSON(content record.Content, text []byte) ([]byte, schema.Strings, *problem.Error) {
+func (e *framed) toJSON(content record.Content, text []byte, strings schema.Strings) ([]byte, schema.Strings, *problem.Error) {
 	switch {
 	case e.spelling == AsWord || e.spelling == AsWordOrJSON && isWord(text):
 		var err error
@@ -78,11 +74,8 @@ func (e *framed) toJSON(content record.Content, text []byte) ([]byte, schema.Str
 		nameEnd, _ := e.scanner.End(text[1:])
 		text = text[len("{")+nameEnd+len(":") : len(text)-len("}")]
 	}
-	switch {
-	case content == record.Cells:
-		return text, e.cells, nil
-	case content == record.JSON || e.scanner.Scan(text):
-		return text, schema.Literal, nil
+	if content == record.Cells || content == record.JSON || e.scanner.Scan(text) {
+		return text, strings, nil
 	}
 	if err := checkJSON(text); err != nil {
 		return nil, 0, e.refuse(text, err)

@@ -12,6 +12,7 @@ import (
 
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
+	"kfeed/internal/serde/schema"
 )
 
 // A plainFormat needs no schema. It either checks the text, or converts it.
@@ -49,7 +50,7 @@ func NewPlain(format Format, part Part) Serializer {
 
 func (p *plain) NewEncoder(string) (Encoder, *problem.Error) { return p, nil }
 
-func (p *plain) Encode(chunk *record.Chunk, text []byte) ([]byte, *problem.Error) {
+func (p *plain) Encode(chunk *record.Chunk, text []byte, _ schema.Strings) ([]byte, *problem.Error) {
 	if p.check != nil {
 		if err := p.check(text); err != nil {
 			return nil, p.refuse(text, err)

@@ -60,7 +60,7 @@ func (r *resolver) compileOwn() (err *problem.Error) {
 func (r *resolver) compile(source schema.Source) (schema.Codec, *problem.Error) {
 	codec, err := languages[r.Format].compile(source, r.Options)
 	if err == nil && r.Fixed != nil {
-		if _, err = r.newEncoder(codec, nil).Encode(&record.Chunk{}, r.Fixed); err != nil {
+		if _, err = r.newEncoder(codec, nil).Encode(&record.Chunk{}, r.Fixed, schema.Literal); err != nil {
 			err = problem.New(problem.Usage, "%w", err).WithHint("%s", err.Hint).At("--" + string(r.part))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
 	"kfeed/internal/registry"
+	"kfeed/internal/serde/schema"
 )
 
 // An Environment is what resolving schemas needs from the run.
@@ -201,4 +202,6 @@ func (g guarded) NewEncoder(topic string) (Encoder, *problem.Error) {
 	return g, g.schemas.forTopic(topic).err
 }
 
-func (guarded) Encode(_ *record.Chunk, text []byte) ([]byte, *problem.Error) { return text, nil }
+func (guarded) Encode(_ *record.Chunk, text []byte, _ schema.Strings) ([]byte, *problem.Error) {
+	return text, nil
+}

@@ -65,8 +65,6 @@ type SchemaOptions struct {
 	Key, Value Selection
 	Framing    Framing
 	Permission registry.Permission
-	// NullsMarked says that a row's null cells are JSON's null already.
-	NullsMarked bool
 	// GuardValues refuses a topic that has a value subject, as no format was named.
 	GuardValues bool
 }

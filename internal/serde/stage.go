@@ -3,6 +3,7 @@ package serde
 import (
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
+	"kfeed/internal/serde/schema"
 )
 
 // maxEncoders bounds those that one goroutine keeps for a part, as a wrong field
@@ -37,9 +38,9 @@ func (s *Stage) Serialize(chunk *record.Chunk) {
 			continue
 		}
 		var value []byte
-		key, err := s.key.encode(chunk, r.Topic, r.Key)
+		key, err := s.key.encode(chunk, r.Topic, r.Key, stringsOf(r.Cells, record.KeyCells))
 		if err == nil {
-			value, err = s.value.encode(chunk, r.Topic, r.Value)
+			value, err = s.value.encode(chunk, r.Topic, r.Value, stringsOf(r.Cells, record.ValueCells))
 		}
 		if err != nil {
 			r.Reject(err)
@@ -49,9 +50,20 @@ func (s *Stage) Serialize(chunk *record.Chunk) {
 	}
 }
 
+// stringsOf says what the JSON strings in one part of a record stand for.
+func stringsOf(marks, part record.CellMarks) schema.Strings {
+	switch {
+	case !marks.Has(part):
+		return schema.Literal
+	case marks.Has(record.NullsMarked):
+		return schema.CellsWithNulls
+	}
+	return schema.Cells
+}
+
 // Key serializes a key that comes from no input.
 func (s *Stage) Key(topic string, text []byte) ([]byte, *problem.Error) {
-	return s.key.encode(&record.Chunk{}, topic, text)
+	return s.key.encode(&record.Chunk{}, topic, text, schema.Literal)
 }
 
 // encoders are those of one part, by topic.
@@ -63,7 +75,7 @@ type encoders struct {
 	topic   string
 }
 
-func (e *encoders) encode(chunk *record.Chunk, topic string, text []byte) ([]byte, *problem.Error) {
+func (e *encoders) encode(chunk *record.Chunk, topic string, text []byte, strings schema.Strings) ([]byte, *problem.Error) {
 	if e.serializer == nil || text == nil {
 		return text, nil
 	}
@@ -72,7 +84,7 @@ func (e *encoders) encode(chunk *record.Chunk, topic string, text []byte) ([]byt
 			return nil, err
 		}
 	}
-	return e.current.Encode(chunk, text)
+	return e.current.Encode(chunk, text, strings)
 }
 
 func (e *encoders) turnTo(topic string) (err *problem.Error) {

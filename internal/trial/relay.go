@@ -2,7 +2,6 @@ package trial
 
 import (
 	"cmp"
-	"strings"
 	"sync"
 
 	"kfeed/internal/console"
@@ -12,9 +11,8 @@ import (
 // maxRemembered bounds the warnings that are kept in order not to repeat them.
 const maxRemembered = 1000
 
-// A relay stands behind the console of each run, and takes one message a write.
-// It passes on errors, and each warning once. The rest, such as a dozen closing
-// lines, is left for -v.
+// A relay stands behind the console of each run. It passes on errors, and each
+// warning once. The rest, such as a dozen closing lines, is left for -v.
 type relay struct {
 	to *console.Console
 
@@ -23,23 +21,28 @@ type relay struct {
 	firstError string
 }
 
-func (r *relay) Write(message []byte) (int, error) {
+func (r *relay) console() *console.Console {
+	return console.NewDiverted(console.Diversion{Error: r.fail, Warning: r.warn, Note: func(line string) { r.to.Debugf("%s", line) }})
+}
+
+func (r *relay) fail(p *problem.Error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	line, hint, _ := strings.Cut(strings.TrimSuffix(string(message), "\n"), "\nhint: ")
-	switch label, text, _ := strings.Cut(line, ": "); {
-	case label == "error":
-		r.firstError = cmp.Or(r.firstError, text)
-		r.to.Error(&problem.Error{Message: text, Hint: hint})
-	case label == "warning" && !r.warned[text]:
-		if len(r.warned) < maxRemembered {
-			r.warned[text] = true
-		}
-		r.to.Warning(&problem.Error{Message: text, Hint: hint})
-	case label != "hint": // on how to resume, which a trial cannot
-		r.to.Debugf("%s", line)
+	r.firstError = cmp.Or(r.firstError, p.Message)
+	r.to.Error(p)
+}
+
+func (r *relay) warn(p *problem.Error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.warned[p.Message] {
+		r.to.Debugf("warning: %s", p.Message)
+		return
 	}
-	return len(message), nil
+	if len(r.warned) < maxRemembered {
+		r.warned[p.Message] = true
+	}
+	r.to.Warning(p)
 }
 
 func (r *relay) takeError() (text string) {

@@ -95,8 +95,8 @@ func (r *runner) count() bool {
 func (r *runner) announce() {
 	runs, out := int64(len(r.Plan)+1), r.Job.Console
 	out.Notef("writing %s records (%s) to topic %q on %s",
-		Count(runs*r.Records), Size(runs*r.Bytes), r.Job.Topic, strings.Join(r.Job.Config.Brokers, ", "))
-	out.Notef("that is %s records of %s, %d times: a warm-up, then each trial", Count(r.Records), r.Source, runs)
+		report.Grouped(runs*r.Records), report.ByteSize(runs*r.Bytes), r.Job.Topic, strings.Join(r.Job.Config.Brokers, ", "))
+	out.Notef("that is %s records of %s, %d times: a warm-up, then each trial", report.Grouped(r.Records), r.Source, runs)
 }
 
 func (r *runner) send(t *Trial, progress string) {
@@ -130,7 +130,7 @@ func (r *runner) run(job pipeline.Job, settings *config.Config) (result pipeline
 	// The sandbox's addresses and a typed password are in no setting.
 	cfg, base := *settings, job.Config
 	cfg.Brokers, cfg.Security, cfg.Registry = base.Brokers, base.Security, base.Registry
-	job.Config, job.Console, job.Report = &cfg, r.console(), report.Options{Style: report.None}
+	job.Config, job.Console, job.Report = &cfg, r.relay.console(), report.Options{Style: report.None}
 
 	var err error
 	if job.Partitioner, err = r.Partitioner(&cfg); err == nil {
@@ -149,13 +149,9 @@ func (r *runner) run(job pipeline.Job, settings *config.Config) (result pipeline
 	return result
 }
 
-func (r *runner) console() *console.Console {
-	return console.New(r.relay, console.Verbose, console.ColorNever)
-}
-
 func (r *runner) fail(err error) {
 	for _, p := range problem.Split(err) {
-		r.console().Error(p)
+		r.relay.fail(p)
 		r.Kinds = append(r.Kinds, p.Kind)
 	}
 }

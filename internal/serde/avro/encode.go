@@ -139,7 +139,7 @@ func (e *encoder) matchMembers(n *node, r ref, members []ref) *fault {
 func unknownField(n *node, name []byte) *fault {
 	return &fault{
 		path: &step{name: name}, want: n, stranger: name,
-		why: "the record " + n.name + " has no such field", hint: "add it to the schema, or drop it with --ignore-unknown-fields",
+		why: "the record " + n.name + " has no such field", hint: "add it to the schema; " + schema.UnknownFieldHint,
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"math"
 	"strconv"
+
+	"kfeed/internal/jsonscan"
 )
 
 const (
@@ -28,11 +30,11 @@ type number struct {
 // parse reads JSON's numbers, and those of spreadsheets: +1, 007, .5 and 5.
 // It keeps the digits in scratch.
 func (x *number) parse(text []byte, scratch *[]byte) bool {
-	sign, text := cutSign(text)
-	whole, text := cutDigits(text)
+	sign, text := jsonscan.CutSign(text)
+	whole, text := jsonscan.CutDigits(text)
 	var fraction []byte
 	if len(text) > 0 && text[0] == '.' {
-		fraction, text = cutDigits(text[1:])
+		fraction, text = jsonscan.CutDigits(text[1:])
 	}
 	*x = number{negative: sign == '-', scale: int64(len(fraction)), padded: sign == '+' || len(whole) > 1 && whole[0] == '0'}
 	if x.scientific = len(text) > 0; x.scientific {
@@ -61,8 +63,8 @@ func (x *number) parse(text []byte, scratch *[]byte) bool {
 
 // parseExponent stops counting at a size that no text's length can make up for.
 func parseExponent(text []byte) (exponent int64, ok bool) {
-	sign, rest := cutSign(text[1:])
-	digits, rest := cutDigits(rest)
+	sign, rest := jsonscan.CutSign(text[1:])
+	digits, rest := jsonscan.CutDigits(rest)
 	for _, digit := range digits {
 		exponent = min(exponent*10+int64(digit-'0'), 1<<40)
 	}
@@ -70,21 +72,6 @@ func parseExponent(text []byte) (exponent int64, ok bool) {
 		exponent = -exponent
 	}
 	return exponent, text[0]|0x20 == 'e' && len(digits) > 0 && len(rest) == 0
-}
-
-func cutSign(text []byte) (sign byte, rest []byte) {
-	if len(text) > 0 && (text[0] == '-' || text[0] == '+') {
-		return text[0], text[1:]
-	}
-	return 0, text
-}
-
-func cutDigits(text []byte) (digits, rest []byte) {
-	n := 0
-	for n < len(text) && text[n]-'0' <= 9 {
-		n++
-	}
-	return text[:n], text[n:]
 }
 
 // width counts the digits before the point.
@@ -187,7 +174,7 @@ func (e *encoder) appendReal(dst []byte, n *node, f float64) []byte {
 const javaNaN = 0x7ff8000000000000
 
 func nonFinite(text []byte) (_ float64, ok bool) {
-	sign, word := cutSign(text)
+	sign, word := jsonscan.CutSign(text)
 	switch {
 	case bytes.EqualFold(text, []byte("NaN")):
 		return math.Float64frombits(javaNaN), true

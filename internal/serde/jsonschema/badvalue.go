@@ -27,7 +27,7 @@ func explain(invalid *library.ValidationError, value any) *problem.Error {
 		return atPath(schema.BadValue("has no value, but the schema requires one"), append(path, k.Missing[0]))
 	case *kind.AdditionalProperties:
 		return atPath(schema.BadValue("the schema has no such field"), append(path, slices.Min(k.Properties))).
-			WithHint("--ignore-unknown-fields drops what the schema lacks")
+			WithHint(schema.UnknownFieldHint)
 	}
 	return atPath(schema.BadValue("found %s, but the schema wants %s", show(lookUp(value, path)), wants(leaf.ErrorKind)), path)
 }

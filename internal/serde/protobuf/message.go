@@ -92,9 +92,9 @@ func (e *encoder) unknown(l *layout, name string) *problem.Error {
 	e.enter(name)
 	failure := schema.BadValue("%s has no such field", l.name)
 	if near, ok := suggest.Nearest(name, slices.Sorted(maps.Keys(l.byName))); ok {
-		return failure.WithHint("did you mean %s? --ignore-unknown-fields drops what the schema lacks", near)
+		return failure.WithHint("did you mean %s? %s", near, schema.UnknownFieldHint)
 	}
-	return failure.WithHint("--ignore-unknown-fields drops what the schema lacks")
+	return failure.WithHint(schema.UnknownFieldHint)
 }
 
 func (e *encoder) field(f *field) *problem.Error {

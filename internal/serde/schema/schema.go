@@ -30,6 +30,9 @@ type Options struct {
 	Times timestamp.Reader
 }
 
+// UnknownFieldHint is the advice for a field that the schema lacks.
+const UnknownFieldHint = "--ignore-unknown-fields drops what the schema lacks, unless it is a --key-field"
+
 // A Codec is a compiled schema. All goroutines share it.
 type Codec interface {
 	// RecordName is the full name that the record strategies make a subject of,

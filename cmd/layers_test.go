@@ -1,0 +1,57 @@
+package cmd
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// layers are the folders of internal, lowest first. Each may import itself and
+// those of earlier rows.
+var layers = [][]string{
+	{"problem", "suggest", "jsonscan", "property"},
+	{"record", "console", "credentials", "timestamp"},
+	{"cluster", "expression", "extract", "report", "serde/schema"},
+	{"input", "intercept", "partition", "produce", "registry", "sandbox"},
+	{"serde", "resume", "dryrun"},
+	{"config"},
+	{"pipeline", "doctor"},
+	{"trial"},
+}
+
+// layerOf puts what is not listed, such as cmd and the test tools, above all layers.
+func layerOf(path string) (level int, name string) {
+	for level, names := range layers {
+		if i := slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(path+"/", name+"/") }); i >= 0 {
+			return level, names[i]
+		}
+	}
+	return len(layers), ""
+}
+
+func TestImportsRunDownward(t *testing.T) {
+	err := fs.WalkDir(os.DirFS("../internal"), ".", func(path string, _ fs.DirEntry, err error) error {
+		level, name := layerOf(path)
+		if err != nil || name == "" || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), "../internal/"+path, nil, parser.ImportsOnly)
+		if err != nil {
+			return err
+		}
+		for _, spec := range file.Imports {
+			imported, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), "kfeed/")
+			if theirs, other := layerOf(strings.TrimPrefix(imported, "internal/")); ours && other != name && theirs >= level {
+				t.Errorf("%s imports %s, which is not below it", path, imported)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -1,0 +1,76 @@
+package report
+
+import (
+	"encoding/base64"
+	"unicode/utf8"
+
+	"kfeed/internal/record"
+)
+
+// deadLetterStart opens every entry, and gives the format's version.
+const deadLetterStart = `{"kfeed_dead_letter":1`
+
+func appendDeadLetter(dst []byte, source string, status record.Status, r *record.Record) []byte {
+	dst = appendString(append(append(dst, deadLetterStart...), `,"source":`...), source)
+	dst = appendDecimal(append(dst, `,"line":`...), r.Line)
+	dst = appendString(append(dst, `,"status":`...), status.String())
+	dst = appendString(append(dst, `,"error":`...), r.Err.Message)
+	if r.Topic != "" {
+		dst = appendString(append(dst, `,"topic":`...), r.Topic)
+	}
+	switch {
+	case r.Oversize > 0:
+		dst = appendDecimal(append(dst, `,"size":`...), r.Oversize)
+	case r.Fate == record.Unparsed:
+		dst = appendMember(append(dst, ','), "raw", r.Raw)
+	default:
+		dst = appendParts(dst, r)
+	}
+	return append(dst, "}\n"...)
+}
+
+func appendParts(dst []byte, r *record.Record) []byte {
+	if r.Partition != record.AnyPartition {
+		dst = appendDecimal(append(dst, `,"partition":`...), int64(r.Partition))
+	}
+	if r.Timestamp != record.NoTimestamp {
+		dst = appendDecimal(append(dst, `,"timestamp":`...), r.Timestamp)
+	}
+	dst = appendMember(append(dst, ','), "key", r.Key)
+	dst = appendMember(append(dst, ','), "value", r.Value)
+	dst = append(dst, `,"headers":[`...)
+	for i, h := range r.Headers {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		dst = appendMember(append(dst, '{'), "key", h.Key)
+		dst = append(appendMember(append(dst, ','), "value", h.Value), '}')
+	}
+	return appendCellMarks(append(dst, ']'), r.Cells)
+}
+
+func appendCellMarks(dst []byte, marks record.CellMarks) []byte {
+	if marks.Has(record.ValueCells) {
+		dst = append(dst, `,"cells":true`...)
+	}
+	if marks.Has(record.KeyCells) {
+		dst = append(dst, `,"key_cells":true`...)
+	}
+	if marks.Has(record.NullsMarked) {
+		dst = append(dst, `,"nulls_marked":true`...)
+	}
+	return dst
+}
+
+// appendMember writes bytes as text where they are text, and else in base64.
+func appendMember(dst []byte, name string, value []byte) []byte {
+	dst = append(append(dst, '"'), name...)
+	switch {
+	case value == nil:
+		return append(dst, `":null`...)
+	case utf8.Valid(value):
+		return appendString(append(dst, `":`...), string(value))
+	default:
+		return append(base64.StdEncoding.AppendEncode(append(dst, `_base64":"`...), value), '"')
+	}
+}
