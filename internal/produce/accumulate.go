@@ -168,7 +168,7 @@ func (m *machine) backlogged(p *partition) bool {
 	if m.pool.used > m.pool.limit/4 {
 		enough = 1 + m.Compressors/len(m.active) // the other partitions have plenty
 	}
-	return len(p.queue)-p.inFlight >= enough && !m.reached(head.created + paceWindow)
+	return len(p.queue)-p.inFlight >= enough && !m.reached(head.created+paceWindow)
 }
 
 // starve handles a record that finds buffer.memory full, and reports whether
