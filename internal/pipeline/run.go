@@ -183,7 +183,8 @@ func (r *run) conclude(started time.Time) Result {
 		ending.Commits, ending.Aborted = c.ended[record.Acked], c.ended[record.Failed] > 0
 		ending.Resumable = r.Transactions.Resume != nil || r.Transactions.Group != ""
 		// Where the input is refused as changed, the same command will be too.
-		ending.Incomplete = ending.Incomplete && !(ending.Resumable && r.read.Load() < r.resumeFrom.Records && end.signal == 0)
+		refused := ending.Resumable && r.read.Load() < r.resumeFrom.Records && end.signal == 0
+		ending.Incomplete = ending.Incomplete && !refused
 	}
 	r.ledger.Conclude(ending)
 	return result

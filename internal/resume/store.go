@@ -172,23 +172,22 @@ func (s *Store) fetch(ctx context.Context, topic cluster.Topic, offset int64) (_
 		return nil, offset, err
 	}
 	resp := answer.(*kmsg.FetchResponse)
-	for _, t := range resp.Topics {
-		for _, p := range t.Partitions {
-			if p.ErrorCode != 0 {
-				return nil, offset, s.unreadable(p.ErrorCode)
-			}
-			options := kgo.ProcessFetchPartitionOpts{Offset: offset, IsolationLevel: kgo.ReadCommitted(), Topic: topic.Name}
-			fetched, next := kgo.ProcessFetchPartition(options, &p, kgo.DefaultDecompressor(), nil)
-			if fetched.Err != nil {
-				return nil, offset, problem.New(problem.Refused, "cannot read topic %q at offset %d: %w", topic.Name, offset, fetched.Err)
-			}
-			return fetched.Records, next, nil
-		}
-	}
 	if resp.ErrorCode != 0 {
 		return nil, offset, s.unreadable(resp.ErrorCode)
 	}
-	return nil, offset, s.leftOut()
+	if len(resp.Topics) == 0 || len(resp.Topics[0].Partitions) == 0 {
+		return nil, offset, s.leftOut()
+	}
+	partition := &resp.Topics[0].Partitions[0]
+	if partition.ErrorCode != 0 {
+		return nil, offset, s.unreadable(partition.ErrorCode)
+	}
+	options := kgo.ProcessFetchPartitionOpts{Offset: offset, IsolationLevel: kgo.ReadCommitted(), Topic: topic.Name}
+	fetched, next := kgo.ProcessFetchPartition(options, partition, kgo.DefaultDecompressor(), nil)
+	if fetched.Err != nil {
+		return nil, offset, problem.New(problem.Refused, "cannot read topic %q at offset %d: %w", topic.Name, offset, fetched.Err)
+	}
+	return fetched.Records, next, nil
 }
 
 func (s *Store) unreadable(code int16) *problem.Error {
