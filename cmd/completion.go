@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -29,18 +30,34 @@ start-up file. Bash needs its bash-completion package, and zsh needs compinit.`,
 	}
 }
 
+// Cobra's zsh and fish scripts take all up to a word's last equals sign for the
+// flag, which doubles the name in --set=name=value. The flag ends at the first.
+var flagPrefixMender = strings.NewReplacer(`'-.*='`, `'^-[^=]*='`)
+
 func (a *app) printCompletionScript(root *cobra.Command, shell string) error {
 	const withDescriptions = true
+	var script strings.Builder
+	var err error
 	switch shell {
 	case "bash":
-		return stdoutProblem(root.GenBashCompletionV2(a.stdout, withDescriptions))
+		err = root.GenBashCompletionV2(&script, withDescriptions)
 	case "zsh":
-		return stdoutProblem(root.GenZshCompletion(a.stdout))
+		err = root.GenZshCompletion(&script)
 	case "fish":
-		return stdoutProblem(root.GenFishCompletion(a.stdout, withDescriptions))
+		err = root.GenFishCompletion(&script, withDescriptions)
 	case "powershell":
-		return stdoutProblem(root.GenPowerShellCompletionWithDesc(a.stdout))
+		err = root.GenPowerShellCompletionWithDesc(&script)
+	default:
+		return unknownShell(shell)
 	}
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(a.stdout, flagPrefixMender.Replace(script.String()))
+	return stdoutProblem(err)
+}
+
+func unknownShell(shell string) *problem.Error {
 	p := problem.New(problem.Usage, "completion needs one of the shells %s", strings.Join(shells, ", "))
 	if near, ok := suggest.Nearest(shell, shells); ok {
 		return p.WithHint("did you mean %s?", near)

@@ -3,7 +3,6 @@ package cmd
 import (
 	"bytes"
 	"flag"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -40,12 +39,35 @@ func TestPropertiesAreThoseOfTheReferencePage(t *testing.T) {
 		t.Fatal(err)
 	}
 	tables, _, _ := strings.Cut(string(page), "\n## Profiles")
-	var want []string
-	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z0-9.]+)`").FindAllStringSubmatch(tables, -1) {
-		want = append(want, row[1])
+	want := []string{"https.ca.location", "https.ca.pem"} // librdkafka's, for the token endpoint
+	for _, row := range regexp.MustCompile("(?m)(?:^\\| |<br>or )`([a-z0-9.]+)`").FindAllStringSubmatch(tables, -1) {
+		name := row[1]
+		want = append(want, name)
+		// The page gives these by a rule, and not in rows.
+		if strings.HasPrefix(name, "ssl.") || name == "tls.insecure" || name == "enable.ssl.certificate.verification" {
+			want = append(want, "schema.registry."+name, "sasl.oauthbearer."+name)
+		}
 	}
 	slices.Sort(want)
-	if got := slices.Sorted(maps.Keys(propertyChoices())); !slices.Equal(got, want) {
+	if got, want := propertyNames(), slices.Compact(want); !slices.Equal(got, want) {
 		t.Errorf("-X completes\n%v\nbut the settings are\n%v", got, want)
+	}
+}
+
+func TestScriptsEndAFlagAtItsFirstEqualsSign(t *testing.T) {
+	for name, use := range map[string]string{"_kfeed": `=~ '(.*=)'`, "kfeed.fish": `flagPrefix \(string match -r -- '(.*=)'`} {
+		script, err := os.ReadFile(filepath.Join("..", "completions", name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		pattern := regexp.MustCompile(use).FindSubmatch(script)
+		if pattern == nil {
+			t.Fatalf("%s has no pattern for a flag", name)
+		}
+		for word, want := range map[string]string{"--set=acks=a": "--set=", "--color=a": "--color=", "cluster=eu-1=": ""} {
+			if got := regexp.MustCompile(string(pattern[1])).FindString(word); got != want {
+				t.Errorf("%s takes %q for the flag of %s, want %q", name, got, word, want)
+			}
+		}
 	}
 }

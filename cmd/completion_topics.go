@@ -15,6 +15,7 @@ import (
 	"kfeed/internal/config"
 	"kfeed/internal/console"
 	"kfeed/internal/pipeline"
+	"kfeed/internal/resume"
 )
 
 // topicPatience is how long the Tab key may keep a shell waiting.
@@ -30,8 +31,15 @@ func completeTopicThenFiles(command *cobra.Command, args []string, typed string)
 	return completeTopics(command, args, typed)
 }
 
-// completeTopics offers nothing, and says nothing, if the cluster cannot be asked.
-func completeTopics(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+// completeTopics leaves out where --resume keeps positions, which is no place for records.
+func completeTopics(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	positionTopic, _ := command.Flags().GetString("position-topic")
+	names, directive := completeAnyTopic(command, args, typed)
+	return slices.DeleteFunc(names, func(name string) bool { return name == resume.DefaultTopic || name == positionTopic }), directive
+}
+
+// completeAnyTopic offers nothing, and says nothing, if the cluster cannot be asked.
+func completeAnyTopic(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 	if inSandbox, _ := command.Flags().GetBool("sandbox"); inSandbox {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}

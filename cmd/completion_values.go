@@ -31,6 +31,8 @@ func prepareCompletion(root *cobra.Command) {
 		command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
 			// This fails only for a flag that is missing or has a completion already.
 			_ = command.RegisterFlagCompletionFunc(flag.Name, flagCompletion(flag, settingChoices[flag.Name]))
+			// Cobra shows the usage as it is, with the backticks that mark the argument.
+			_, flag.Usage = pflag.UnquoteUsage(flag)
 			if flag.Value.Type() == "setting" {
 				flag.Value = &setOnce{Value: flag.Value}
 			}
@@ -61,6 +63,8 @@ func flagCompletion(flag *pflag.Flag, settingChoices []string) cobra.CompletionF
 		return fromCatalog((*config.Config).ClusterNames)
 	case "set":
 		return completeProperty
+	case "position-topic":
+		return completeAnyTopic
 	case "keep":
 		return oneOf("partition", "topic", "partition,topic")
 	case "time-format":

@@ -43,6 +43,14 @@ func (a *app) newHelpCommand() *cobra.Command {
 	}
 }
 
+// answerHelpFlag checks the command's name, since Cobra obeys --help before it does.
+func (a *app) answerHelpFlag(command *cobra.Command) error {
+	if args := command.Flags().Args(); !command.HasParent() && len(args) > 0 {
+		return unknownCommand(command, args[0])
+	}
+	return a.printHelp(command)
+}
+
 func (a *app) printHelp(command *cobra.Command) error {
 	page := helpPage{sheet{palette: a.palette(), width: min(console.Width(a.stdout), maxHelpWidth)}}
 	page.prose(command.Short+".", "")
@@ -94,7 +102,6 @@ func (p *helpPage) commandLines(text string) {
 
 // flags writes every group with its texts in one column.
 func (p *helpPage) flags(command *cobra.Command) {
-	command.InitDefaultHelpFlag()
 	groups := groupFlags(command)
 	entries := make([][]helpEntry, len(groups))
 	for i, group := range groups {

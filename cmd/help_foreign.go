@@ -1,69 +1,112 @@
 package cmd
 
+import "github.com/spf13/cobra"
+
 const (
 	usePropertiesFile = "use -F FILE, which reads the same properties"
 	useProperty       = "use -X NAME=VALUE"
 	useReaderFlags    = "use -K SEP for parse.key and key.separator, --null-marker for null.marker, " +
 		"--registry and --value-schema for schemas, and -X NAME=VALUE for the producer's properties"
-	usePassword  = "set KFEED_PASSWORD or give --password-file, as other users can see a command line"
-	onlyProduces = "kfeed only produces; read a topic with a consumer, such as kcat -C"
+	usePassword         = "set KFEED_PASSWORD or give --password-file, as other users can see a command line"
+	useRegistryPassword = "set KFEED_REGISTRY_PASSWORD, as other users can see a command line"
+	useFileArgument     = "leave it out, and name the file after the topic"
+	onlyProduces        = "kfeed only produces; read a topic with a consumer, such as kcat -C"
 )
 
-// foreignFlags say what to do in place of the flags of other producers.
-var foreignFlags = map[string]string{
-	// kcat
-	"-P": "leave it out: 'kfeed produce TOPIC [FILE...]' is kcat -P",
-	"-l": "leave it out: each line of a FILE is a record; --format whole sends a file as one",
-	"-C": onlyProduces,
-	"-G": onlyProduces,
-	"-L": "'kfeed doctor [TOPIC]' shows the brokers and the topic",
-	"-E": "leave it out: kfeed retries what may pass; --on-error continue carries on past rejected records",
-	"-T": "use tee to see the input; stdout has a receipt for each record",
-	"-m": "use --connect-timeout, or --transaction-timeout",
-	"-d": "use -v",
-	"-J": "use --format envelope to read what kcat -J wrote, or --report jsonl for receipts as JSON",
-	"-V": "run 'kfeed --version'",
-
-	// kafka-console-producer
-	"--broker-list":                "use -b, or --bootstrap-server",
-	"--producer.config":            usePropertiesFile,
-	"--command-config":             usePropertiesFile,
-	"--producer-property":          useProperty,
-	"--command-property":           useProperty,
-	"--property":                   useReaderFlags,
-	"--reader-property":            useReaderFlags,
-	"--reader-config":              useReaderFlags,
-	"--line-reader":                "use --format",
-	"--request-required-acks":      "use --acks",
-	"--compression-codec":          "use -z CODEC",
-	"--timeout":                    "use --linger for the console producer's --timeout, or else --delivery-timeout",
-	"--request-timeout-ms":         "use --request-timeout",
-	"--message-send-max-retries":   "use --retries",
-	"--retry-backoff-ms":           "use --retry-backoff",
-	"--max-partition-memory-bytes": "use --batch-size",
-	"--max-memory-bytes":           "use --buffer-memory",
-	"--max-block-ms":               "use --max-block",
-	"--metadata-expiry-ms":         "use -X metadata.max.age.ms=N",
-	"--socket-buffer-size":         "use -X send.buffer.bytes=N",
-
-	// rpk and the Confluent CLI
-	"-f":                          "use --format for the input, and --report-format for receipts",
-	"-o":                          "use --report-format",
-	"--output-format":             "use --report-format",
-	"--allow-auto-topic-creation": "use --create-topic",
-	"--max-message-bytes":         "use --max-request-size",
-	"--schema":                    "use --value-schema",
-	"--schema-id":                 "use --value-schema-id",
-	"--schema-key-id":             "use --key-schema-id",
-	"--schema-registry-endpoint":  "use --registry",
-	"--parse-key":                 "use -K SEP",
-	"--config-file":               usePropertiesFile,
-	"--password":                  usePassword,
-	"--api-secret":                usePassword,
+// foreignFlags say what to do in place of the flags of kcat, the console
+// producer, rpk and the Confluent CLI. The first hint that suits a command wins.
+var foreignFlags = []struct {
+	// forCommandsWith is a flag of ours that marks the commands where the hints hold.
+	forCommandsWith string
+	hints           map[string]string
+}{
+	{"report-format", map[string]string{
+		"-P":              "leave it out: 'kfeed produce TOPIC [FILE...]' is kcat -P",
+		"-E":              "leave it out: kfeed retries what may pass; --on-error continue carries on past rejected records",
+		"-T":              "use tee to see the input; stdout has a receipt for each record",
+		"-m":              "use --connect-timeout, or --transaction-timeout",
+		"-J":              "use --format envelope to read what kcat -J wrote, or --report jsonl for receipts as JSON",
+		"-f":              "use --format for the input, and --report-format for receipts",
+		"-o":              "use --report-format",
+		"--output-format": "use --report-format",
+	}},
+	{"format", map[string]string{
+		"-l":                          "leave it out: each line of a FILE is a record; --format whole sends a file as one",
+		"-f":                          "use --format",
+		"--file":                      useFileArgument,
+		"--input":                     useFileArgument,
+		"--property":                  useReaderFlags,
+		"--reader-property":           useReaderFlags,
+		"--reader-config":             useReaderFlags,
+		"--line-reader":               "use --format",
+		"--timeout":                   "use --linger for the console producer's --timeout, or else --delivery-timeout",
+		"--allow-auto-topic-creation": "use --create-topic",
+		"--schema":                    "use --value-schema",
+		"--schema-id":                 "use --value-schema-id",
+		"--parse-key":                 "use -K SEP",
+	}},
+	{"key-schema-id", map[string]string{"--schema-key-id": "use --key-schema-id"}},
+	{"json", map[string]string{"-J": "use --json", "-o": "use --json", "--output": "use --json", "--output-format": "use --json"}},
+	{"set", map[string]string{
+		"-m":                           "use --connect-timeout",
+		"--timeout":                    "use --connect-timeout",
+		"--broker-list":                "use -b, or --bootstrap-server",
+		"--producer.config":            usePropertiesFile,
+		"--command-config":             usePropertiesFile,
+		"--config-file":                usePropertiesFile,
+		"--property":                   useProperty,
+		"--producer-property":          useProperty,
+		"--command-property":           useProperty,
+		"--request-required-acks":      "use --acks",
+		"--codec":                      "use -z CODEC, or --compression",
+		"--compression-codec":          "use -z CODEC",
+		"--request-timeout-ms":         "use --request-timeout",
+		"--message-send-max-retries":   "use --retries",
+		"--retry-backoff-ms":           "use --retry-backoff",
+		"--max-partition-memory-bytes": "use --batch-size",
+		"--max-memory-bytes":           "use --buffer-memory",
+		"--max-block-ms":               "use --max-block",
+		"--max-message-bytes":          "use --max-request-size",
+		"--metadata-expiry-ms":         "use -X metadata.max.age.ms=N",
+		"--socket-buffer-size":         "use -X send.buffer.bytes=N",
+		"--schema-registry":            "use --registry",
+		"--schema-registry-endpoint":   "use --registry",
+		"--registry-url":               "use --registry",
+		"--ssl":                        "use --tls",
+		"--password":                   usePassword,
+		"--sasl-password":              usePassword,
+		"--sasl.password":              usePassword,
+		"--api-secret":                 usePassword,
+		"--registry-password":          useRegistryPassword,
+		"--schema-registry-password":   useRegistryPassword,
+	}},
+	{"help", map[string]string{
+		"-C": onlyProduces,
+		"-G": onlyProduces,
+		"-L": "'kfeed doctor [TOPIC]' shows the brokers and the topic",
+		"-d": "use -v",
+		"-V": "run 'kfeed --version'",
+	}},
 }
 
 // foreignCommands are what other tools call ours.
 var foreignCommands = map[string]string{
 	"send": "produce", "publish": "produce", "write": "produce",
 	"check": "doctor", "ping": "doctor", "benchmark": "bench", "config": "validate",
+}
+
+// foreignChoices are other names for the values of our flags.
+var foreignChoices = map[string]string{"ndjson": "jsonl", "jsonlines": "jsonl", "json-lines": "jsonl"}
+
+func foreignHint(command *cobra.Command, typed string) (string, bool) {
+	if !command.HasParent() {
+		// Other producers take their flags with no command before them.
+		command, _, _ = command.Find([]string{"produce"})
+	}
+	for _, group := range foreignFlags {
+		if hint, ok := group.hints[typed]; ok && command.Flag(group.forCommandsWith) != nil {
+			return hint, true
+		}
+	}
+	return "", false
 }

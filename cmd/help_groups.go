@@ -52,7 +52,7 @@ type flagGroup struct {
 
 // groupFlags lists each visible flag once. Those of no group come first.
 func groupFlags(command *cobra.Command) []flagGroup {
-	flags := command.Flags()
+	flags := allFlags(command)
 	settings := pflag.NewFlagSet("settings", pflag.ContinueOnError)
 	config.AddFlags(settings)
 	// A command that reads no records has few flags of its own, and they stay together.
@@ -80,6 +80,12 @@ func groupFlags(command *cobra.Command) []flagGroup {
 	groups = append(groups, collect("General", generalFlags, always))
 	groups = slices.Insert(groups, 0, collect(ownFlagsTitle, flagNames(flags), always))
 	return slices.DeleteFunc(groups, func(group flagGroup) bool { return len(group.flags) == 0 })
+}
+
+// allFlags includes the inherited ones, which Cobra otherwise adds only as it parses.
+func allFlags(command *cobra.Command) *pflag.FlagSet {
+	command.InitDefaultHelpFlag()
+	return command.Flags()
 }
 
 func flagNames(flags *pflag.FlagSet) (names []string) {

@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"errors"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -70,23 +69,49 @@ func unknownFlag(command *cobra.Command, err *pflag.NotExistError) *problem.Erro
 		typed = "-" + name
 	}
 	p := problem.New(problem.Usage, "unknown flag %s", typed)
-	if hint, ok := foreignFlags[typed]; ok {
+	if hint, ok := foreignHint(command, typed); ok {
 		return p.WithHint("%s", hint)
 	}
 	if owners := commandsWithFlag(command.Root(), typed); len(owners) > 0 {
 		return p.WithHint("it is a flag of %s, not of '%s'", strings.Join(owners, ", "), command.CommandPath())
 	}
-	// In -linger, the first letter that is no flag hides the name that was meant.
+	// In -acsk, the first letter that is no flag hides the name that was meant.
 	if letters := leadingName.FindString(err.GetSpecifiedShortnames()); len(letters) > 1 {
 		name = letters
 	}
-	if near, ok := suggest.Nearest(name, flagNames(command.Flags())); ok {
-		return p.WithHint("did you mean --%s?", near)
-	}
-	if near, ok := suggest.Nearest(name, slices.Sorted(maps.Keys(propertyChoices()))); ok && command.Flags().Lookup("set") != nil {
-		return p.WithHint("did you mean -X %s=VALUE?", near)
+	if meant, ok := meantFlag(command.Flags(), name); ok {
+		return p.WithHint("did you mean %s?", meant)
 	}
 	return p.WithHint("see '%s --help'", command.CommandPath())
+}
+
+// meantFlag tries the surest guess first: a property's very name, then the
+// start of a flag's, then a slip.
+func meantFlag(flags *pflag.FlagSet, name string) (string, bool) {
+	takesSettings := flags.Lookup("set") != nil
+	if property, ok := findProperty(strings.ReplaceAll(name, "-", ".")); ok && takesSettings {
+		if slices.Contains(flagNames(flags), property.Flag) {
+			return "--" + property.Flag, true
+		}
+		return "-X " + property.Name + "=VALUE", true
+	}
+	if whole, ok := suggest.Unabbreviated(name, flagNames(flags)); ok {
+		return "--" + whole, true
+	}
+	if near, ok := suggest.Nearest(name, flagNames(flags)); ok {
+		return "--" + near, true
+	}
+	if near, ok := suggest.Nearest(name, propertyNames()); ok && takesSettings {
+		return "-X " + near + "=VALUE", true
+	}
+	return "", false
+}
+
+func meantChoice(typed string, choices []string) (string, bool) {
+	if ours := foreignChoices[strings.ToLower(typed)]; slices.Contains(choices, ours) {
+		return ours, true
+	}
+	return suggest.Nearest(typed, choices)
 }
 
 func commandsWithFlag(root *cobra.Command, typed string) (names []string) {
@@ -106,14 +131,10 @@ func invalidValue(command *cobra.Command, err *pflag.InvalidValueError) *problem
 	name, kind := "--"+flag.Name, flag.Value.Type()
 	takes := func(what string) *problem.Error { return problem.New(problem.Usage, "%s takes %s", name, what) }
 	if choice, ok := flag.Value.(chooser); ok {
-		if near, ok := suggest.Nearest(err.GetValue(), choice.choices()); ok {
+		if near, ok := meantChoice(err.GetValue(), choice.choices()); ok {
 			return problem.New(problem.Usage, "%s cannot be %q", name, leadingName.FindString(err.GetValue())).WithHint("did you mean %s?", near)
 		}
 		return problem.New(problem.Usage, "%s has no such choice", name).WithHint("%s", err.Unwrap())
-	}
-	// -partitions is read as -p with the value "artitions".
-	if word := flag.Shorthand + leadingName.FindString(err.GetValue()); flag.Shorthand != "" && command.Flags().Lookup(word) != nil {
-		return problem.New(problem.Usage, "unknown flag -%s", word).WithHint("did you mean --%s?", word)
 	}
 	switch {
 	case errors.Is(err, strconv.ErrRange):

@@ -34,7 +34,7 @@ func (a *app) newProduceCommand() *cobra.Command {
 		Short: "Send records from files or stdin, with a receipt for each",
 		Long: `Send each line of the files, or of stdin, as one record. Receipts go to stdout in
 input order. The exit code is 0 only if every record was acknowledged.`,
-		Example: `  kfeed produce demo testdata/orders.jsonl --sandbox
+		Example: `  echo hello | kfeed produce demo --sandbox
   tail -f app.log | kfeed produce logs -b broker:9092
   kfeed produce orders day-*.txt -K '\t' --profile high-throughput`,
 		RunE: func(_ *cobra.Command, args []string) error { return a.produce(&f, args) },

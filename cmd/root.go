@@ -3,6 +3,7 @@
 package cmd
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -22,12 +23,14 @@ type app struct {
 	verbose, quiet bool
 	// console is set once the flags are parsed.
 	console *console.Console
+	// helpErr is the outcome of --help, for which Cobra has no place.
+	helpErr error
 }
 
 // Main runs kfeed with the process's arguments and returns its exit code.
 func Main() int {
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
-	command, err := a.newRootCommand().ExecuteC()
+	command, err := a.execute(os.Args[1:])
 	if err == nil {
 		return exitOK
 	}
@@ -42,6 +45,16 @@ func Main() int {
 		}
 	}
 	return a.fail(err)
+}
+
+func (a *app) execute(args []string) (*cobra.Command, error) {
+	root := a.newRootCommand()
+	if err := checkDashes(root, args); err != nil {
+		return root, err
+	}
+	root.SetArgs(args)
+	command, err := root.ExecuteC()
+	return command, cmp.Or(err, a.helpErr)
 }
 
 func (a *app) newRootCommand() *cobra.Command {
@@ -66,16 +79,13 @@ func (a *app) newRootCommand() *cobra.Command {
 			if !wantsVersion {
 				return a.printHelp(root)
 			}
-			version := a.newVersionCommand()
-			version.SetArgs([]string{})
-			return version.Execute()
+			return a.printVersion()
 		},
 	}
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
-	// Cobra has no place for an error here, and a reader that left needs none.
-	root.SetHelpFunc(func(command *cobra.Command, _ []string) { _ = a.printHelp(command) })
+	root.SetHelpFunc(func(command *cobra.Command, _ []string) { a.helpErr = a.answerHelpFlag(command) })
 	root.SetHelpCommand(a.newHelpCommand())
 	root.Flags().BoolVar(&wantsVersion, "version", false, "print the version")
 

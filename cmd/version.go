@@ -15,10 +15,13 @@ func (a *app) newVersionCommand() *cobra.Command {
 		Short:             "Print the version",
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
-		Run: func(*cobra.Command, []string) {
-			fmt.Fprintln(a.stdout, "kfeed", version())
-		},
+		RunE:              func(*cobra.Command, []string) error { return a.printVersion() },
 	}
+}
+
+func (a *app) printVersion() error {
+	_, err := fmt.Fprintln(a.stdout, "kfeed", version())
+	return stdoutProblem(err)
 }
 
 // version is what the Go toolchain recorded of the source and of itself.

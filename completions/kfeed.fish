@@ -42,7 +42,7 @@ function __kfeed_perform_completion
 
     # For Fish, when completing a flag with an = (e.g., <program> -n=<TAB>)
     # completions must be prefixed with the flag
-    set -l flagPrefix (string match -r -- '-.*=' "$lastArg")
+    set -l flagPrefix (string match -r -- '^-[^=]*=' "$lastArg")
 
     __kfeed_debug "Comps: $comps"
     __kfeed_debug "DirectiveLine: $directiveLine"

@@ -41,6 +41,22 @@ func Nearest(typed string, candidates []string) (string, bool) {
 	return best, best != ""
 }
 
+// Unabbreviated returns the shortest candidate that starts with typed, and false
+// if there is none, or typed is too short to tell.
+func Unabbreviated(typed string, candidates []string) (string, bool) {
+	const fewestLetters = 3
+	start, best := fold(typed), ""
+	if len(start) < fewestLetters {
+		return "", false
+	}
+	for _, candidate := range candidates {
+		if strings.HasPrefix(string(fold(candidate)), string(start)) && (best == "" || len(candidate) < len(best)) {
+			best = candidate
+		}
+	}
+	return best, best != ""
+}
+
 func fold(name string) []rune {
 	return []rune(strings.Map(func(r rune) rune {
 		if r == '_' || r == '-' || r == ' ' {

@@ -26,3 +26,12 @@ func TestNearest(t *testing.T) {
 		}
 	}
 }
+
+func TestUnabbreviated(t *testing.T) {
+	names := []string{"key", "key-separator", "broker-map", "brokers"}
+	for typed, want := range map[string]string{"key-sep": "key-separator", "KEY_S": "key-separator", "broker": "brokers", "br": "", "separator": ""} {
+		if got, ok := Unabbreviated(typed, names); got != want || ok != (want != "") {
+			t.Errorf("Unabbreviated(%q) = %q, %t; want %q", typed, got, ok, want)
+		}
+	}
+}
