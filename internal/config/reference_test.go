@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"flag"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"text/template"
@@ -29,6 +30,19 @@ func TestReferencePage(t *testing.T) {
 	}
 	if !bytes.Equal(got, want.Bytes()) {
 		t.Error("docs/settings.md is stale; run: go test ./internal/config -run TestReferencePage -update")
+	}
+}
+
+func TestReferencePageKeepsPlaceholdersAndHasNoEmptyCode(t *testing.T) {
+	page, err := os.ReadFile(referencePage)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if empty := regexp.MustCompile(".* ``[ ,].*").Find(page); empty != nil {
+		t.Errorf("empty code in: %s", empty)
+	}
+	if want := "| Log in as `NAME` |"; !bytes.Contains(page, []byte(want)) {
+		t.Errorf("the page lacks %s", want)
 	}
 }
 
@@ -60,7 +74,8 @@ func newReference() reference {
 	}
 	for _, each := range refusals {
 		names := strings.ReplaceAll(code(each.names...), ".`", ".*`")
-		r.Refusals = append(r.Refusals, referenceRefusal{names, code(each.harmless...)})
+		harmless := strings.ReplaceAll(code(each.harmless...), code(""), "empty")
+		r.Refusals = append(r.Refusals, referenceRefusal{names, harmless})
 	}
 	return r
 }
@@ -77,16 +92,12 @@ func newReferenceRow(s *setting) referenceRow {
 		row.Default = code(s.byDefault)
 	}
 
-	// The flag's argument moves from the help, where it reads as a word, to the flag.
-	help, argument := s.help, ""
-	if parts := strings.Split(help, "`"); len(parts) == 3 {
+	// The help keeps the flag's argument as code, since it may stand for a value: "log in as `NAME`".
+	row.Help = strings.ToUpper(s.help[:1]) + s.help[1:]
+	argument := ""
+	if parts := strings.Split(s.help, "`"); len(parts) == 3 {
 		argument = " " + parts[1]
-		if parts[1] != "N" {
-			parts[1] = strings.ToLower(parts[1])
-		}
-		help = strings.Join(parts, "")
 	}
-	row.Help = strings.ToUpper(help[:1]) + help[1:]
 
 	var flags []string
 	if s.short != "" {
