@@ -144,15 +144,20 @@ func (c *Console) Above(write func()) {
 }
 
 func (c *Console) problem(label string, tint color.Attribute, p *problem.Error) {
-	text := c.Palette.Paint(label+":", tint, color.Bold) + " " + Escape(p.Message) + "\n"
+	text := c.labelled(label+":", p.Message, tint, color.Bold) + "\n"
 	if p.Hint != "" {
 		text += c.hint(p.Hint) + "\n"
 	}
 	c.write(text)
 }
 
-func (c *Console) hint(text string) string {
-	return c.Palette.Paint("hint:", color.FgCyan) + " " + Escape(text)
+func (c *Console) hint(text string) string { return c.labelled("hint:", text, color.FgCyan) }
+
+func (c *Console) labelled(label, text string, style ...color.Attribute) string {
+	if text = Escape(text); IsTerminal(c.out) {
+		text = fold(text, (len(label)+1)%c.Width(), c.Width())
+	}
+	return c.Palette.Paint(label, style...) + " " + text
 }
 
 func (c *Console) write(text string) {

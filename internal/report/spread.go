@@ -62,6 +62,9 @@ func printSpread(out *console.Console, t *Totals, keys []HotKey) {
 	if hidden > 0 {
 		out.Notef("  and %s, none with more; --summary lists them all", counted(int64(hidden), "other partition"))
 	}
+	if len(keys) > 0 {
+		noteIdle(out, t.Partitions, keys[0])
+	}
 
 	bars = nil
 	for _, key := range keys {
@@ -75,6 +78,24 @@ func printSpread(out *console.Console, t *Totals, keys []HotKey) {
 	out.Print("")
 	if len(keys) > 0 {
 		warnIfDominant(out, t.Partitions, keys[0])
+	}
+}
+
+// noteIdle counts the partitions of key's topic that have no bar, which shows
+// skew as much as a long bar does.
+func noteIdle(out *console.Console, totals []PartitionTotal, key HotKey) {
+	idle := int64(key.Partitions)
+	for _, p := range totals {
+		switch {
+		case p.Topic != key.Topic:
+		case p.Partition == record.AnyPartition:
+			return
+		default:
+			idle--
+		}
+	}
+	if idle > 0 {
+		out.Notef("  and %s of %s with no record", counted(idle, "partition"), key.Topic)
 	}
 }
 
