@@ -136,14 +136,8 @@ func (c *Config) propertyLayer(flags *pflag.FlagSet) layer {
 func (c *Config) variableLayer(environ []string) layer {
 	var known []string
 	owners := map[string]Name{}
-	for _, s := range c.settings() {
-		for _, flag := range s.flagNames() {
-			known = append(known, variableFor(flag))
-			owners[variableFor(flag)] = s.name
-		}
-		if s.variable != "" {
-			known, owners[s.variable] = append(known, s.variable), s.name
-		}
+	for _, variable := range c.variables() {
+		known, owners[variable.Name] = append(known, variable.Name), variable.Setting
 	}
 	l := layer{source: FromVariable}
 	for _, pair := range environ {

@@ -11,8 +11,21 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
+
+	"kfeed/cmd"
 )
+
+var otherVariables = []cmd.ManualEntry{
+	{Term: "NO_COLOR", Text: "turns colour off, unless --color says always"},
+	{Term: "XDG_CONFIG_HOME", Text: "the folder that holds kfeed/config.yaml"},
+}
+
+var installedFiles = []cmd.ManualEntry{
+	{Term: "~/.config/kfeed/config.yaml", Text: "your clusters and profiles; on macOS, under ~/Library/Application Support"},
+	{Term: "/usr/share/doc/kfeed/README.md", Text: "the first steps, and a table of the manual's pages"},
+	{Term: "/usr/share/doc/kfeed/docs/", Text: "the manual; in an archive, it is in docs, beside the binary"},
+	{Term: "/usr/share/kfeed/testdata/", Text: "the README's sample files; in an archive, they are in testdata"},
+}
 
 // manPages makes a compressed page for the command and each one below it.
 func manPages(command *cobra.Command, version string, date time.Time) ([]file, error) {
@@ -55,8 +68,16 @@ func manPage(command *cobra.Command, version string, date time.Time) []byte {
 			p.item(pageName(child)+"(1)", child.Short)
 		}
 	}
-	p.options("OPTIONS", command.LocalFlags())
-	p.options("GLOBAL OPTIONS", command.InheritedFlags())
+	p.options(cmd.ManualFlags(command))
+	if takesSettings := command.Flags().Lookup("set") != nil; takesSettings || !command.HasParent() {
+		p.add(".SH EXIT STATUS", "All of kfeed's commands share these codes.")
+		p.items(cmd.ManualExitCodes())
+		p.add(".SH ENVIRONMENT", "A variable gives way to a flag and to -X, and outranks files and profiles. An empty one counts as unset.")
+		p.items(cmd.ManualVariables())
+		p.items(otherVariables)
+	}
+	p.WriteString(".SH FILES\n")
+	p.items(installedFiles)
 	p.add(".SH VERSION", version)
 	if command.HasParent() {
 		p.add(".SH SEE ALSO", pageName(command.Parent())+"(1)")
@@ -87,19 +108,16 @@ func (p *page) item(term, meaning string) {
 	p.add(".TP\n.B", term+"\n"+meaning)
 }
 
-func (p *page) options(title string, flags *pflag.FlagSet) {
-	if !flags.HasAvailableFlags() {
-		return
+func (p *page) items(entries []cmd.ManualEntry) {
+	for _, entry := range entries {
+		p.item(entry.Term, entry.Text)
 	}
-	p.WriteString(".SH " + title + "\n")
-	flags.VisitAll(func(flag *pflag.Flag) {
-		if flag.Hidden {
-			return
-		}
-		// pflag lays out a lone flag as its spellings, three spaces, and its use and default.
-		lone := pflag.NewFlagSet("", pflag.ContinueOnError)
-		lone.AddFlag(flag)
-		term, meaning, _ := strings.Cut(strings.TrimSpace(lone.FlagUsages()), "   ")
-		p.item(term, meaning)
-	})
+}
+
+func (p *page) options(groups []cmd.ManualGroup) {
+	p.WriteString(".SH OPTIONS\n")
+	for _, group := range groups {
+		p.add(".SS", group.Title)
+		p.items(group.Entries)
+	}
 }

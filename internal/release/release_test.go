@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+
+	"kfeed/cmd"
 )
 
 var commitDate = time.Date(2026, 3, 4, 5, 6, 8, 0, time.UTC)
@@ -83,7 +85,7 @@ func TestManPageKeepsHelpAsTyped(t *testing.T) {
 		".TH KFEED 1 2026-03-04",
 		"\n\\&.gz files are read\n",
 		`kfeed *.txt \-K \(aq\et\(aq`,
-		".TP\n.B\n\\-f, \\-\\-format NAME\nthe input\\(aqs NAME (default \"lines\")\n",
+		".TP\n.B\n\\-f, \\-\\-format NAME\nthe input\\(aqs NAME (default: lines)\n",
 	} {
 		if !strings.Contains(page, want) {
 			t.Errorf("no %q in:\n%s", want, page)
@@ -91,5 +93,40 @@ func TestManPageKeepsHelpAsTyped(t *testing.T) {
 	}
 	if strings.Contains(page, "secret") {
 		t.Error("a hidden flag is listed")
+	}
+}
+
+func TestManPagesHaveTheReferenceSections(t *testing.T) {
+	root := cmd.Tree()
+	produce, _, err := root.Find([]string{"produce"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	shared := []string{
+		".SH EXIT STATUS\n", "\n7\na record\\(aqs outcome is unknown",
+		".SH ENVIRONMENT\n", "\nKFEED_BROKERS\nthe same as \\-\\-brokers\n", "\nKFEED_PASSWORD\nthe property sasl.password\n",
+		".SH FILES\n", "\n/usr/share/doc/kfeed/docs/\n",
+	}
+	for command, own := range map[*cobra.Command][]string{
+		root:    {"(default: auto)"},
+		produce: {".SS\nDestination\n.TP\n.B\n\\-t, \\-\\-topic TOPIC\n", ".SS\nSecurity\n", "\\-\\-quiet\n", "(default: 5ms)"},
+	} {
+		page := string(manPage(command, "1.2.0", commitDate))
+		for _, want := range slices.Concat(shared, own) {
+			if !strings.Contains(page, want) {
+				t.Errorf("the page of %s lacks %q", command.Name(), want)
+			}
+		}
+		if strings.Contains(page, "(default ") {
+			t.Errorf("the page of %s writes a default without the colon", command.Name())
+		}
+	}
+}
+
+func TestManPagesNameFilesThatPackagesInstall(t *testing.T) {
+	for _, entry := range installedFiles {
+		if strings.HasPrefix(entry.Term, "/") && !strings.Contains(nfpmConfig, "dst: "+entry.Term+",") {
+			t.Errorf("no package installs %s", entry.Term)
+		}
 	}
 }
