@@ -30,9 +30,13 @@ start-up file. Bash needs its bash-completion package, and zsh needs compinit.`,
 	}
 }
 
-// Cobra's zsh and fish scripts take all up to a word's last equals sign for the
-// flag, which doubles the name in --set=name=value. The flag ends at the first.
-var flagPrefixMender = strings.NewReplacer(`'-.*='`, `'^-[^=]*='`)
+// scriptMender makes --set=name=value work in Cobra's zsh and fish scripts.
+var scriptMender = strings.NewReplacer(
+	// A flag ends at the word's first equals sign, not at its last.
+	`'-.*='`, `'^-[^=]*='`,
+	// Fish would take the offer --set=name= for an option of its own.
+	`string split --max 1 \t `, `string split --max 1 -- \t `,
+)
 
 func (a *app) printCompletionScript(root *cobra.Command, shell string) error {
 	const withDescriptions = true
@@ -53,7 +57,7 @@ func (a *app) printCompletionScript(root *cobra.Command, shell string) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.WriteString(a.stdout, flagPrefixMender.Replace(script.String()))
+	_, err = io.WriteString(a.stdout, scriptMender.Replace(script.String()))
 	return stdoutProblem(err)
 }
 

@@ -71,3 +71,13 @@ func TestScriptsEndAFlagAtItsFirstEqualsSign(t *testing.T) {
 		}
 	}
 }
+
+func TestFishDoesNotTakeAnOfferForAnOption(t *testing.T) {
+	script, err := os.ReadFile(filepath.Join("..", "completions", "kfeed.fish"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if want := `string split --max 1 -- \t $__kfeed_comp_results[1]`; !bytes.Contains(script, []byte(want)) {
+		t.Errorf("kfeed.fish lacks: %s", want)
+	}
+}

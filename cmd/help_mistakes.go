@@ -28,7 +28,7 @@ func usageProblem(command *cobra.Command, err error) *problem.Error {
 		return unknownFlag(command, unknown)
 	}
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
-		return invalidValue(command, invalid)
+		return invalidValue(invalid)
 	}
 	if bare, ok := errors.AsType[*pflag.ValueRequiredError](err); ok {
 		entry := flagEntry(bare.GetFlag())
@@ -126,7 +126,7 @@ func commandsWithFlag(root *cobra.Command, typed string) (names []string) {
 }
 
 // invalidValue quotes a value only if it is a slip for a choice, and so no secret.
-func invalidValue(command *cobra.Command, err *pflag.InvalidValueError) *problem.Error {
+func invalidValue(err *pflag.InvalidValueError) *problem.Error {
 	flag := err.GetFlag()
 	name, kind := "--"+flag.Name, flag.Value.Type()
 	takes := func(what string) *problem.Error { return problem.New(problem.Usage, "%s takes %s", name, what) }
