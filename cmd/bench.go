@@ -3,6 +3,7 @@ package cmd
 import (
 	"errors"
 	"os"
+	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -35,39 +36,18 @@ func (a *app) bench(f *benchFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	job := &series.Job
-	if err := a.askPassword(job.Config); err != nil {
+	if err := a.askPassword(series.Job.Config); err != nil {
 		return err
 	}
-	job.Signals, series.Stop = stopSignals(), stopSignals()
-
-	if len(job.Paths) == 0 {
-		if isPipe(a.stdin) {
-			a.console.Warnf("stdin is not read; to measure your own records, give a file")
-		}
-		a.console.SetStatus("generating records")
-		path, err := f.generate()
-		defer os.Remove(path)
-		if a.console.SetStatus(""); err != nil {
-			return err
-		}
-		job.Paths, series.Source = []string{path}, "generated JSON"
+	outcome, err := a.runSeries(f, series)
+	if err != nil {
+		return err
 	}
-	if f.target.sandbox {
-		stop, err := a.aimAtSandbox(job)
-		if err != nil {
-			return err
-		}
-		defer stop()
-		a.console.Notef("sandbox: a throwaway cluster in this process; its figures say little of Kafka")
-	}
-
-	outcome := series.Run()
 	code := codeForRun(pipeline.Result{Kinds: outcome.Kinds, Signal: outcome.Signal})
 	if f.json {
-		err = a.printJSON(newBenchJSON(job.Topic, outcome, code))
+		err = a.printJSON(newBenchJSON(series.Job.Topic, outcome, code))
 	} else if len(outcome.Trials) > 0 && outcome.Trials[0].Status != trial.NotRun {
-		err = a.printSheet(a.benchSheet(outcome))
+		err = a.printSheet(a.benchSheet(outcome, series.Generated))
 	}
 	switch {
 	case errors.Is(err, syscall.EPIPE) && code == exitOK:
@@ -79,20 +59,67 @@ func (a *app) bench(f *benchFlags, args []string) error {
 	return exitCode(code)
 }
 
+func (a *app) runSeries(f *benchFlags, series trial.Series) (trial.Outcome, error) {
+	job := &series.Job
+	job.Signals, series.Stop = benchSignals(), benchSignals()
+	if series.Generated {
+		if fileType(a.stdin) == os.ModeNamedPipe {
+			a.console.Warnf("stdin is not read; to measure your own records, give a file")
+		}
+		a.console.SetStatus("generating records")
+		path, stoppedBy, err := f.generate(series.Stop)
+		defer os.Remove(path)
+		if a.console.SetStatus(""); err != nil || stoppedBy != 0 {
+			return trial.Outcome{Signal: stoppedBy}, err
+		}
+		job.Paths = []string{path}
+	}
+	if f.target.sandbox {
+		stop, err := a.aimAtSandbox(job)
+		if err != nil {
+			return trial.Outcome{}, err
+		}
+		defer stop()
+		a.console.Notef("sandbox: a throwaway cluster in this process; its figures say little of Kafka")
+	}
+	return series.Run(), nil
+}
+
+// benchSignals is stopSignals with SIGHUP, which would leave the generated records behind.
+func benchSignals() <-chan os.Signal {
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	signal.Ignore(syscall.SIGPIPE)
+	return signals
+}
+
 func (a *app) newSeries(f *benchFlags, args []string) (trial.Series, error) {
 	if len(args) == 0 && !f.set.Changed("topic") {
 		return trial.Series{}, problem.New(problem.Usage, "no topic was given").WithHint("run it as 'kfeed bench TOPIC [FILE]'")
 	}
+	if err := f.checkSettings(); err != nil {
+		return trial.Series{}, err
+	}
 	job, err := a.newJob(&f.produceFlags, args)
-	series := trial.Series{Job: job, Partitioner: f.route.partitioner}
+	series := trial.Series{Job: job, Partitioner: f.route.partitioner, Generated: len(job.Paths) == 0}
 	if err := errors.Join(f.check(&job), err); err != nil {
 		return series, err
 	}
-	if len(job.Paths) > 0 {
-		series.Source = job.Paths[0]
-	}
-	series.Plan, err = trial.Plan(job.Config, func(variables ...string) (*config.Config, error) {
+	plan, duplicates, err := trial.Plan(job.Config, func(variables ...string) (*config.Config, error) {
 		return readSettings(f.set, f.target.sandbox, variables...)
 	})
-	return series, err
+	if err == nil && series.Generated {
+		err = f.checkRecordSize(&job, plan[0])
+	}
+	if err != nil {
+		return series, err
+	}
+	for _, profile := range duplicates {
+		a.console.Notef("%s is left out: your settings make it the same as %s", profile, plan[0].Profile)
+	}
+	series.Plan = plan
+	return series, nil
 }

@@ -12,7 +12,6 @@ import (
 
 	"kfeed/internal/config"
 	"kfeed/internal/pipeline"
-	"kfeed/internal/problem"
 	"kfeed/internal/trial"
 )
 
@@ -61,6 +60,7 @@ func (f *benchFlags) addFlags(command *cobra.Command) {
 		}
 	})
 	offered.Lookup("partitions").Usage = "give a created topic `N` partitions"
+	offered.Lookup("keep").Usage = "a further `PART` of envelopes to keep: partition"
 
 	f.policy.addFlags(f.set)
 	f.commits.addFlags(f.set)
@@ -77,6 +77,8 @@ func (f *benchFlags) check(job *pipeline.Job) error {
 	var refusals refusals
 	given := f.set.Changed
 	if len(job.Paths) == 0 {
+		refusals.add(fileType(job.Stdin).IsRegular(), "stdin is a file, and bench does not read stdin",
+			"give it as FILE: 'kfeed bench TOPIC FILE'; for generated records, redirect stdin from "+os.DevNull)
 		for _, name := range f.fileFlags {
 			refusals.add(given(name), "--"+name+" cannot act on generated records", "give a FILE")
 		}
@@ -91,10 +93,8 @@ func (f *benchFlags) check(job *pipeline.Job) error {
 		}
 	}
 	refusals.add(len(job.Paths) > 1, "bench takes one file", "give one that is typical")
-	for _, path := range append([]string{f.set.Lookup("properties").Value.String(), f.set.Lookup("config").Value.String()}, job.Paths...) {
-		info, err := os.Stat(path)
-		refusals.add(path == "-" || err == nil && info.Mode()&(os.ModeNamedPipe|os.ModeCharDevice|os.ModeSocket) != 0,
-			"'"+path+"' can be read only once, and each trial reads it again", "save it to a file first")
+	for _, path := range job.Paths {
+		refuseReadOnce(&refusals, path)
 	}
 	refusals.add(job.TopicsVary, "--keep topic cannot act: bench writes to one topic", "leave it out")
 	refusals.add(job.Transactions != nil, "bench runs no transactions, and "+job.Config.Describe(config.TransactionalID), "leave it out")
@@ -103,26 +103,34 @@ func (f *benchFlags) check(job *pipeline.Job) error {
 	return refusals.err()
 }
 
-// generate writes the records to a temporary file, so that no trial pays for
-// making them. The caller removes it.
-func (f *benchFlags) generate() (path string, _ error) {
-	file, err := os.CreateTemp("", "kfeed-bench-*.txt")
-	if err == nil {
-		path, err = file.Name(), errors.Join(trial.Generate(file, f.records, int(f.recordSize)), file.Close())
+// checkSettings comes before the job is made, whose warnings would advise on
+// settings that bench then refuses.
+func (f *benchFlags) checkSettings() error {
+	var refusals refusals
+	for _, name := range []string{"properties", "config"} {
+		refuseReadOnce(&refusals, f.set.Lookup(name).Value.String())
 	}
-	if err != nil {
-		return path, problem.New(problem.Output, "cannot save the generated records: %w", err).WithHint("set TMPDIR to a folder with room for them")
+	if len(refusals) > 0 {
+		return refusals.err()
 	}
-	return path, nil
+	cfg, _ := readSettings(f.set, f.target.sandbox) // newJob reports the errors
+	return trial.CheckSafety(cfg)
 }
 
-func isPipe(in io.Reader) bool {
-	file, ok := in.(*os.File)
-	if !ok {
-		return false
+func refuseReadOnce(refusals *refusals, path string) {
+	info, err := os.Stat(path)
+	refusals.add(path == "-" || err == nil && info.Mode()&(os.ModeNamedPipe|os.ModeCharDevice|os.ModeSocket) != 0,
+		"'"+path+"' can be read only once, and each trial reads it again", "save it to a file first")
+}
+
+// fileType is irregular for what is no open file.
+func fileType(in io.Reader) os.FileMode {
+	if file, ok := in.(*os.File); ok {
+		if info, err := file.Stat(); err == nil {
+			return info.Mode().Type()
+		}
 	}
-	info, err := file.Stat()
-	return err == nil && info.Mode()&os.ModeNamedPipe != 0
+	return os.ModeIrregular
 }
 
 // A byteCount is the value of --record-size.

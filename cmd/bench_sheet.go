@@ -8,6 +8,7 @@ import (
 
 	"github.com/fatih/color"
 
+	"kfeed/internal/config"
 	"kfeed/internal/console"
 	"kfeed/internal/report"
 	"kfeed/internal/trial"
@@ -21,7 +22,7 @@ const (
 	shortTrial = 200 * time.Millisecond
 )
 
-func (a *app) benchSheet(outcome trial.Outcome) *sheet {
+func (a *app) benchSheet(outcome trial.Outcome, generated bool) *sheet {
 	s := a.newSheet()
 	best, fastest := trial.Choose(outcome.Trials)
 	var top float64
@@ -37,11 +38,7 @@ func (a *app) benchSheet(outcome trial.Outcome) *sheet {
 	for _, t := range outcome.Trials {
 		if t.Config.Profile != profile {
 			profile = t.Config.Profile
-			title := s.palette.Paint(console.Escape(profile), color.Bold)
-			if !t.Safe() {
-				title += s.palette.Paint(" (not safe: may lose or repeat records)", color.FgYellow)
-			}
-			s.line(title)
+			s.profileHeading(t)
 		}
 		if t.Status == trial.OK {
 			s.measured(t, t == best, t.RecordRate()/top, barWidth)
@@ -49,8 +46,20 @@ func (a *app) benchSheet(outcome trial.Outcome) *sheet {
 			s.unmeasured(t, outcome.Records)
 		}
 	}
-	s.advise(best, fastest)
+	s.advise(best, fastest, generated)
 	return s
+}
+
+func (s *sheet) profileHeading(t *trial.Trial) {
+	title := s.palette.Paint(console.Escape(t.Config.Profile), color.Bold)
+	switch {
+	case t.Safe():
+	case trial.OverridesProfile(t.Config, config.Idempotence): // the profile itself may be safe
+		title += s.palette.Paint(" with idempotence turned off (may lose or repeat records)", color.FgYellow)
+	default:
+		title += s.palette.Paint(" (not safe: may lose or repeat records)", color.FgYellow)
+	}
+	s.line(title)
 }
 
 func (s *sheet) measured(t *trial.Trial, isBest bool, share float64, barWidth int) {
@@ -72,7 +81,7 @@ func (s *sheet) measured(t *trial.Trial, isBest bool, share float64, barWidth in
 }
 
 func (s *sheet) unmeasured(t *trial.Trial, records int64) {
-	text, tint := fmt.Sprintf("%s: %s of %s records delivered", t.Status, report.Grouped(t.Delivered()), report.Grouped(records)), color.Faint
+	text, tint := fmt.Sprintf("%s: %s of %s delivered", t.Status, report.Grouped(t.Delivered()), trial.CountRecords(records)), color.Faint
 	switch t.Status {
 	case trial.NotRun:
 		text = "not run"
@@ -82,7 +91,7 @@ func (s *sheet) unmeasured(t *trial.Trial, records int64) {
 	s.line(fmt.Sprintf("  %-8s %s", t.Config.Compression, s.palette.Paint(text, tint)))
 }
 
-func (s *sheet) advise(best, fastest *trial.Trial) {
+func (s *sheet) advise(best, fastest *trial.Trial, generated bool) {
 	s.line("")
 	if best == nil {
 		s.line("No safe choice: no trial with idempotence and acks=all succeeded.")
@@ -98,7 +107,11 @@ func (s *sheet) advise(best, fastest *trial.Trial) {
 		why = fmt.Sprintf("Within %.0f%% of the fastest safe trial, about as small, and simpler.", trial.SpeedNoise*100)
 	}
 	if fastest.Elapsed < shortTrial {
-		why += fmt.Sprintf(" Trials under %v are mostly noise: send more records to be sure.", shortTrial)
+		remedy := "send more records"
+		if generated {
+			remedy = "raise --records"
+		}
+		why += fmt.Sprintf(" Trials under %v are mostly noise: %s to be sure.", shortTrial, remedy)
 	}
 	for _, line := range wrapWords(why, s.width-len(sheetIndent)) {
 		s.line(sheetIndent + line)

@@ -4,6 +4,9 @@ package cmd
 
 import (
 	"encoding/json"
+	"os"
+	"os/signal"
+	"path/filepath"
 	"slices"
 	"syscall"
 	"testing"
@@ -14,6 +17,98 @@ import (
 
 	"kfeed/internal/trial"
 )
+
+// newBenchProcess keeps its temporary files in its own folder.
+func newBenchProcess(t *testing.T, b *broker, args ...string) *process {
+	t.Helper()
+	p := newProcess(t, b.addr)
+	p.cmd.Args = append([]string{"kfeed", "bench", testTopic, "-b", b.addr}, args...)
+	p.cmd.Env = append(p.cmd.Env, "TMPDIR="+p.cmd.Dir)
+	return p
+}
+
+func (p *process) generatedFiles() []string {
+	p.t.Helper()
+	paths, err := filepath.Glob(p.path("kfeed-bench-*"))
+	must(p.t, err)
+	return paths
+}
+
+// catchHangups keeps children from inheriting an ignored SIGHUP, as under nohup.
+func catchHangups(t *testing.T) {
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	t.Cleanup(func() { signal.Stop(hangups) })
+}
+
+func TestBenchStopsGeneratingAtASignal(t *testing.T) {
+	catchHangups(t)
+	const allBytes = 10_000_000 * 201
+	signals := map[string]syscall.Signal{"INT": syscall.SIGINT, "TERM": syscall.SIGTERM, "HUP": syscall.SIGHUP}
+	runTogether(t, signals, func(t *testing.T, sent syscall.Signal) {
+		p := newBenchProcess(t, startBroker(t), "--records", "10000000", "--record-size", "200", "--json").start()
+		await(t, "the generated file", func() bool { return len(p.generatedFiles()) > 0 })
+		file, err := os.Open(p.generatedFiles()[0])
+		must(t, err)
+		defer file.Close()
+		p.signal(sent)
+		p.expectExit(exitSignalBase + int(sent))
+
+		info, err := file.Stat()
+		must(t, err)
+		if left := p.generatedFiles(); info.Size() >= allBytes || len(left) > 0 {
+			t.Errorf("%d bytes were generated, and %v is left", info.Size(), left)
+		}
+		var result benchJSON
+		must(t, json.Unmarshal([]byte(p.receipts.String()), &result))
+		if result.ExitCode != exitSignalBase+int(sent) || len(result.Trials) > 0 {
+			t.Errorf("the result is %+v", result)
+		}
+	})
+}
+
+func TestBenchCleansUpAtAHangupInARun(t *testing.T) {
+	catchHangups(t)
+	b := startBroker(t)
+	silent := b.goSilent(1)
+	p := newBenchProcess(t, b, "--records", "1", "--close-timeout", "100ms").start()
+	awaitClosed(t, "the warm-up", silent)
+	p.signal(syscall.SIGHUP)
+	p.expectExit(7)
+	p.expectMessage(`^error: generated record 1: `)
+	if left := p.generatedFiles(); len(left) > 0 || p.says("kfeed-bench-") > 0 {
+		t.Errorf("the temporary file is named, or left: %v", left)
+	}
+}
+
+func TestBenchDoesNotPassOverStdinInSilence(t *testing.T) {
+	t.Parallel()
+	type stdin struct {
+		path                     string // empty for a pipe
+		code, refusals, warnings int
+	}
+	runTogether(t, map[string]stdin{
+		"a file":  {path: "../testdata/orders.jsonl", code: 2, refusals: 1},
+		"nothing": {path: os.DevNull},
+		"a pipe":  {warnings: 1},
+	}, func(t *testing.T, c stdin) {
+		b := startBroker(t)
+		p := newBenchProcess(t, b, "--records", "1", "--profile", "safe", "-z", "none")
+		if c.path != "" {
+			file, err := os.Open(c.path)
+			must(t, err)
+			defer file.Close()
+			p.cmd.Stdin = file
+		}
+		p.start().expectExit(c.code)
+		if p.says("hint: give it as FILE") != c.refusals || p.says("^warning: stdin is not read") != c.warnings {
+			t.Errorf("want %d refusals and %d warnings", c.refusals, c.warnings)
+		}
+		if wrote := b.stored() > 0; wrote != (c.code == exitOK) {
+			t.Errorf("the topic has %d records", b.stored())
+		}
+	})
+}
 
 // TestBenchReportsATroubledTrial sends one record a run, so the third request is
 // that of the second trial.
@@ -35,8 +130,7 @@ func TestBenchReportsATroubledTrial(t *testing.T) {
 		}, false, 7, []trial.Status{ok, trial.Failed, notRun, notRun, notRun}},
 	}, func(t *testing.T, c trouble) {
 		b := startBroker(t)
-		p := newProcess(t, b.addr)
-		p.cmd.Args = []string{"kfeed", "bench", testTopic, "-b", b.addr, "--profile", "safe", "--records", "1", "--close-timeout", "100ms", "--json"}
+		p := newBenchProcess(t, b, "--profile", "safe", "--records", "1", "--close-timeout", "100ms", "--json")
 		started, seen := make(chan struct{}), 0
 		b.ControlKey(kmsg.Produce.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
 			<-started

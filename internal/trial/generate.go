@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"os"
 	"strings"
+	"syscall"
 )
 
 var (
@@ -18,11 +20,15 @@ var (
 // Generate writes lines of exactly size bytes each, the same on every call. They
 // are JSON events that mix repeated names, common words and random IDs, so that
 // they compress about as real ones do. A size too small for an event cuts it short.
-func Generate(out io.Writer, records int64, size int) error {
+// It gives up at a signal from stop, and returns that.
+func Generate(out io.Writer, records int64, size int, stop <-chan os.Signal) (syscall.Signal, error) {
 	const end = `"}`
 	random, buffered := rand.New(rand.NewPCG(1, 2)), bufio.NewWriter(out)
 	var line []byte
 	for id := range records {
+		if signal := pendingSignal(stop); signal != 0 {
+			return signal, nil
+		}
 		line = fmt.Appendf(line[:0], `{"id":%d,"user":"u%05d","event":"%s","trace":"%016x","amount":%d.%02d,"note":"`,
 			id, random.IntN(50_000), events[random.IntN(len(events))], random.Uint64(), random.IntN(500), random.IntN(100))
 		whole := len(line)+len(end) <= size
@@ -38,8 +44,8 @@ func Generate(out io.Writer, records int64, size int) error {
 		}
 		line = append(line, '\n')
 		if _, err := buffered.Write(line); err != nil {
-			return err
+			return 0, err
 		}
 	}
-	return buffered.Flush()
+	return 0, buffered.Flush()
 }

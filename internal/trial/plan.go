@@ -3,9 +3,12 @@
 package trial
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 
 	"kfeed/internal/config"
+	"kfeed/internal/problem"
 )
 
 // codecs go from the simplest and cheapest to the dearest.
@@ -15,10 +18,44 @@ var codecs = []config.Codec{config.Uncompressed, config.Snappy, config.LZ4, conf
 // environment.
 type Loader func(variables ...string) (*config.Config, error)
 
+// CheckSafety refuses settings that would make the safe profiles unsafe, unless
+// the user has chosen the profile.
+func CheckSafety(base *config.Config) error {
+	if givenForRun(base, config.Profile) {
+		return nil
+	}
+	var refusals []error
+	for _, need := range []struct {
+		name config.Name
+		met  bool
+		fix  string
+	}{
+		{config.Acks, base.Acks == config.AcksAll, "--acks all"},
+		{config.Retries, base.Retries > 0, "--retries 1 or more"},
+		{config.Idempotence, base.Idempotence, "--idempotence"},
+	} {
+		if !need.met && OverridesProfile(base, need.name) {
+			refusals = append(refusals, problem.New(problem.Usage, "%s, but without --profile, bench compares safe settings", base.Describe(need.name)).
+				WithHint("give %s; or, to measure unsafe settings, --profile high-throughput --idempotence=false", need.fix))
+		}
+	}
+	return errors.Join(refusals...)
+}
+
+// OverridesProfile reports whether a setting holds whatever the profile says.
+func OverridesProfile(cfg *config.Config, name config.Name) bool {
+	return cfg.Origin(name).Source > config.FromUserProfile
+}
+
+func givenForRun(cfg *config.Config, name config.Name) bool {
+	return cfg.Origin(name).Source >= config.FromVariable
+}
+
 // Plan returns the settings of each trial, simplest first. A profile or codec
-// that the user gave for this run is not varied.
-func Plan(base *config.Config, load Loader) ([]*config.Config, error) {
-	given := func(name config.Name) bool { return base.Origin(name).Source >= config.FromVariable }
+// that the user gave for this run is not varied. A profile that would only
+// repeat earlier trials is left out, and named in duplicates.
+func Plan(base *config.Config, load Loader) (plan []*config.Config, duplicates []string, _ error) {
+	given := func(name config.Name) bool { return givenForRun(base, name) }
 	profiles, tried := []string{"safe", "high-throughput"}, codecs
 	if given(config.Profile) {
 		profiles = []string{base.Profile}
@@ -31,14 +68,19 @@ func Plan(base *config.Config, load Loader) ([]*config.Config, error) {
 		return load("KFEED_PROFILE="+profile, "KFEED_COMPRESSION="+codec.String())
 	}
 
-	var plan []*config.Config
 	for _, profile := range profiles {
+		earlier := len(plan)
 		for _, codec := range tried {
 			cfg, err := vary(profile, codec)
 			if err != nil {
-				return nil, err
+				return nil, nil, err
 			}
-			plan = append(plan, cfg)
+			if !slices.ContainsFunc(plan, func(planned *config.Config) bool { return sameButForProfile(planned, cfg) }) {
+				plan = append(plan, cfg)
+			}
+		}
+		if len(plan) == earlier {
+			duplicates = append(duplicates, profile)
 		}
 	}
 	// One run shows what acknowledgements cost, unless the settings insist on them.
@@ -47,7 +89,13 @@ func Plan(base *config.Config, load Loader) ([]*config.Config, error) {
 			plan = append(plan, cfg)
 		}
 	}
-	return plan, nil
+	return plan, duplicates, nil
+}
+
+func sameButForProfile(a, b *config.Config) bool {
+	return slices.EqualFunc(a.Values(), b.Values(), func(x, y config.Value) bool {
+		return x.Name == y.Name && (x.Text == y.Text || x.Name == config.Profile)
+	})
 }
 
 func nameOf(cfg *config.Config) string { return fmt.Sprintf("%s, %s", cfg.Profile, cfg.Compression) }

@@ -14,7 +14,8 @@ const maxRemembered = 1000
 // A relay stands behind the console of each run. It passes on errors, and each
 // warning once. The rest, such as a dozen closing lines, is left for -v.
 type relay struct {
-	to *console.Console
+	to     *console.Console
+	series *Series
 
 	mu         sync.Mutex
 	warned     map[string]bool
@@ -22,10 +23,25 @@ type relay struct {
 }
 
 func (r *relay) console() *console.Console {
-	return console.NewDiverted(console.Diversion{Error: r.fail, Warning: r.warn, Note: func(line string) { r.to.Debugf("%s", line) }})
+	return console.NewDiverted(console.Diversion{Error: r.fail, Warning: r.warn, Note: r.note})
 }
 
+// consoleForOneError passes on the first error, calls stop, and drops the rest.
+func (r *relay) consoleForOneError(stop func()) *console.Console {
+	var first sync.Once
+	fail := func(p *problem.Error) {
+		first.Do(func() {
+			r.fail(p)
+			stop()
+		})
+	}
+	return console.NewDiverted(console.Diversion{Error: fail, Warning: r.warn, Note: r.note})
+}
+
+func (r *relay) note(line string) { r.to.Debugf("%s", r.series.rewordText(line)) }
+
 func (r *relay) fail(p *problem.Error) {
+	p = r.series.reword(p)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.firstError = cmp.Or(r.firstError, p.Message)
@@ -33,6 +49,7 @@ func (r *relay) fail(p *problem.Error) {
 }
 
 func (r *relay) warn(p *problem.Error) {
+	p = r.series.reword(p)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.warned[p.Message] {

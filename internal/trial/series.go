@@ -1,6 +1,8 @@
 package trial
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"runtime"
@@ -19,13 +21,13 @@ import (
 
 // A Series is one job, to be run under each of the settings of a plan.
 type Series struct {
-	// Job reads regular files, which can be read again. Its Config says how to connect.
+	// Job reads one regular file, which can be read again. Its Config says how to connect.
 	Job  pipeline.Job
 	Plan []*config.Config
 	// Partitioner returns a new one for each run.
 	Partitioner func(*config.Config) (*partition.Partitioner, error)
-	// Source names the input to the user.
-	Source string
+	// Generated says that the file is a temporary one of ours, not the user's.
+	Generated bool
 	// Stop brings the same signals as Job.Signals, which a run that is just ending may swallow.
 	Stop <-chan os.Signal
 }
@@ -52,7 +54,7 @@ type runner struct {
 // the trials. Only a refusal, which may be of one codec, lets it go on after a failure.
 func (s Series) Run() Outcome {
 	out := s.Job.Console
-	r := &runner{Series: s, relay: &relay{to: out, warned: map[string]bool{}}}
+	r := &runner{Series: s, relay: &relay{to: out, series: &s, warned: map[string]bool{}}}
 	defer out.SetStatus("")
 	if !r.count() {
 		return r.Outcome
@@ -77,15 +79,22 @@ func (s Series) Run() Outcome {
 
 // count also finds bad input before anything is written, and brings the file into the cache.
 func (r *runner) count() bool {
-	job := r.Job
-	job.DryRun = true
-	job.Console.SetStatus("counting the records")
+	job, out := r.Job, r.Job.Console
+	out.SetStatus("counting the records")
+	// Left alone, a dry run goes on to list every bad record.
+	counting, done := context.WithCancel(context.Background())
+	defer done()
+	signals, stop := withHalt(counting, job.Signals)
+	job.DryRun, job.Signals, job.Console = true, signals, r.relay.consoleForOneError(stop)
 	totals := r.run(job, r.Plan[0]).Totals
+	if totals.Failed > 0 && !r.Generated {
+		out.Hintf("bench stops at the first bad record; 'kfeed produce --dry-run' lists them all")
+	}
 	if len(r.Kinds) > 0 || r.Signal != 0 {
 		return false
 	}
 	if r.Records, r.Bytes = totals.Planned, totals.Bytes; r.Records == 0 {
-		r.fail(problem.New(problem.Input, "%s has no records to measure", r.Source).WithHint("give another file, or none for generated records"))
+		r.fail(problem.New(problem.Input, "%s has no records to measure", r.source()).WithHint("give another file, or none for generated records"))
 	}
 	// A file that grows must not make us write more than we said.
 	r.Job.Window.Limit = r.Records
@@ -94,9 +103,9 @@ func (r *runner) count() bool {
 
 func (r *runner) announce() {
 	runs, out := int64(len(r.Plan)+1), r.Job.Console
-	out.Notef("writing %s records (%s) to topic %q on %s",
-		report.Grouped(runs*r.Records), report.ByteSize(runs*r.Bytes), r.Job.Topic, strings.Join(r.Job.Config.Brokers, ", "))
-	out.Notef("that is %s records of %s, %d times: a warm-up, then each trial", report.Grouped(r.Records), r.Source, runs)
+	out.Notef("writing %s (%s) to topic %q on %s",
+		CountRecords(runs*r.Records), report.ByteSize(runs*r.Bytes), r.Job.Topic, strings.Join(r.Job.Config.Brokers, ", "))
+	out.Notef("that is %s of %s, %d times: a warm-up, then each trial", CountRecords(r.Records), r.source(), runs)
 }
 
 func (r *runner) send(t *Trial, progress string) {
@@ -105,15 +114,18 @@ func (r *runner) send(t *Trial, progress string) {
 	} else {
 		out.Notef("%s", progress)
 	}
+	job := r.Job
+	job.Console = r.relay.console()
 	runtime.GC() // of the last run's garbage
 	earlier, started := len(r.Kinds), time.Now()
-	t.Result = r.run(r.Job, t.Config)
+	t.Result = r.run(job, t.Config)
 	t.Elapsed = time.Since(started)
 	r.Written += t.Delivered()
 
 	short := t.Delivered() < r.Records
 	if short && len(r.Kinds) == earlier && r.Signal == 0 {
-		r.fail(problem.New(problem.Input, "%s had %d records, and now has %d", r.Source, r.Records, t.Delivered()).WithHint("measure a copy that does not change"))
+		r.fail(problem.New(problem.Input, "%s had %s, and now has %s", r.source(), CountRecords(r.Records), report.Grouped(t.Delivered())).
+			WithHint("measure a copy that does not change"))
 	}
 	switch t.Error = r.relay.takeError(); {
 	case len(r.Kinds) > earlier:
@@ -130,7 +142,7 @@ func (r *runner) run(job pipeline.Job, settings *config.Config) (result pipeline
 	// The sandbox's addresses and a typed password are in no setting.
 	cfg, base := *settings, job.Config
 	cfg.Brokers, cfg.Security, cfg.Registry = base.Brokers, base.Security, base.Registry
-	job.Config, job.Console, job.Report = &cfg, r.relay.console(), report.Options{Style: report.None}
+	job.Config, job.Report = &cfg, report.Options{Style: report.None}
 
 	var err error
 	if job.Partitioner, err = r.Partitioner(&cfg); err == nil {
@@ -140,12 +152,7 @@ func (r *runner) run(job pipeline.Job, settings *config.Config) (result pipeline
 		r.fail(err)
 	}
 	r.Kinds = append(r.Kinds, result.Kinds...)
-	select {
-	case signal := <-r.Stop:
-		r.Signal, _ = signal.(syscall.Signal)
-	default:
-		r.Signal = result.Signal
-	}
+	r.Signal = cmp.Or(pendingSignal(r.Stop), result.Signal)
 	return result
 }
 

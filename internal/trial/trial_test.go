@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
+	"os"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -46,7 +48,7 @@ func TestGenerate(t *testing.T) {
 	const records = 500
 	for _, size := range []int{1, 50, 110, 200, 4096} {
 		var text, packed bytes.Buffer
-		if err := Generate(&text, records, size); err != nil || text.Len() != records*(size+1) {
+		if _, err := Generate(&text, records, size, nil); err != nil || text.Len() != records*(size+1) {
 			t.Fatalf("size %d: %d bytes, %v", size, text.Len(), err)
 		}
 		isEvent := size >= 110
@@ -62,5 +64,27 @@ func TestGenerate(t *testing.T) {
 		if ratio := float64(text.Len()) / float64(packed.Len()); isEvent && (ratio < 2.5 || ratio > 6) {
 			t.Errorf("size %d: gzip shrinks it %.1f times", size, ratio)
 		}
+	}
+}
+
+// A signaller sends a signal at the first write.
+type signaller struct {
+	signals chan os.Signal
+	written int
+}
+
+func (s *signaller) Write(b []byte) (int, error) {
+	if s.written == 0 {
+		s.signals <- syscall.SIGTERM
+	}
+	s.written += len(b)
+	return len(b), nil
+}
+
+func TestGenerateStopsAtASignal(t *testing.T) {
+	const size = 100_000
+	out := &signaller{signals: make(chan os.Signal, 1)}
+	if signal, err := Generate(out, 10, size, out.signals); signal != syscall.SIGTERM || err != nil || out.written > size+1 {
+		t.Errorf("signal %d and error %v, after %d bytes", signal, err, out.written)
 	}
 }

@@ -1,0 +1,54 @@
+package cmd
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"kfeed/internal/config"
+	"kfeed/internal/pipeline"
+	"kfeed/internal/problem"
+	"kfeed/internal/produce/wire"
+	"kfeed/internal/record"
+	"kfeed/internal/trial"
+)
+
+// checkRecordSize refuses generated records that the trials' settings would reject.
+func (f *benchFlags) checkRecordSize(job *pipeline.Job, cfg *config.Config) error {
+	sample := record.Record{Value: make([]byte, f.recordSize)}
+	if !cfg.KeyFormat.HasSchema() { // else its size is known only in the dry run
+		sample.Key, _ = serializeArgument(job.Serde, job.Topic, fixedKey(&job.Extract)) // newJob has checked it
+	}
+	for _, header := range job.Extract.Headers {
+		sample.Headers = append(sample.Headers, header.Header)
+	}
+	limit, setting := cfg.MaxRequestSize, config.MaxRequestSize
+	if cfg.BufferMemory < limit {
+		limit, setting = cfg.BufferMemory, config.BufferMemory
+	}
+	if size := wire.MaxSize(&sample); size > limit {
+		return problem.New(problem.Usage, "--record-size %d makes records of %d bytes with key, headers and Kafka's framing, and %s", f.recordSize, size, cfg.Describe(setting)).
+			WithHint("lower --record-size; or raise %s, and the topic's max.message.bytes if need be", setting)
+	}
+	return nil
+}
+
+// generate writes the records to a temporary file, so that no trial pays for
+// making them. The caller removes it, even after a signal or an error.
+func (f *benchFlags) generate(stop <-chan os.Signal) (path string, signal syscall.Signal, _ error) {
+	file, err := os.CreateTemp("", "kfeed-bench-*.txt")
+	if err == nil {
+		signal, err = trial.Generate(file, f.records, int(f.recordSize), stop)
+		path, err = file.Name(), cmp.Or(err, file.Close())
+	}
+	if err == nil {
+		return path, signal, nil
+	}
+	if named, ok := errors.AsType[*fs.PathError](err); ok {
+		err = named.Err
+	}
+	return path, signal, problem.New(problem.Output, "cannot save the generated records in %s: %w", os.TempDir(), err).
+		WithHint("set TMPDIR to a folder with room for them")
+}
