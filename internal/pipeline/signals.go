@@ -53,9 +53,16 @@ func (r *run) watchSignals() {
 }
 
 // awaitSignal returns once any signal that is sent by the deadline has
-// interrupted the run. A signal to a whole pipeline ends the writer of our input
-// too, and that end can get here first.
+// interrupted the run and ended reading. A signal to a whole pipeline ends the
+// writer of our input too, and that end can get here first.
 func (r *run) awaitSignal(deadline time.Time) {
+	r.catchUpWithSignals(deadline)
+	if r.interrupted.Err() != nil {
+		<-r.reading.Done() // a context is cancelled a moment after its parent
+	}
+}
+
+func (r *run) catchUpWithSignals(deadline time.Time) {
 	select {
 	case <-r.interrupted.Done():
 		return

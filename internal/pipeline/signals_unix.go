@@ -11,7 +11,7 @@ import (
 
 // awaitSignalDelivery returns when the signals sent so far are in their channel.
 // It sends a harmless one after them, which takes the same way through the
-// kernel and the runtime, however busy the machine is.
+// kernel and the runtime.
 func awaitSignalDelivery() {
 	marker := make(chan os.Signal, 1)
 	signal.Notify(marker, syscall.SIGWINCH)
