@@ -87,13 +87,10 @@ func (a *app) runSeries(f *benchFlags, series trial.Series) (trial.Outcome, erro
 
 // benchSignals is stopSignals with SIGHUP, which would leave the generated records behind.
 func benchSignals() <-chan os.Signal {
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
-	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
-		signal.Notify(signals, syscall.SIGHUP)
+	if signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		return stopSignals()
 	}
-	signal.Ignore(syscall.SIGPIPE)
-	return signals
+	return stopSignals(syscall.SIGHUP)
 }
 
 func (a *app) newSeries(f *benchFlags, args []string) (trial.Series, error) {

@@ -24,10 +24,7 @@ func (f *benchFlags) checkRecordSize(job *pipeline.Job, cfg *config.Config) erro
 	for _, header := range job.Extract.Headers {
 		sample.Headers = append(sample.Headers, header.Header)
 	}
-	limit, setting := cfg.MaxRequestSize, config.MaxRequestSize
-	if cfg.BufferMemory < limit {
-		limit, setting = cfg.BufferMemory, config.BufferMemory
-	}
+	limit, setting := pipeline.RecordLimit(cfg)
 	if size := wire.MaxSize(&sample); size > limit {
 		return problem.New(problem.Usage, "--record-size %d makes records of %d bytes with key, headers and Kafka's framing, and %s", f.recordSize, size, cfg.Describe(setting)).
 			WithHint("lower --record-size; or raise %s, and the topic's max.message.bytes if need be", setting)

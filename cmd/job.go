@@ -12,9 +12,9 @@ import (
 
 // stopSignals keeps signals from ending the process, so that a job can flush and
 // clean up. A closed stdout becomes a failed write.
-func stopSignals() <-chan os.Signal {
+func stopSignals(more ...os.Signal) <-chan os.Signal {
 	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	signal.Notify(signals, append(more, syscall.SIGINT, syscall.SIGTERM)...)
 	signal.Ignore(syscall.SIGPIPE)
 	return signals
 }

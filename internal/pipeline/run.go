@@ -106,7 +106,7 @@ func Run(job Job) (Result, error) {
 }
 
 func (r *run) openInput() (err error) {
-	limit, setting := recordLimit(r.Config)
+	limit, setting := RecordLimit(r.Config)
 	r.Input.Topic, r.Input.MaxRecordSize, r.Input.MaxRecordSetting = r.Topic, limit, string(setting)
 	if !r.Config.Explicit(config.ValueFormat) {
 		r.Input.Warn = r.Console.Warning

@@ -60,8 +60,8 @@ func producerConfig(cfg *config.Config, policy Policy) produce.Config {
 	}
 }
 
-// recordLimit returns the most that one record may take, and the setting that says so.
-func recordLimit(cfg *config.Config) (int, config.Name) {
+// RecordLimit returns the most that one record may take, and the setting that says so.
+func RecordLimit(cfg *config.Config) (int, config.Name) {
 	if cfg.BufferMemory < cfg.MaxRequestSize {
 		return cfg.BufferMemory, config.BufferMemory
 	}

@@ -49,7 +49,7 @@ func (r *run) submit(chunk *record.Chunk, unfinished bool) bool {
 // done leaves that one out, since a job must meet it again.
 func (r *run) admit(chunk *record.Chunk) (read, done int) {
 	now := time.Now().UnixMilli()
-	limit, setting := recordLimit(r.Config)
+	limit, setting := RecordLimit(r.Config)
 	for i := range chunk.Records {
 		rec := &chunk.Records[i]
 		if rec.Fate == record.Live {
