@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"kfeed/cmd"
+	_ "kfeed/internal/collector" // paces the garbage collector
 )
 
 func main() {

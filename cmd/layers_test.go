@@ -13,7 +13,7 @@ import (
 // layers are the folders of internal, lowest first. Each may import itself and
 // those of earlier rows.
 var layers = [][]string{
-	{"problem", "suggest", "jsonscan", "property"},
+	{"problem", "suggest", "jsonscan", "property", "collector"},
 	{"record", "console", "credentials", "timestamp"},
 	{"cluster", "expression", "extract", "report", "serde/schema"},
 	{"input", "intercept", "partition", "produce", "registry", "sandbox"},

@@ -16,10 +16,7 @@ func (r *run) feed() {
 	defer r.stopReading()
 	next := r.newSource()
 	_, onlyFiles := r.reader.Size()
-	for chunks := 0; r.waitForRoom(); chunks++ {
-		if chunks == longLoad {
-			collectSooner()
-		}
+	for r.waitForRoom() {
 		chunk, err := next()
 		if err == nil && chunk.Unterminated && !onlyFiles {
 			r.awaitSignal(time.Now().Add(signalLag))
