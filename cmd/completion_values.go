@@ -30,7 +30,7 @@ func prepareCompletion(root *cobra.Command) {
 		}
 		command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
 			// This fails only for a flag that is missing or has a completion already.
-			_ = command.RegisterFlagCompletionFunc(flag.Name, flagCompletion(flag, settingChoices[flag.Name]))
+			_ = command.RegisterFlagCompletionFunc(flag.Name, flagCompletion(command, flag, settingChoices[flag.Name]))
 			// Cobra shows the usage as it is, with the backticks that mark the argument.
 			_, flag.Usage = pflag.UnquoteUsage(flag)
 			if flag.Value.Type() == "setting" {
@@ -55,7 +55,7 @@ func (v *setOnce) Set(text string) error {
 	return v.Value.Set(text)
 }
 
-func flagCompletion(flag *pflag.Flag, settingChoices []string) cobra.CompletionFunc {
+func flagCompletion(command *cobra.Command, flag *pflag.Flag, settingChoices []string) cobra.CompletionFunc {
 	switch flag.Name {
 	case "profile":
 		return fromCatalog((*config.Config).ProfileNames)
@@ -66,6 +66,9 @@ func flagCompletion(flag *pflag.Flag, settingChoices []string) cobra.CompletionF
 	case "position-topic":
 		return completeAnyTopic
 	case "keep":
+		if command.Name() == "bench" { // which writes to one topic
+			return oneOf("partition")
+		}
 		return oneOf("partition", "topic", "partition,topic")
 	case "time-format":
 		return oneOf("unix", "unix-ms", "unix-us", "unix-ns")
