@@ -76,7 +76,7 @@ func (a *app) partition(ctx context.Context, f *partitionFlags, texts []string) 
 	job := pipeline.Job{Config: cfg, Topic: f.topic, Serde: serializers(cfg), Console: a.console}
 	flagsErr := errors.Join(f.check(texts), rulesErr, f.chooseSchema(&job), settingsErr)
 	if flagsErr == nil {
-		if err := job.ResolveSchemas(ctx); err != nil {
+		if err := job.ResolveSchemas(ctx, nil); err != nil {
 			return err
 		}
 	}

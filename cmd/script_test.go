@@ -22,6 +22,7 @@ func TestMain(m *testing.M) {
 //	exits N kfeed ARG...       runs kfeed, and checks its exit code
 //	cluster TOPIC:PARTITIONS   starts a fake cluster, and sets KFEED_BROKERS
 //	consume TOPIC              prints a topic, a record a line (see consume)
+//	drop TOPIC [PARTITIONS]    deletes a topic, and with PARTITIONS creates it again
 //	registry COMMAND ARG...    runs a fake schema registry (see registryCommand)
 //	printf FILE TEXT           writes TEXT, with Go's escapes, to FILE
 //	replace FILE OLD NEW       edits FILE, which must hold OLD
@@ -38,7 +39,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "cluster": startCluster, "consume": consume, "printf": printf, "replace": replace,
-			"registry": registryCommand,
+			"registry": registryCommand, "drop": dropTopic,
 		},
 	})
 }

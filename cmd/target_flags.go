@@ -53,7 +53,9 @@ func (f *targetFlags) apply(job *pipeline.Job, args []string) error {
 	brokers := job.Config.Origin(config.Brokers)
 	refusals.add(f.sandbox && brokers.Source >= config.FromProperty, "--sandbox and "+brokers.Place+" both say where to send", "give one of them")
 
-	job.DryRun, job.Offline = f.dryRun, f.dryRun && (given("partitions") || f.sandbox)
+	// In a job's real command, --partitions shapes the topic, and the position is still to be read.
+	realJob := f.create && (given("resume") || given("commit-group"))
+	job.DryRun, job.Offline = f.dryRun, f.dryRun && (given("partitions") && !realJob || f.sandbox)
 	if f.sandbox {
 		f.shape.Partitions = cmp.Or(f.shape.Partitions, sandbox.DefaultPartitions)
 	}

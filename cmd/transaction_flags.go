@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -23,14 +22,6 @@ const (
 	defaultCommitInterval = time.Second
 	maxJobName            = 1000
 )
-
-// recordFlags decide what a record is and where it goes, so a job cannot change
-// them halfway. Their names are stored in positions.
-var recordFlags = []string{
-	"format", "delimiter", "keep-empty", "encoding", "separator", "skip-rows", "columns", "types", "null-cell", "no-quotes",
-	"key", "key-separator", "key-field", "value-field", "tombstone", "null-marker", "null-empty", "keep",
-	"partition-field", "topic-field", "skip", "filter", "partition", "route", "salt", "partition-expr",
-}
 
 // transactionFlags say what commits together.
 type transactionFlags struct {
@@ -84,7 +75,8 @@ func (f *transactionFlags) apply(job *pipeline.Job) error {
 	}
 	var topicErr error
 	if given("resume") {
-		t.Resume = &resume.Job{Name: f.name, PositionTopic: f.positionTopic, Options: f.recordOptions(cfg)}
+		t.Resume = &resume.Job{Name: f.name, PositionTopic: f.positionTopic, Limit: job.Window.Limit}
+		t.Resume.Options, t.Resume.FixedOptions, t.Resume.NotedOptions = recordOptions(f.set, cfg), fixedOptions(f.set, job), notedOptions(f.set, job)
 		topicErr = cluster.CheckTopicName(f.positionTopic, problem.Usage)
 	}
 	if f.complete {
@@ -141,24 +133,4 @@ func parseEvery(text string, t *pipeline.Transactions) (err error) {
 		return errors.New("it is no count or time above 0")
 	}
 	return nil
-}
-
-func (f *transactionFlags) recordOptions(cfg *config.Config) map[string]string {
-	options := map[string]string{}
-	f.set.Visit(func(flag *pflag.Flag) {
-		if slices.Contains(recordFlags, flag.Name) {
-			options[flag.Name] = flag.Value.String()
-		}
-	})
-	// These are settings, which mean the same wherever they were given.
-	for name, setting := range map[string]struct{ value, byDefault string }{
-		"partitioner":  {cfg.Partitioner.String(), "murmur2"},
-		"key-format":   {cfg.KeyFormat.String(), "bytes"},
-		"value-format": {cfg.ValueFormat.String(), "bytes"},
-	} {
-		if setting.value != setting.byDefault {
-			options[name] = setting.value
-		}
-	}
-	return options
 }

@@ -53,7 +53,7 @@ func (c *Client) FindTopic(ctx context.Context, name string, create *NewTopic) (
 		case exists:
 			last = problem.New(problem.Unreachable, "topic %q was created, and the brokers do not know it yet", name)
 		case create != nil:
-			if created, last = c.createTopic(ctx, name, *create); last != nil && last.Kind != problem.Unreachable {
+			if created, last = c.createTopic(ctx, name, *create, false); last != nil && last.Kind != problem.Unreachable {
 				return Topic{}, false, last
 			}
 			if exists = last == nil; exists {
@@ -168,8 +168,17 @@ func (c *Client) lookUp(ctx context.Context, name string) (_ Topic, _ *problem.E
 	}
 }
 
-func (c *Client) createTopic(ctx context.Context, name string, shape NewTopic) (created bool, _ *problem.Error) {
+// CheckCreate asks whether a topic could be created, and creates nothing.
+func (c *Client) CheckCreate(ctx context.Context, name string, shape NewTopic) *problem.Error {
+	return c.Persist(ctx, func(ctx context.Context) *problem.Error {
+		_, err := c.createTopic(ctx, name, shape, true)
+		return err
+	})
+}
+
+func (c *Client) createTopic(ctx context.Context, name string, shape NewTopic, validateOnly bool) (created bool, _ *problem.Error) {
 	req := kmsg.NewPtrCreateTopicsRequest()
+	req.ValidateOnly = validateOnly
 	req.Topics = []kmsg.CreateTopicsRequestTopic{{Topic: name, NumPartitions: cmp.Or(shape.Partitions, -1), ReplicationFactor: cmp.Or(shape.ReplicationFactor, -1)}}
 	for setting, value := range shape.Configs {
 		req.Topics[0].Configs = append(req.Topics[0].Configs, kmsg.CreateTopicsRequestTopicConfig{Name: setting, Value: &value})

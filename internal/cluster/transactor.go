@@ -113,15 +113,11 @@ func (c *Client) Persist(ctx context.Context, try func(context.Context) *problem
 // learnProtocol goes by the finalized feature: the versions that a broker offers
 // say only what it could do.
 func (t *Transactor) learnProtocol(ctx context.Context) *problem.Error {
-	resp, failed := askAny[*kmsg.ApiVersionsResponse](ctx, t.client, func() kmsg.Request {
-		return &kmsg.ApiVersionsRequest{ClientSoftwareName: "kfeed", ClientSoftwareVersion: "1"}
-	})
-	if failed != nil {
-		return t.client.explainAll(failed)
+	resp, err := t.client.apiVersions(ctx)
+	if err != nil {
+		return err
 	}
-	if !slices.ContainsFunc(resp.ApiKeys, func(k kmsg.ApiVersionsResponseApiKey) bool {
-		return k.ApiKey == kmsg.InitProducerID.Int16() && k.MaxVersion >= firstInitThatCanRenew
-	}) {
+	if !offers(resp, kmsg.InitProducerID, firstInitThatCanRenew) {
 		return problem.New(problem.Refused, "the cluster is older than Kafka 2.5, the oldest on which kfeed uses transactions").WithHint("upgrade the cluster")
 	}
 	t.V2 = slices.ContainsFunc(resp.FinalizedFeatures, func(f kmsg.ApiVersionsResponseFinalizedFeature) bool {

@@ -49,15 +49,6 @@ type Options struct {
 	sharedSchema *schema.Source
 }
 
-// ErrCutShort matches the error for a last source that ends inside a record, as
-// one does that is still being written.
-var ErrCutShort = errors.New("cut short")
-
-type cutShort struct{ error }
-
-func (c cutShort) Unwrap() error      { return c.error }
-func (cutShort) Is(target error) bool { return target == ErrCutShort }
-
 // A Reader reads its sources in order, with one open at a time. Read belongs to
 // one goroutine; the other methods may be called from any.
 type Reader struct {
@@ -114,7 +105,7 @@ func (r *Reader) advance(chunk *record.Chunk) error {
 		chunk.Reset()
 		if !errors.Is(err, io.EOF) {
 			if f, parses := r.framer.(*parsingFramer); parses && f.cutShort && r.current == len(r.sources)-1 {
-				return cutShort{unreadable(src.name, err)}
+				return newCutShort(unreadable(src.name, err), f)
 			}
 			return unreadable(src.name, err)
 		}
@@ -123,6 +114,7 @@ func (r *Reader) advance(chunk *record.Chunk) error {
 		return nil
 	}
 	chunk.Source, chunk.First, chunk.Content = src.name, r.next, src.format.Content()
+	chunk.LastSource = r.current == len(r.sources)-1
 	r.next += record.Ordinal(len(chunk.Records))
 	// JSON that is not UTF-8 is rejected later, which says more than a warning.
 	if src.format == Lines && r.options.Warn != nil && !r.warned {

@@ -10,7 +10,6 @@ import (
 	"kfeed/internal/problem"
 	"kfeed/internal/produce"
 	"kfeed/internal/record"
-	"kfeed/internal/resume"
 )
 
 const (
@@ -31,7 +30,6 @@ type committer struct {
 	pending atomic.Int64
 	// opened is zero until the transaction has consumed something.
 	opened, lastFed time.Time
-	progress        resume.Progress
 	offsets         map[cluster.TopicPartition]int64
 	// unfinished says that what follows may belong with the last record.
 	unfinished bool
@@ -44,10 +42,9 @@ type committer struct {
 
 func (r *run) newCommitter(producer *produce.Producer) *committer {
 	c := &committer{run: r, producer: producer, offsets: map[cluster.TopicPartition]int64{}, last: record.Acked}
-	c.progress.Taken = r.position.Taken
 	c.timer = time.AfterFunc(produce.Forever, c.onTimer)
-	if r.Transactions.Resume != nil {
-		producer.AddTopic(r.positions)
+	if r.tracker != nil {
+		producer.AddTopic(r.tracker.PositionTopic())
 	}
 	if r.Transactions.atomic() && !r.Transactions.Restart {
 		context.AfterFunc(r.interrupted, func() { producer.Abort(produce.ErrAborted) })
@@ -81,8 +78,8 @@ func (c *committer) consume(chunk *record.Chunk, n int, unfinished bool) {
 	}
 	c.pending.Add(receipts)
 	c.unfinished = unfinished
-	if c.Transactions.Resume != nil {
-		c.progress.Advance(chunk, n)
+	if c.tracker != nil {
+		c.tracker.Advance(chunk, n)
 	}
 	for _, origin := range chunk.Origins[:min(n, len(chunk.Origins))] {
 		if at := (cluster.TopicPartition{Topic: origin.Topic, Partition: origin.Partition}); at.Topic != "" && origin.Offset >= c.groupOffsets.Offsets[at] {
@@ -103,7 +100,7 @@ func (c *committer) consume(chunk *record.Chunk, n int, unfinished bool) {
 
 // hasMoved reports whether there is a position or an offset to store.
 func (c *committer) hasMoved() bool {
-	return c.progress.Records > c.position.Records || len(c.offsets) > 0
+	return c.tracker != nil && c.tracker.Moved() || len(c.offsets) > 0
 }
 
 // due is when the open transaction is to be committed or, if it is the only one,
@@ -138,7 +135,7 @@ func (c *committer) onTimer() {
 func (c *committer) commitIfDue() {
 	t := c.Transactions
 	if !t.atomic() && !c.unfinished && (t.EveryRecords > 0 && c.pending.Load() >= t.EveryRecords || !time.Now().Before(c.due())) {
-		c.end()
+		c.end(false)
 	}
 }
 
@@ -161,21 +158,18 @@ func (c *committer) finish() {
 		c.Transactions.Group != "" && troubled:
 		c.producer.Abort(produce.ErrAborted)
 	}
-	c.end()
+	c.end(true)
 }
 
 // end commits the open transaction, unless it is doomed.
-func (c *committer) end() {
+func (c *committer) end(last bool) {
 	var offsets *cluster.GroupOffsets
 	if len(c.offsets) > 0 {
 		offsets = &cluster.GroupOffsets{Group: c.Transactions.Group, Offsets: maps.Clone(c.offsets)}
 	}
 	moved := c.hasMoved()
-	if c.progress.Records > c.position.Records {
-		c.position.Progress = c.progress
-		// Other jobs wait to read their positions for as long as ours is open.
-		c.producer.Flush()
-		c.writePosition(c.position.Encode())
+	if c.tracker != nil {
+		c.writePosition(last)
 	}
 	c.producer.Flush()
 	if !c.ledger.Prepare() {
@@ -183,6 +177,9 @@ func (c *committer) end() {
 	}
 	decision := c.producer.EndTransaction(offsets)
 	c.ledger.Decide(decision.Status, decision.Cause)
+	if c.tracker != nil {
+		c.tracker.Decided(decision.Status)
+	}
 	if c.last = decision.Status; c.last != record.Acked {
 		c.stopReading()
 	}
@@ -194,10 +191,11 @@ func (c *committer) end() {
 	clear(c.offsets)
 }
 
-// writePosition appends the job's record. A nil value forgets the job.
-func (c *committer) writePosition(value []byte) {
-	job := c.Transactions.Resume
-	c.producer.Append(&record.Chunk{First: positionOrdinal, Records: []record.Record{
-		{Topic: job.PositionTopic, Partition: 0, Key: []byte(job.Name), Value: value, Timestamp: time.Now().UnixMilli()},
-	}})
+// writePosition appends the job's record, if it has one to store.
+func (c *committer) writePosition(last bool) {
+	if position, ok := c.tracker.Record(last); ok {
+		// Other jobs wait to read their positions for as long as ours is open.
+		c.producer.Flush()
+		c.producer.Append(&record.Chunk{First: positionOrdinal, Records: []record.Record{position}})
+	}
 }

@@ -5,8 +5,6 @@ import (
 	"io"
 	"time"
 
-	"kfeed/internal/cluster"
-	"kfeed/internal/input"
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
 )
@@ -49,19 +47,20 @@ func (r *run) feed() {
 // mayBeHalfWritten reports whether chunk is a last line that a job could not take
 // back if more of it came.
 func (r *run) mayBeHalfWritten(chunk *record.Chunk) bool {
-	if t := r.Transactions; !chunk.Unterminated || t == nil || t.Resume == nil || chunk.Content == record.Binary {
+	if r.tracker == nil || !chunk.Unterminated || !chunk.LastSource || chunk.Content == record.Binary {
 		return false
 	}
-	sources := input.SourceNames(r.Paths)
+	line := &chunk.Records[0]
 	isNew := r.read.Load() >= r.resumeFrom.Records && (r.Window.Limit == 0 || r.taken < r.Window.Limit)
-	return isNew && chunk.Records[0].Fate != record.Blank && chunk.Source == sources[len(sources)-1]
+	// A line that is too long already gains nothing by waiting.
+	hopeless := line.Oversize > 0 && r.Transactions.LastLine == Growing
+	return isNew && line.Fate != record.Blank && !hopeless
 }
 
 func (r *run) newSource() source {
 	read := skipping(r.Window.Skip, r.reader.Read)
-	t := r.Transactions
-	if t != nil && t.Resume != nil {
-		read = t.Resume.Replaying(r.resumeFrom, read)
+	if r.tracker != nil {
+		read = r.tracker.Replaying(read)
 	}
 	r.partitionsEarly = r.earlyPartitioner() != nil
 	var next source
@@ -70,8 +69,8 @@ func (r *run) newSource() source {
 	} else {
 		next = parallel(r.reading, read, r.newStage)
 	}
-	if t != nil && t.Group != "" {
-		r.origins = &originKeeper{run: r, next: next, latest: map[cluster.TopicPartition]int64{}}
+	if r.origins != nil {
+		r.origins.next = next
 		return r.origins.read
 	}
 	return next
@@ -92,7 +91,7 @@ func (r *run) submitAll(chunk *record.Chunk) bool {
 			to = from + r.Pacer.Wait(r.reading, chunk.Records[from:to])
 		}
 		// What follows decides whether a last line was whole, and an origin complete.
-		unfinished := chunk.Unterminated || r.origins != nil && r.origins.continues(chunk, to)
+		unfinished := chunk.Unterminated && chunk.LastSource || r.origins != nil && r.origins.continues(chunk, to)
 		if piece := chunk.Slice(from, to); !r.waitForRoom() || !r.submit(&piece, unfinished) {
 			return false
 		}

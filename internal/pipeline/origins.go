@@ -3,12 +3,14 @@ package pipeline
 import (
 	"errors"
 	"io"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
 	"kfeed/internal/cluster"
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
+	"kfeed/internal/report"
 )
 
 const (
@@ -29,6 +31,8 @@ type originKeeper struct {
 	// latest is the last offset seen of each source partition.
 	latest map[cluster.TopicPartition]int64
 	origin record.Origin
+	// done counts the envelopes that are below the group's offsets.
+	done atomic.Int64
 
 	held      []*record.Chunk
 	heldBytes int
@@ -124,7 +128,18 @@ func (k *originKeeper) admitOrigin(r *record.Record, origin record.Origin) bool 
 		return false
 	case origin.Offset < k.groupOffsets.Offsets[at]:
 		r.Fate, r.Err = record.Skipped, nil
+		k.done.Add(1)
 	}
 	k.latest[at] = origin.Offset
 	return true
+}
+
+// reportDone says why envelopes were passed over. If all were, the group may be the wrong one.
+func (k *originKeeper) reportDone(totals report.Totals) {
+	switch done, group := k.done.Load(), k.Transactions.Group; {
+	case done > 0 && totals.Read == totals.Skipped && k.exhausted.Load():
+		k.Console.Warnf("nothing was left to send: the committed offsets of group %q are past %s of the envelopes", group, report.Grouped(done))
+	case done > 0:
+		k.Console.Notef("the committed offsets of group %q were past %s of the envelopes", group, report.Grouped(done))
+	}
 }

@@ -42,15 +42,15 @@ type run struct {
 	// committer is nil unless records are sent in transactions.
 	committer *committer
 
-	// These say what earlier runs have committed. Only position moves on.
-	positions    cluster.Topic
-	position     resume.Position
+	// These say what earlier runs have committed. tracker is nil without --resume.
+	tracker      *resume.Tracker
 	resumeFrom   resume.Progress
 	groupOffsets cluster.GroupOffsets
 
 	// These belong to the goroutine that feeds.
 	taken           int64 // records that count against the limit
 	topics          map[string]*topic
+	target          *foundTopic // the command line's, once it is known
 	missingTopics   int
 	partitionsEarly bool          // the stages choose them
 	origins         *originKeeper // nil without --commit-group
@@ -60,6 +60,7 @@ type run struct {
 	endedAt      time.Time    // is set before exhausted, if a stream has ended
 	read         atomic.Int64 // records, as --skip counts them
 	missedExpect atomic.Bool
+	advised      atomic.Bool // the problem that stopped the run says how to go on
 	ending       ending
 }
 
@@ -154,6 +155,8 @@ func (r *run) conclude(started time.Time) Result {
 		r.awaitSignal(r.endedAt)
 	}
 	end := r.ending.snapshot()
+	r.diagnoseJob(&end, result.Totals.Kinds)
+	result.Totals.RejectedEarlier = r.resumeFrom.Rejected
 	if end.lost {
 		t := &result.Totals
 		t.ResumeSkip, t.ResumeDuplicates = r.Window.Skip, t.Acked+t.Unknown
@@ -164,6 +167,9 @@ func (r *run) conclude(started time.Time) Result {
 	if skip := r.Window.Skip; r.exhausted.Load() && skip > r.resumeFrom.Records && result.Totals.Read == result.Totals.Skipped {
 		r.Console.Warnf("--skip %d left nothing to send", skip)
 	}
+	if r.origins != nil {
+		r.origins.reportDone(result.Totals)
+	}
 	// A script that took a signal's code for an abort would load everything twice.
 	if c := r.committer; c != nil && r.Transactions.atomic() && c.last == record.Acked {
 		end.signal = 0
@@ -173,7 +179,11 @@ func (r *run) conclude(started time.Time) Result {
 	if !r.DryRun {
 		result.Kinds = append(slices.DeleteFunc(slices.Clone(result.Totals.Kinds), r.Policy.forgives), end.kinds...)
 	}
-	ending := report.Ending{Elapsed: elapsed, Brokers: r.Config.Brokers}
+	ending := report.Ending{Elapsed: elapsed, Brokers: r.Config.Brokers, Causes: result.Kinds, Limit: r.Window.Limit}
+	// A group's offsets hold for envelopes in any order.
+	if _, onlyFiles := r.reader.Size(); !onlyFiles && r.origins == nil {
+		ending.Piped = true
+	}
 	if plan, ok := r.sink.(*dryrun.Plan); ok {
 		ending.DryRun, ending.HotKeys = true, plan.HotKeys()
 	} else {
@@ -184,7 +194,7 @@ func (r *run) conclude(started time.Time) Result {
 		ending.Resumable = r.Transactions.Resume != nil || r.Transactions.Group != ""
 		// Where the input is refused as changed, the same command will be too.
 		refused := ending.Resumable && r.read.Load() < r.resumeFrom.Records && end.signal == 0
-		ending.Incomplete = ending.Incomplete && !refused
+		ending.Incomplete = ending.Incomplete && !refused && !r.advised.Load()
 	}
 	r.ledger.Conclude(ending)
 	return result

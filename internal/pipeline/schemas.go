@@ -13,9 +13,9 @@ import (
 
 // ResolveSchemas completes a job's serializers, and shapes its keys to fit. The
 // context also bounds the later questions about topics that records name.
-func (j *Job) ResolveSchemas(ctx context.Context) *problem.Error {
+func (j *Job) ResolveSchemas(ctx context.Context, history serde.History) *problem.Error {
 	env := serde.Environment{
-		Topic: j.Topic, TopicsVary: j.TopicsVary, DryRun: j.DryRun, Note: j.Console.Notef,
+		Topic: j.Topic, TopicsVary: j.TopicsVary, DryRun: j.DryRun, Note: j.Console.Notef, History: history,
 		CheckTopic: func(name string) error { return cluster.CheckTopicName(name, problem.Input) },
 	}
 	if j.Schemas.NeedsRegistry() && len(j.Config.Registry.URLs) > 0 {
@@ -49,13 +49,17 @@ func NewRegistry(cfg *config.Config, out *console.Console) (*registry.Client, *p
 	})
 }
 
-// start does all that comes before the first record. Schemas are first, so that
+// start does all that comes before the first record. Schemas are early, so that
 // no topic is created for a run that has none.
 func (r *run) start() error {
 	if err := r.takeInputSchema(); err != nil {
 		return err
 	}
-	if err := r.ResolveSchemas(r.interrupted); err != nil {
+	history, err := r.lookAtJob()
+	if err != nil {
+		return err
+	}
+	if err := r.ResolveSchemas(r.interrupted, history); err != nil {
 		return err
 	}
 	return r.connect()

@@ -31,7 +31,6 @@ func (r *run) connect() (err error) {
 		if config.Transactor, failure = r.claimTransactions(); failure != nil {
 			return failure
 		}
-		r.resumeFrom = r.position.Progress
 	}
 	if err := r.startSink(config); err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"kfeed/internal/cluster"
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
+	"kfeed/internal/resume"
 )
 
 const (
@@ -34,13 +35,19 @@ type topic struct {
 
 // openTopic makes a topic ready for records.
 func (r *run) openTopic(ctx context.Context, name string) *problem.Error {
-	if name == r.positions.Name {
+	if r.tracker != nil && name == r.Transactions.Resume.PositionTopic {
 		return problem.New(problem.Usage, "topic %q keeps the positions of --resume, and cannot take records too", name).
 			WithHint("send to another topic, or name another with --position-topic")
 	}
 	layout, exists, err := r.findTopic(ctx, name)
 	if err != nil {
 		return err
+	}
+	if r.tracker != nil && !r.Offline {
+		if err := r.tracker.Open(layout, exists); err != nil {
+			r.advised.Store(true)
+			return err
+		}
 	}
 	if err := r.Partitioner.Check(name, int32(len(layout.Partitions))); err != nil {
 		return problem.From(err)
@@ -73,8 +80,17 @@ func (r *run) openTopic(ctx context.Context, name string) *problem.Error {
 	return nil
 }
 
+// A foundTopic is the answer of findTopic.
+type foundTopic struct {
+	layout cluster.Topic
+	exists bool
+}
+
 // findTopic returns a topic's layout. In a dry run, that may be imagined.
 func (r *run) findTopic(ctx context.Context, name string) (_ cluster.Topic, exists bool, _ *problem.Error) {
+	if r.target != nil && name == r.Topic {
+		return r.target.layout, r.target.exists, nil
+	}
 	imagine := func() cluster.Topic {
 		return cluster.Topic{Name: name, Partitions: make([]cluster.Partition, cmp.Or(r.Create.Partitions, 1))}
 	}
@@ -89,7 +105,11 @@ func (r *run) findTopic(ctx context.Context, name string) (_ cluster.Topic, exis
 	count := len(layout.Partitions)
 	switch {
 	case err != nil && r.Create != nil && errors.Is(err, cluster.ErrNoSuchTopic):
-		r.Console.Notef("topic %q would be created; give --partitions to see how records would spread", name)
+		if r.Create.Partitions == 0 {
+			r.Console.Notef("topic %q would be created; give --partitions to see how records would spread", name)
+		} else {
+			r.Console.Notef("topic %q would be created with %d partitions", name, r.Create.Partitions)
+		}
 		return imagine(), false, nil
 	case err != nil:
 		return layout, false, err
@@ -143,6 +163,8 @@ func (r *run) openNamedTopic(name string) *problem.Error {
 	}
 	switch {
 	case err == nil:
+	case errors.Is(err, resume.ErrTopicLost):
+		return err
 	case err.Kind == problem.Unreachable:
 		return problem.New(problem.Expired, "cannot look up topic %q: %w", name, err).WithHint("check the cluster, or raise --connect-timeout")
 	default:

@@ -2,15 +2,17 @@ package pipeline
 
 import (
 	"context"
-	"encoding/hex"
 	"errors"
+	"slices"
 	"time"
 
 	"kfeed/internal/cluster"
 	"kfeed/internal/input"
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
+	"kfeed/internal/report"
 	"kfeed/internal/resume"
+	"kfeed/internal/serde"
 )
 
 // Transactions say how a run is divided into transactions, and what each carries
@@ -43,10 +45,33 @@ const (
 	Growing
 )
 
+// lookAtJob refuses a run that cannot continue its job, before anything is
+// registered, created or fenced. It returns nil without --resume.
+func (r *run) lookAtJob() (serde.History, *problem.Error) {
+	t := r.Transactions
+	if t == nil || t.Resume == nil {
+		return nil, nil
+	}
+	r.tracker = t.Resume.Track(resume.Run{
+		Topic: r.Topic, TransactionalID: t.ID, Timeout: t.Timeout, DryRun: r.DryRun, Restart: t.Restart,
+		Client: r.client, Console: r.Console, Brokers: r.Config.Brokers,
+	})
+	if r.Offline {
+		return nil, nil
+	}
+	if err := r.client.Reach(r.interrupted); err != nil {
+		return nil, err
+	}
+	return r.tracker, r.tracker.Look(r.interrupted)
+}
+
 // claimTransactions fences any earlier run, and only then learns how far that
 // came. A dry run looks, and fences nobody.
 func (r *run) claimTransactions() (transactor *cluster.Transactor, err *problem.Error) {
 	t, ctx := r.Transactions, r.interrupted
+	if t.Group != "" {
+		r.origins = &originKeeper{run: r, latest: map[cluster.TopicPartition]int64{}}
+	}
 	if r.Offline {
 		if t.Resume != nil || t.Group != "" {
 			r.Console.Warnf("with no cluster, the dry run cannot know what earlier runs have sent, and takes the whole input")
@@ -54,21 +79,21 @@ func (r *run) claimTransactions() (transactor *cluster.Transactor, err *problem.
 		return nil, nil
 	}
 	// A mistyped topic must not fence a run that is going well.
-	var target cluster.Topic
 	if r.Topic == "" || t.Restart {
 		err = r.client.Reach(ctx)
 	} else {
-		target, _, err = r.findTopic(ctx, r.Topic)
+		var target foundTopic
+		target.layout, target.exists, err = r.findTopic(ctx, r.Topic)
+		r.target = &target
 	}
-	store := resume.Store{Job: t.Resume, Client: r.client, Console: r.Console, Brokers: r.Config.Brokers}
-	if err == nil && t.Resume != nil {
-		r.positions, err = store.Open(ctx, !r.DryRun)
-	}
-	if err == nil && !r.DryRun {
+	switch {
+	case err != nil:
+	case r.tracker != nil:
+		transactor, err = r.tracker.Claim(ctx)
+		r.resumeFrom = r.tracker.Earlier()
+		r.taken = r.resumeFrom.Taken
+	case !r.DryRun:
 		transactor, err = r.client.ClaimTransactions(ctx, t.ID, t.Timeout)
-	}
-	if err == nil && t.Resume != nil && !t.Restart {
-		err = r.loadPosition(ctx, &store, target)
 	}
 	if err == nil && t.Group != "" {
 		r.groupOffsets, err = r.client.CommittedOffsets(ctx, t.Group)
@@ -76,36 +101,40 @@ func (r *run) claimTransactions() (transactor *cluster.Transactor, err *problem.
 	return transactor, err
 }
 
-func (r *run) loadPosition(ctx context.Context, store *resume.Store, target cluster.Topic) *problem.Error {
-	var topicID string
-	if target.ID.Known() {
-		topicID = hex.EncodeToString(target.ID[:])
-	}
-	r.position = store.Job.Start(r.Topic, topicID)
-	if len(r.positions.Partitions) == 0 {
-		return nil
-	}
-	stored, err := store.Read(ctx)
-	if stored == nil || err != nil {
-		return err
-	}
-	if r.position, err = store.Job.Continue(r.position, stored); err == nil {
-		r.taken = r.position.Taken
-		r.Console.Notef("job %q goes on after record %d", store.Job.Name, r.position.Records)
-	}
-	return err
-}
-
 // restart forgets the job's position, in a transaction of its own.
 func (r *run) restart() (Result, error) {
 	defer r.sink.Close()
 	context.AfterFunc(r.interrupted, func() { r.sink.Abandon(problem.New(problem.Expired, "interrupted")) })
-	r.committer.writePosition(nil)
-	if r.committer.producer.EndTransaction(nil).Cause != nil {
-		return Result{}, r.ending.snapshot().unreported[0]
+	if err := r.tracker.Forget(r.interrupted, func() *problem.Error {
+		r.committer.writePosition(true)
+		if cause := r.committer.producer.EndTransaction(nil).Cause; cause != nil {
+			return append(r.ending.snapshot().unreported, cause)[0]
+		}
+		return nil
+	}); err != nil {
+		return Result{}, err
 	}
-	r.Console.Notef("job %q starts from its first record when it is next run", r.Transactions.Resume.Name)
 	return Result{}, nil
+}
+
+// diagnoseJob adds to the reasons why a job failed that one of its topics has
+// gone, with the only hint on how to go on.
+func (r *run) diagnoseJob(end *reasons, ofRecords []problem.Kind) {
+	byCluster := func(kind problem.Kind) bool {
+		return kind == problem.Refused || kind == problem.Expired || kind == problem.Unknown
+	}
+	if r.tracker == nil || r.committer == nil || !slices.ContainsFunc(slices.Concat(end.kinds, ofRecords), byCluster) {
+		return
+	}
+	gone, recordsLost := r.tracker.Diagnose(r.forced)
+	if gone == nil {
+		return
+	}
+	for i, p := range end.unreported {
+		end.unreported[i] = p.WithHint("")
+	}
+	end.unreported, end.kinds, end.lost = append(end.unreported, gone), append(end.kinds, gone.Kind), recordsLost
+	r.advised.Store(true)
 }
 
 // takesLastLine reports whether a record that only the end of the input has
@@ -118,6 +147,7 @@ func (r *run) takesLastLine(source string, line int64) bool {
 		r.Console.Notef("%s has no line end yet, and is left for the next run", record.Place(source, line))
 		r.reachEnd()
 	case Doubtful:
+		r.advised.Store(true)
 		r.fail(problem.New(problem.Input, "the last line has no line end, so it may be half written").At(record.Place(source, line)).
 			WithHint("add --complete to send it, or --growing to leave it for the next run"))
 	}
@@ -125,12 +155,18 @@ func (r *run) takesLastLine(source string, line int64) bool {
 }
 
 // leavesCutRecord reports whether err is only the end of a growing file, inside a
-// quoted cell or a JSON value.
+// quoted cell or a JSON value that may yet become a record.
 func (r *run) leavesCutRecord(err error) bool {
-	if r.Transactions == nil || r.Transactions.LastLine != Growing || !errors.Is(err, input.ErrCutShort) {
+	cut, ok := errors.AsType[*input.CutShort](err)
+	if r.Transactions == nil || r.Transactions.LastLine != Growing || !ok || cut.Oversize {
 		return false
 	}
-	r.Console.Notef("%v; it is left for the next run", err)
+	if cut.Lines > 1 {
+		r.Console.Warning(problem.New(problem.Input, "%w; %s lines are held back for the next run", err, report.Grouped(cut.Lines)).
+			WithHint("unless that record is still being written, mend it, then run the same command again"))
+	} else {
+		r.Console.Notef("%v; it is left for the next run", err)
+	}
 	r.reachEnd()
 	return true
 }

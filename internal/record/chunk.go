@@ -55,6 +55,8 @@ type Chunk struct {
 	// Unterminated says that only the end of the input ended the last record,
 	// so that its writer may have been cut off, or may not have finished.
 	Unterminated bool
+	// LastSource says that no other source follows this one.
+	LastSource bool
 
 	// Buffer is the input's storage for the records to point into, and Scratch
 	// that of later stages, which only append to it.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,6 +23,12 @@ type Ending struct {
 	Incomplete bool
 	// Resumable says that running the same command again is the way to go on.
 	Resumable bool
+	// Causes are the kinds of problem that stopped the run.
+	Causes []problem.Kind
+	// Piped says that going on needs an input which may not come again as it was.
+	Piped bool
+	// Limit is the run's --limit, or 0.
+	Limit int64
 	// Commits counts the transactions that were committed. Aborted says that one was not.
 	Commits int64
 	Aborted bool
@@ -98,14 +105,13 @@ func transactionNote(end Ending) string {
 
 // resumeHint recommends --skip only where it sends nothing twice.
 func resumeHint(t *Totals, end Ending) string {
-	if end.Resumable {
-		return "to go on from the last commit, run the same command again"
-	}
-	if t.ResumeDuplicates == 0 {
-		if t.ResumeSkip == 0 {
-			return ""
-		}
-		return fmt.Sprintf("to go on from the first record not delivered, run again with --skip %d", t.ResumeSkip)
+	switch {
+	case end.Resumable && end.Piped:
+		return firstStep(end.Causes, "to go on from the last commit, ") + "run the same command again; it is refused unless the input repeats exactly"
+	case end.Resumable:
+		return firstStep(end.Causes, "to go on from the last commit, ") + "run the same command again"
+	case t.ResumeDuplicates == 0:
+		return skipHint(t, end)
 	}
 	verb := "would"
 	if t.Unknown > 0 {
@@ -113,4 +119,35 @@ func resumeHint(t *Totals, end Ending) string {
 	}
 	return fmt.Sprintf("a --skip to the first record not delivered %s send %s twice; the receipts say which are missing, and a load with --resume never sends any twice",
 		verb, counted(t.ResumeDuplicates, "record"))
+}
+
+func skipHint(t *Totals, end Ending) string {
+	left := end.Limit - t.Acked - t.Sent
+	if t.ResumeSkip == 0 || end.Limit > 0 && left <= 0 {
+		return ""
+	}
+	hint := firstStep(end.Causes, "to go on from the first record not delivered, ") + fmt.Sprintf("run again with --skip %d", t.ResumeSkip)
+	if end.Limit > 0 {
+		hint += fmt.Sprintf(" --limit %d", left)
+	}
+	if end.Piped {
+		hint += ", but only if the input repeats exactly; if its order may differ, that loses some records and sends others twice"
+	}
+	return hint
+}
+
+// firstStep names what must be done before another run can fare better. If that
+// is nothing, it returns otherwise.
+func firstStep(causes []problem.Kind, otherwise string) string {
+	lasting := slices.DeleteFunc(slices.Clone(causes), func(kind problem.Kind) bool {
+		return kind == problem.Expired || kind == problem.Unknown || kind == problem.Unreachable || kind == problem.Aborted
+	})
+	switch {
+	case len(lasting) == 0:
+		return otherwise
+	case slices.ContainsFunc(lasting, func(kind problem.Kind) bool { return kind != problem.Input }):
+		return "remove the cause of the error, then "
+	default:
+		return "mend the input, then "
+	}
 }

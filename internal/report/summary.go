@@ -51,6 +51,7 @@ type summary struct {
 	Partitions       []partitionCount `json:"partitions"`
 	ResumeSkip       int64            `json:"resume_skip"`
 	ResumeDuplicates int64            `json:"resume_duplicates"`
+	RejectedEarlier  int64            `json:"rejected_earlier"`
 	IsolationLevel   string           `json:"isolation_level,omitempty"`
 }
 
@@ -102,6 +103,7 @@ func (s *SummaryFile) Write(t Totals, exitCode int, retries int64) error {
 		Partitions:       partitionCounts(t.Partitions),
 		ResumeSkip:       t.ResumeSkip,
 		ResumeDuplicates: t.ResumeDuplicates,
+		RejectedEarlier:  t.RejectedEarlier,
 		IsolationLevel:   isolation,
 	})
 	if err := cmp.Or(err, s.file.Close()); err != nil {

@@ -27,10 +27,10 @@ func TestSummary(t *testing.T) {
 		Partitions: []PartitionTotal{{"orders", 2, 3}},
 	}, 7, 9), `{"read":15,"acked":1,"sent":2,"failed":3,"unknown":4,"skipped":5,"exit_code":7,"retries":9,"bytes":60,`+
 		`"latency_ms":{"p50":1.5,"p99":20,"max":1000},"partitions":[{"topic":"orders","partition":2,"records":3}],`+
-		`"resume_skip":8,"resume_duplicates":6}`)
+		`"resume_skip":8,"resume_duplicates":6,"rejected_earlier":0}`)
 	expect(t, "of a failed start", write(Totals{}, 4, 0),
 		`{"read":0,"acked":0,"sent":0,"failed":0,"unknown":0,"skipped":0,"exit_code":4,"retries":0,"bytes":0,`+
-			`"latency_ms":{"p50":0,"p99":0,"max":0},"partitions":[],"resume_skip":0,"resume_duplicates":0}`)
+			`"latency_ms":{"p50":0,"p99":0,"max":0},"partitions":[],"resume_skip":0,"resume_duplicates":0,"rejected_earlier":0}`)
 }
 
 func TestBadSummaryPathsAreRefusedUpFront(t *testing.T) {

@@ -1,5 +1,5 @@
 // Package resume is a job's stored position: its format, where it is kept, and
-// the check that an input still starts with what the job has consumed. The
+// the checks that a run is the same job, on the same input and topics. The
 // position is written in the same transaction as the records that it counts.
 package resume
 
@@ -9,34 +9,54 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
 
+	"kfeed/internal/cluster"
 	"kfeed/internal/problem"
 )
 
-// formatVersion changes if a stored position would mean something else. Positions
-// of every earlier version must stay readable.
-const formatVersion = 1
+const (
+	// formatVersion changes if a stored position would mean something else.
+	// Positions of every earlier version must stay readable.
+	formatVersion = 1
+	// revision marks the positions that have FixedOptions and NotedOptions. Without
+	// it, an option that is absent may have been given all the same.
+	revision = 2
+	// maxRemembered bounds the topics and the subjects of a position, which must
+	// fit in one record.
+	maxRemembered = 1000
+)
 
 // A Job is a load that can be run again.
 type Job struct {
 	Name string
 	// PositionTopic keeps the position in its partition 0, under the key Name.
 	PositionTopic string
-	// Options are the flags that decide what a record is and where it goes, by
-	// name, with their values as typed.
-	Options map[string]string
+	// Options and FixedOptions decide what a record is and where it goes, and may
+	// not change. NotedOptions may, with a note. Each is a flag's name and value.
+	// Every build compares all of Options, so no name can be added to those.
+	Options, FixedOptions, NotedOptions map[string]string
+	// Limit is how many records all its runs may take, or 0 for any number.
+	Limit int64
 }
 
-// A Position is how far a job has come.
-type Position struct {
-	Version int `json:"kfeed_position"`
+// A position is how far a job has come.
+type position struct {
+	Version  int `json:"kfeed_position"`
+	Revision int `json:"revision"`
 	Progress
 	// Topic is empty if the records name their own, and TopicID if it has none.
 	Topic   string `json:"topic"`
 	TopicID string `json:"topic_id,omitempty"`
-	// Options holds a hash for each, since a header's value may be a secret.
-	Options map[string]string `json:"options"`
+	// TopicIDs are those of the other topics that the job has written to.
+	TopicIDs map[string]string `json:"topic_ids,omitempty"`
+	// The options are hashed, since a header's value may be a secret.
+	Options      map[string]string `json:"options"`
+	FixedOptions map[string]string `json:"fixed_options,omitempty"`
+	NotedOptions map[string]string `json:"noted_options,omitempty"`
+	// These are IDs: the key's by subject, which is "" if it was chosen by ID, and
+	// the value's by topic.
+	KeySchemas   map[string]int `json:"key_schemas,omitempty"`
+	ValueSchemas map[string]int `json:"value_schemas,omitempty"`
 }
 
 // Progress is the part of the input that is done with.
@@ -44,58 +64,91 @@ type Progress struct {
 	// Records counts as --skip does, and Digest is their running hash.
 	Records int64  `json:"records"`
 	Digest  uint64 `json:"digest,string"`
-	// Taken counts those that count against --limit.
-	Taken int64 `json:"taken"`
+	// Taken counts those that count against --limit. Of those, Rejected were not sent.
+	Taken    int64 `json:"taken"`
+	Rejected int64 `json:"rejected,omitempty"`
 }
 
-// Start is the position of a job that has sent nothing.
-func (j *Job) Start(topic, topicID string) Position {
-	options := map[string]string{}
-	for name, value := range j.Options {
-		sum := sha256.Sum256([]byte(value))
-		options[name] = hex.EncodeToString(sum[:8])
+func (p Progress) sent() int64 { return p.Taken - p.Rejected }
+
+// start is the position of a job that has sent nothing.
+func (j *Job) start(topic string) position {
+	return position{
+		Version: formatVersion, Revision: revision, Topic: topic, TopicIDs: map[string]string{},
+		Options: hashed(j.Options), FixedOptions: hashed(j.FixedOptions), NotedOptions: hashed(j.NotedOptions),
+		KeySchemas: map[string]int{}, ValueSchemas: map[string]int{},
 	}
-	return Position{Version: formatVersion, Topic: topic, TopicID: topicID, Options: options}
 }
 
-// Encode returns the value of a position's record.
-func (p *Position) Encode() []byte {
+func hashed(options map[string]string) map[string]string {
+	hashes := map[string]string{}
+	for name, value := range options {
+		sum := sha256.Sum256([]byte(value))
+		hashes[name] = hex.EncodeToString(sum[:8])
+	}
+	return hashes
+}
+
+func (p *position) encode() []byte {
 	value, _ := json.Marshal(p) // its types cannot fail
 	return value
 }
 
-// Continue returns start moved on to a stored position, if that is this job's.
-func (j *Job) Continue(start Position, value []byte) (Position, *problem.Error) {
-	var stored Position
+func (j *Job) decode(value []byte) (stored position, _ *problem.Error) {
 	switch err := json.Unmarshal(value, &stored); {
 	case stored.Version > formatVersion:
-		return start, problem.New(problem.Usage, "the position of job %q has format %d, and this kfeed reads up to %d", j.Name, stored.Version, formatVersion).
+		return stored, problem.New(problem.Usage, "the position of job %q has format %d, and this kfeed reads up to %d", j.Name, stored.Version, formatVersion).
 			WithHint("upgrade kfeed")
 	case err != nil || stored.Version < 1 || stored.Records < 0:
-		return start, j.mismatch("topic %q has a record with the key %q that is not a position", j.PositionTopic, j.Name)
-	case stored.Topic != start.Topic:
-		return start, j.mismatch("job %q sends to %s, not to %s", j.Name, describeTopic(stored.Topic), describeTopic(start.Topic))
-	case stored.TopicID != start.TopicID && stored.TopicID != "" && start.TopicID != "":
-		return start, j.mismatch("topic %q was deleted and created again after job %q had sent to it", start.Topic, j.Name)
+		return stored, problem.New(problem.Usage, "topic %q has a record with the key %q that is not a position", j.PositionTopic, j.Name).
+			WithHint("give --resume another name, or name another --position-topic")
 	}
-	both := maps.Clone(start.Options)
-	maps.Copy(both, stored.Options)
-	maps.DeleteFunc(both, func(name, _ string) bool { return stored.Options[name] == start.Options[name] })
-	if len(both) > 0 {
-		return start, j.mismatch("job %q was started with other options: --%s", j.Name, strings.Join(slices.Sorted(maps.Keys(both)), ", --"))
-	}
-	start.Progress = stored.Progress
-	return start, nil
+	return stored, nil
 }
 
-func (j *Job) mismatch(format string, args ...any) *problem.Error {
-	return problem.New(problem.Usage, format, args...).
-		WithHint("run it as before, give this load another name, or forget the position with --resume %s --restart", j.Name)
+// match refuses a stored position that a run which starts as now cannot go on from.
+func (j *Job) match(stored, now *position) *problem.Error {
+	if stored.Topic != now.Topic {
+		return j.otherTopic(stored, now.Topic)
+	}
+	changed := differing(stored.Options, now.Options)
+	// Options also say where a record ends, and so what --skip counts.
+	countsAlike := len(changed) == 0
+	if stored.Revision >= revision {
+		changed = append(changed, differing(stored.FixedOptions, now.FixedOptions)...)
+	}
+	if len(changed) > 0 {
+		return j.otherOptions(stored.Progress, changed, countsAlike)
+	}
+	return nil
 }
 
-func describeTopic(name string) string {
-	if name == "" {
-		return "the topics that its records name"
+// differing returns the names that only one has, or that have another value in each.
+func differing(a, b map[string]string) []string {
+	both := map[string]string{}
+	maps.Copy(both, a)
+	maps.Copy(both, b)
+	maps.DeleteFunc(both, func(name, _ string) bool { return a[name] == b[name] })
+	return slices.Sorted(maps.Keys(both))
+}
+
+// idOf returns the ID that a topic had when the job wrote to it, or "".
+func (p *position) idOf(topic string) string {
+	if topic == p.Topic {
+		return p.TopicID
 	}
-	return `topic "` + name + `"`
+	return p.TopicIDs[topic]
+}
+
+// createdAnew reports whether a topic is another than the job wrote to under that name.
+func (p *position) createdAnew(topic cluster.Topic) bool {
+	was := p.idOf(topic.Name)
+	return was != "" && topic.ID.Known() && was != idText(topic.ID)
+}
+
+func idText(id cluster.TopicID) string {
+	if !id.Known() {
+		return ""
+	}
+	return hex.EncodeToString(id[:])
 }

@@ -39,45 +39,84 @@ var topicConfigs = map[string]string{"cleanup.policy": "compact", "segment.bytes
 // that is lost has its job send everything again.
 const replicas = 3
 
-// A Store is the topic that keeps a job's position.
-type Store struct {
-	Job     *Job
-	Client  *cluster.Client
-	Console *console.Console
-	Brokers []string
+// An extent is how much of the topic to read. Its values are Kafka's isolation levels.
+type extent int8
+
+const (
+	whole  extent = 0             // which waits for open transactions to end
+	stable extent = readCommitted // up to the first open transaction
+)
+
+// A store is the topic that keeps a job's position.
+type store struct {
+	job     *Job
+	client  *cluster.Client
+	console *console.Console
+	brokers []string
+
+	topic cluster.Topic
+	// next is the offset to read on from. known says that the job has a record
+	// before it, and value is that of the last.
+	next  int64
+	known bool
+	value []byte
 }
 
-// Open returns the topic's layout, and creates it if it is missing and create is
-// set. Otherwise a missing topic has no partitions.
-func (s *Store) Open(ctx context.Context, create bool) (cluster.Topic, *problem.Error) {
-	name := s.Job.PositionTopic
-	var shape *cluster.NewTopic
-	if create {
-		shape = &cluster.NewTopic{Partitions: 1, ReplicationFactor: int16(min(len(s.Client.Brokers()), replicas)), Configs: topicConfigs}
+func (s *store) exists() bool { return len(s.topic.Partitions) > 0 }
+
+// replacedBy reports whether now shows the topic to be deleted, or created anew.
+func (s *store) replacedBy(now cluster.Topic) bool {
+	return now.Name == s.topic.Name && (now.Missing() || now.ID.Known() && s.topic.ID.Known() && now.ID != s.topic.ID)
+}
+
+// find looks for the topic. That it is missing is no error.
+func (s *store) find(ctx context.Context) *problem.Error { return s.open(ctx, nil) }
+
+// create makes sure that the topic exists.
+func (s *store) create(ctx context.Context) *problem.Error {
+	if s.exists() {
+		return nil
 	}
-	layout, created, err := s.Client.FindTopic(ctx, name, shape)
-	switch {
+	return s.open(ctx, new(s.shape()))
+}
+
+func (s *store) checkCreate(ctx context.Context) *problem.Error {
+	return s.unusable(s.client.CheckCreate(ctx, s.job.PositionTopic, s.shape()))
+}
+
+func (s *store) shape() cluster.NewTopic {
+	return cluster.NewTopic{Partitions: 1, ReplicationFactor: int16(min(len(s.client.Brokers()), replicas)), Configs: topicConfigs}
+}
+
+func (s *store) open(ctx context.Context, create *cluster.NewTopic) *problem.Error {
+	layout, created, err := s.client.FindTopic(ctx, s.job.PositionTopic, create)
+	switch s.topic = layout; {
 	case err != nil && errors.Is(err, cluster.ErrNoSuchTopic):
-		return layout, nil
-	case err != nil && err.Kind != problem.Unreachable:
-		return layout, err.WithHint("--resume needs READ and WRITE on that topic; an administrator creates it with: kafka-topics.sh --bootstrap-server %s --create --topic %s --partitions 1 --replication-factor 3 --config cleanup.policy=compact",
-			strings.Join(s.Brokers, ","), name)
+		return nil
 	case err != nil:
-		return layout, err
+		return s.unusable(err)
 	case created:
-		s.Console.Notef("created topic %q, which keeps the positions of --resume", name)
-		return layout, nil
+		s.console.Notef("created topic %q, which keeps the positions of --resume", layout.Name)
+		return nil
 	}
-	return layout, s.checkCleanup(ctx)
+	return s.checkCleanup(ctx)
 }
 
-func (s *Store) checkCleanup(ctx context.Context) *problem.Error {
-	name := s.Job.PositionTopic
-	return s.Client.Persist(ctx, func(ctx context.Context) *problem.Error {
-		config, err := s.Client.TopicConfig(ctx, name)
+func (s *store) unusable(err *problem.Error) *problem.Error {
+	if err == nil || err.Kind == problem.Unreachable {
+		return err
+	}
+	return err.WithHint("--resume needs READ and WRITE on that topic; an administrator creates it with: kafka-topics.sh --bootstrap-server %s --create --topic %s --partitions 1 --replication-factor 3 --config cleanup.policy=compact",
+		strings.Join(s.brokers, ","), s.job.PositionTopic)
+}
+
+func (s *store) checkCleanup(ctx context.Context) *problem.Error {
+	name := s.job.PositionTopic
+	return s.client.Persist(ctx, func(ctx context.Context) *problem.Error {
+		config, err := s.client.TopicConfig(ctx, name)
 		switch {
 		case err != nil && err.Kind == problem.Denied:
-			s.Console.Debugf("%s; taking it to be compacted", err.Message)
+			s.console.Debugf("%s; taking it to be compacted", err.Message)
 			return nil
 		case config.Deletes:
 			return problem.New(problem.Refused, "topic %q deletes old records, and a job whose position is deleted would send everything again", name).
@@ -87,69 +126,75 @@ func (s *Store) checkCleanup(ctx context.Context) *problem.Error {
 	})
 }
 
-// Read returns the last committed position, or nil. It is called after the job's
-// transactional ID was claimed, so that no earlier run can still commit.
+// read goes on from where it last ended. Only once the job's transactional ID is
+// claimed, so that no earlier run can still commit, does whole give the final word.
 //
 // A read_committed fetch stops at any open transaction, so an empty one is not
 // the end: our position may lie behind another job's.
-func (s *Store) Read(ctx context.Context) (value []byte, err *problem.Error) {
-	var offset, end int64
+func (s *store) read(ctx context.Context, to extent) *problem.Error {
+	var start, end int64
 	if err := s.atLeader(ctx, func(ctx context.Context, topic cluster.Topic) (err *problem.Error) {
-		if offset, err = s.listOffset(ctx, topic, earliest); err == nil {
-			end, err = s.listOffset(ctx, topic, latest)
+		if start, err = s.listOffset(ctx, topic, earliest, to); err == nil {
+			end, err = s.listOffset(ctx, topic, latest, to)
 		}
 		return err
 	}); err != nil {
-		return nil, err
+		return err
 	}
-	for moved, told := time.Now(), false; offset < end; {
-		from := offset
+	s.next = max(s.next, start)
+	for moved, told := time.Now(), false; s.next < end; {
+		from := s.next
 		if err := s.atLeader(ctx, func(ctx context.Context, topic cluster.Topic) *problem.Error {
-			records, next, err := s.fetch(ctx, topic, offset)
+			records, next, err := s.fetch(ctx, topic, s.next)
 			for _, r := range records {
-				if string(r.Key) == s.Job.Name {
-					value = r.Value
+				if string(r.Key) == s.job.Name {
+					s.known, s.value = true, r.Value
 				}
 			}
-			offset = next
+			s.next = next
 			return err
 		}); err != nil {
-			return nil, err
+			return err
 		}
 		switch waited := time.Since(moved); {
-		case offset > from:
+		case s.next > from:
 			moved = time.Now()
 		case waited > longestWait:
-			return nil, problem.New(problem.Unreachable, "a transaction on %s[0] has been open at offset %d for over %v", s.Job.PositionTopic, offset, longestWait).
+			return problem.New(problem.Unreachable, "a transaction on %s[0] has been open at offset %d for over %v", s.job.PositionTopic, s.next, longestWait).
 				WithHint("kafka-transactions.sh find-hanging shows whose it is")
 		case waited > quietWait && !told:
 			told = true
-			s.Console.Warnf("waiting for another producer's transaction on %s[0] to end or time out, as the job's position may lie behind it", s.Job.PositionTopic)
+			s.console.Warnf("waiting for another producer's transaction on %s[0] to end or time out, as the job's position may lie behind it", s.job.PositionTopic)
 		}
 	}
-	return value, nil
+	return nil
 }
 
 // atLeader repeats ask, with fresh metadata, until it has an answer.
-func (s *Store) atLeader(ctx context.Context, ask func(context.Context, cluster.Topic) *problem.Error) *problem.Error {
-	return s.Client.Persist(ctx, func(ctx context.Context) *problem.Error {
-		topics, err := s.Client.Topics(ctx, []string{s.Job.PositionTopic})
+func (s *store) atLeader(ctx context.Context, ask func(context.Context, cluster.Topic) *problem.Error) *problem.Error {
+	return s.client.Persist(ctx, func(ctx context.Context) *problem.Error {
+		topics, err := s.client.Topics(ctx, []string{s.job.PositionTopic})
 		if err != nil {
 			return err
 		}
+		// One that is missing may only be too new for this broker.
+		if len(topics) > 0 && !topics[0].Missing() && s.replacedBy(topics[0]) {
+			return problem.New(problem.Refused, "topic %q was deleted and created again while the position was read", s.job.PositionTopic)
+		}
 		if len(topics) == 0 || len(topics[0].Partitions) == 0 || topics[0].Partitions[0].Leader == cluster.NoLeader {
-			return problem.New(problem.Unreachable, "%s[0] has no leader", s.Job.PositionTopic)
+			return problem.New(problem.Unreachable, "%s[0] has no leader", s.job.PositionTopic)
 		}
 		return ask(ctx, topics[0])
 	})
 }
 
-func (s *Store) listOffset(ctx context.Context, topic cluster.Topic, which int64) (int64, *problem.Error) {
+func (s *store) listOffset(ctx context.Context, topic cluster.Topic, which int64, to extent) (int64, *problem.Error) {
 	at := kmsg.NewListOffsetsRequestTopicPartition()
 	at.Timestamp, at.CurrentLeaderEpoch = which, topic.Partitions[0].LeaderEpoch
 	req := kmsg.NewPtrListOffsetsRequest()
+	req.IsolationLevel = int8(to)
 	req.Topics = []kmsg.ListOffsetsRequestTopic{{Topic: topic.Name, Partitions: []kmsg.ListOffsetsRequestTopicPartition{at}}}
-	resp, err := s.Client.RequestFrom(ctx, topic.Partitions[0].Leader, req)
+	resp, err := s.client.RequestFrom(ctx, topic.Partitions[0].Leader, req)
 	if err != nil {
 		return 0, err
 	}
@@ -161,13 +206,13 @@ func (s *Store) listOffset(ctx context.Context, topic cluster.Topic, which int64
 	return 0, s.leftOut()
 }
 
-func (s *Store) fetch(ctx context.Context, topic cluster.Topic, offset int64) (_ []*kgo.Record, next int64, _ *problem.Error) {
+func (s *store) fetch(ctx context.Context, topic cluster.Topic, offset int64) (_ []*kgo.Record, next int64, _ *problem.Error) {
 	at := kmsg.NewFetchRequestTopicPartition()
 	at.FetchOffset, at.PartitionMaxBytes, at.CurrentLeaderEpoch = offset, fetchBytes, topic.Partitions[0].LeaderEpoch
 	req := kmsg.NewPtrFetchRequest()
 	req.IsolationLevel, req.MinBytes, req.MaxBytes, req.MaxWaitMillis = readCommitted, 1, fetchBytes, int32(fetchWait.Milliseconds())
 	req.Topics = []kmsg.FetchRequestTopic{{Topic: topic.Name, TopicID: topic.ID, Partitions: []kmsg.FetchRequestTopicPartition{at}}}
-	answer, err := s.Client.RequestFrom(ctx, topic.Partitions[0].Leader, req)
+	answer, err := s.client.RequestFrom(ctx, topic.Partitions[0].Leader, req)
 	if err != nil {
 		return nil, offset, err
 	}
@@ -190,13 +235,13 @@ func (s *Store) fetch(ctx context.Context, topic cluster.Topic, offset int64) (_
 	return fetched.Records, next, nil
 }
 
-func (s *Store) unreadable(code int16) *problem.Error {
+func (s *store) unreadable(code int16) *problem.Error {
 	if code == 0 {
 		return nil
 	}
-	return cluster.CodeProblem(fmt.Sprintf("cannot read the position from topic %q", s.Job.PositionTopic), code, "")
+	return cluster.CodeProblem(fmt.Sprintf("cannot read the position from topic %q", s.job.PositionTopic), code, "")
 }
 
-func (s *Store) leftOut() *problem.Error {
-	return problem.New(problem.Unreachable, "the broker left %s[0] out of its answer", s.Job.PositionTopic)
+func (s *store) leftOut() *problem.Error {
+	return problem.New(problem.Unreachable, "the broker left %s[0] out of its answer", s.job.PositionTopic)
 }

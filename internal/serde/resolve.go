@@ -17,6 +17,8 @@ type binding struct {
 	id    int
 	// plan, until it is carried out, is what it takes to get the ID.
 	plan *registry.Plan
+	// subject is empty for a schema that was chosen by ID.
+	subject string
 }
 
 // A resolver finds the schemas of one part.
@@ -83,9 +85,9 @@ func (r *resolver) find(ctx context.Context, topic string) (b *binding, err *pro
 	if known := r.bySubject[subject]; known != nil {
 		return known, nil
 	}
-	switch options := &r.schemas.options; {
-	case r.Source == nil:
-		b, err = r.fetch(ctx, subject)
+	switch options, pinned := &r.schemas.options, r.pinned(subject); {
+	case r.Source == nil || pinned != 0:
+		b, err = r.fetch(ctx, subject, cmp.Or(pinned, r.ID))
 	case options.Framing == Bare:
 		b = &binding{codec: r.own}
 	default:
@@ -95,19 +97,38 @@ func (r *resolver) find(ctx context.Context, topic string) (b *binding, err *pro
 	if err != nil {
 		return nil, err
 	}
-	r.bySubject[subject] = b
+	b.subject, r.bySubject[subject] = subject, b
 	return b, nil
 }
 
-func (r *resolver) fetch(ctx context.Context, subject string) (_ *binding, err *problem.Error) {
+func (r *resolver) pinned(subject string) int {
+	if r.part != Key || r.schemas.History == nil {
+		return 0
+	}
+	return r.schemas.History.PinnedKeySchema(subject)
+}
+
+func (r *resolver) tellHistory(topic string, b *binding) {
+	switch history := r.schemas.History; {
+	case history == nil || b.id == 0:
+	case r.part == Key:
+		history.UseKeySchema(b.subject, b.id)
+	default:
+		history.UseValueSchema(topic, b.id)
+	}
+}
+
+func (r *resolver) fetch(ctx context.Context, subject string, id int) (_ *binding, err *problem.Error) {
 	var found registry.Schema
-	if r.ID != 0 {
-		found, err = r.schemas.Registry.ByID(ctx, r.ID)
+	if id != 0 {
+		found, err = r.schemas.Registry.ByID(ctx, id)
 	} else {
 		found, err = r.schemas.Registry.ByVersion(ctx, subject, cmp.Or(r.Version, registry.Latest))
 	}
 	if err != nil {
-		if err.Kind == problem.Schema && err.Hint == "" {
+		if err.Kind == problem.Schema && id != r.ID {
+			err = err.WithHint("the job has written its keys under that ID, and another would move them: restore the schema, or use the registry that has it")
+		} else if err.Kind == problem.Schema && err.Hint == "" {
 			err = err.WithHint("give the schema with --%[1]s-schema FILE, or name another with --%[1]s-subject or --%[1]s-schema-id", r.part)
 		}
 		return nil, err

@@ -24,6 +24,16 @@ type Environment struct {
 	// DryRun checks what would be registered, and registers nothing.
 	DryRun bool
 	Note   func(format string, args ...any)
+	// History is nil unless the run continues others.
+	History History
+}
+
+// A History keeps the IDs of a job's schemas from one run to the next.
+type History interface {
+	// PinnedKeySchema returns the ID that keys must go on under, or 0.
+	PinnedKeySchema(subject string) int
+	UseKeySchema(subject string, id int)
+	UseValueSchema(topic string, id int)
 }
 
 // Schemas are the schemas of a run, each resolved once. All goroutines share them.
@@ -99,6 +109,9 @@ func (s *Schemas) resolve(topic string) *topicSchemas {
 	for _, r := range s.resolvers() {
 		if t.err == nil {
 			t.err = r.register(s.ctx, t.parts[r.part])
+		}
+		if t.err == nil {
+			r.tellHistory(topic, t.parts[r.part])
 		}
 	}
 	return t

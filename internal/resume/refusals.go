@@ -1,0 +1,94 @@
+package resume
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"kfeed/internal/problem"
+	"kfeed/internal/report"
+)
+
+// ErrTopicLost is inside the problem for a topic that went with records of the job's.
+var ErrTopicLost = errors.New("was deleted and created again")
+
+func (j *Job) otherTopic(stored *position, topic string) *problem.Error {
+	return problem.New(problem.Usage, "job %q sends to %s, not to %s", j.Name, describeTopic(stored.Topic), describeTopic(topic)).
+		WithHint("send to %s as before, or give --resume another name for this load", describeTopic(stored.Topic))
+}
+
+func (j *Job) otherOptions(done Progress, names []string, countsAlike bool) *problem.Error {
+	hint := "give the options that it was started with"
+	if rest, ok := j.restFlags(done); ok && countsAlike {
+		hint += "; or, to send only the rest with the new ones, give --resume another name and " + rest
+	}
+	return problem.New(problem.Usage, "job %q was started with other options: %s", j.Name, flagList(names)).
+		WithHint("%s; %s", hint, restartCost(done))
+}
+
+func (j *Job) changed(done Progress, format string, args ...any) *problem.Error {
+	return problem.New(problem.Input, "the input has changed: "+format, args...).
+		WithHint("nothing was sent; give the same input (and the same max.request.size, if a record was over it), or give --resume another name if this is other data; %s", restartCost(done))
+}
+
+// topicLost is for a topic that has gone with records of the job's.
+func (j *Job) topicLost(kind problem.Kind, stored *position, topic string) *problem.Error {
+	lost := problem.New(kind, "topic %q %w after job %q had sent to it", topic, ErrTopicLost, j.Name)
+	if _, named := stored.TopicIDs[topic]; len(stored.TopicIDs) == 0 || named && len(stored.TopicIDs) == 1 && stored.Topic == "" {
+		return lost.WithHint("run it once with --restart, and then as before; that sends 0 records twice, as the job's went with the topic")
+	}
+	return lost.WithHint("run it once with --restart, and then as before; that sends up to %s twice, to the job's other topics", records(stored.sent()))
+}
+
+// positionDeleted is for a position topic that was gone before the run.
+func (j *Job) positionDeleted(id string) *problem.Error {
+	return problem.New(problem.Refused, "topic %q does not exist, although the transactional ID %q has been used: the position of job %q was deleted, or is in another --position-topic", j.PositionTopic, id, j.Name).
+		WithHint("run it once with --restart, and then as before; that sends all of the job's earlier records twice, unless every run from then on passes over them with --skip")
+}
+
+// positionLost is for a position topic that went during a run, which still knows
+// how far it came if certain is set.
+func (j *Job) positionLost(done Progress, certain bool) *problem.Error {
+	lost := problem.New(problem.Refused, "topic %q was deleted during the run, and the position of job %q with it", j.PositionTopic, j.Name)
+	rest, ok := j.restFlags(done)
+	switch {
+	case !certain:
+		return lost.WithHint("a read_committed consumer shows whether the last transaction was committed; --restart would then send at least %s twice, unless --skip passes over them", records(done.sent()))
+	case !ok:
+		return lost.WithHint("the job has reached its --limit, and needs no other run; %s", restartCost(done))
+	}
+	return lost.WithHint("run it once with --restart, and from then on with %s; without that, it would send %s twice", rest, records(done.sent()))
+}
+
+// restFlags returns the flags with which a job that has no position sends only
+// what comes after done, if anything may.
+func (j *Job) restFlags(done Progress) (flags string, ok bool) {
+	flags = fmt.Sprintf("--skip %d", done.Records)
+	if j.Limit == 0 {
+		return flags, true
+	}
+	return fmt.Sprintf("%s --limit %d", flags, j.Limit-done.Taken), j.Limit > done.Taken
+}
+
+func restartCost(done Progress) string {
+	return fmt.Sprintf("--restart forgets the position, and the next run then sends up to %s twice", records(done.sent()))
+}
+
+func records(n int64) string {
+	if n == 1 {
+		return "1 record"
+	}
+	return report.Grouped(n) + " records"
+}
+
+func flagList(names []string) string {
+	return "--" + strings.Join(slices.Sorted(slices.Values(names)), ", --")
+}
+
+func describeTopic(name string) string {
+	if name == "" {
+		return "the topics that its records name"
+	}
+	return `topic "` + name + `"`
+}

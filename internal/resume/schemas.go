@@ -1,0 +1,60 @@
+package resume
+
+import (
+	"maps"
+	"slices"
+
+	"kfeed/internal/problem"
+)
+
+// PinnedKeySchema returns the ID under which the job's keys of a subject were
+// written, or 0. A key's bytes hold that ID, so another would move the key.
+func (t *Tracker) PinnedKeySchema(subject string) int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.earlier.KeySchemas[subject]
+}
+
+// UseKeySchema pins the ID that a subject's keys are written under.
+func (t *Tracker) UseKeySchema(subject string, id int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	remember(t, t.next.KeySchemas, subject, id)
+}
+
+// UseValueSchema notes the ID that a topic's values are written under.
+func (t *Tracker) UseValueSchema(topic string, id int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	remember(t, t.next.ValueSchemas, topic, id)
+	if t.claimed {
+		t.noteValueSchema(topic, id)
+	}
+}
+
+// noteValueSchema tells of each change once, however many topics share the schema.
+func (t *Tracker) noteValueSchema(topic string, id int) {
+	change := [2]int{t.earlier.ValueSchemas[topic], id}
+	if was := change[0]; was != 0 && was != id && !slices.Contains(t.noted, change) {
+		t.noted = append(t.noted, change)
+		t.run.Console.Notef("job %q sends the rest with the value schema %d, not %d as before", t.job.Name, id, was)
+	}
+}
+
+// adoptSchemas joins the schemas that were resolved before the claim to the stored ones.
+func (t *Tracker) adoptSchemas() *problem.Error {
+	for subject, id := range t.next.KeySchemas {
+		if pinned := t.earlier.KeySchemas[subject]; pinned != 0 && pinned != id {
+			return problem.New(problem.Expired, "job %q has written keys under schema %d, not %d, in a commit that could not be read before the schema was chosen", t.job.Name, pinned, id).
+				WithHint("run the same command again")
+		}
+	}
+	resolved := maps.Clone(t.next.ValueSchemas)
+	for topic, id := range resolved {
+		t.noteValueSchema(topic, id)
+	}
+	maps.Copy(t.next.KeySchemas, t.earlier.KeySchemas)
+	maps.Copy(t.next.ValueSchemas, t.earlier.ValueSchemas)
+	maps.Copy(t.next.ValueSchemas, resolved)
+	return nil
+}

@@ -1,0 +1,172 @@
+package resume
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"kfeed/internal/cluster"
+	"kfeed/internal/problem"
+)
+
+// dryRunPatience is how long a dry run waits for a coordinator, which it can do without.
+const dryRunPatience = 5 * time.Second
+
+// Look refuses a run that is not this job, or whose position was deleted. It
+// changes nothing in the cluster, so the next run would be refused too, and one
+// that is going well is not fenced. It may not see the last commits.
+func (t *Tracker) Look(ctx context.Context) *problem.Error {
+	// The ID comes first. It is claimed only once the topic exists, so a first run
+	// that starts between the two questions cannot look like a deletion.
+	if err := t.describeID(ctx); err != nil {
+		return err
+	}
+	switch err := t.store.find(ctx); {
+	case err != nil || t.run.Restart:
+		return err
+	case !t.store.exists() && t.use == cluster.Used:
+		return t.job.positionDeleted(t.run.TransactionalID)
+	case !t.store.exists():
+		return nil
+	}
+	return t.load(ctx, stable)
+}
+
+func (t *Tracker) describeID(ctx context.Context) (err *problem.Error) {
+	if !t.run.DryRun {
+		t.use, err = t.run.Client.DescribeID(ctx, t.run.TransactionalID)
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, dryRunPatience)
+	defer cancel()
+	t.use, _ = t.run.Client.DescribeID(ctx, t.run.TransactionalID)
+	return nil
+}
+
+// Claim fences any earlier run, and then learns for certain how far that came. A
+// dry run only looks, and gets no Transactor.
+func (t *Tracker) Claim(ctx context.Context) (transactor *cluster.Transactor, err *problem.Error) {
+	if !t.run.DryRun {
+		if transactor, err = t.claimID(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if t.run.Restart {
+		return transactor, nil
+	}
+	if t.store.exists() {
+		if err := t.load(ctx, whole); err != nil {
+			return nil, err
+		}
+	}
+	if err := t.checkTopics(ctx); err != nil {
+		return nil, err
+	}
+	return transactor, t.goOn()
+}
+
+func (t *Tracker) claimID(ctx context.Context) (*cluster.Transactor, *problem.Error) {
+	// Where only a claim can tell that the topic was deleted, the claim comes first.
+	// A first run must then be sure of creating the topic, or its next would be refused.
+	claimFirst := !t.store.exists() && t.use == cluster.UseUnknown && !t.run.Restart
+	prepare := t.store.create
+	if claimFirst {
+		prepare = t.store.checkCreate
+	}
+	if err := prepare(ctx); err != nil {
+		return nil, err
+	}
+	transactor, err := t.run.Client.ClaimTransactions(ctx, t.run.TransactionalID, t.run.Timeout)
+	if err != nil {
+		return nil, err
+	}
+	if t.use == cluster.UseUnknown {
+		t.use = transactor.EarlierUse()
+	}
+	if claimFirst && t.use == cluster.Used {
+		return nil, t.job.positionDeleted(t.run.TransactionalID)
+	}
+	return transactor, t.store.create(ctx)
+}
+
+func (t *Tracker) load(ctx context.Context, to extent) (err *problem.Error) {
+	t.earlier = position{}
+	if err = t.store.read(ctx, to); err != nil || t.store.value == nil {
+		return err
+	}
+	if t.earlier, err = t.job.decode(t.store.value); err != nil {
+		return err
+	}
+	return t.job.match(&t.earlier, &t.next)
+}
+
+// checkTopics looks at the topics that earlier records named, since the rest of
+// the input may name them no more.
+func (t *Tracker) checkTopics(ctx context.Context) *problem.Error {
+	if len(t.earlier.TopicIDs) == 0 {
+		return nil
+	}
+	var topics []cluster.Topic
+	if err := t.run.Client.Persist(ctx, func(ctx context.Context) (err *problem.Error) {
+		topics, err = t.run.Client.Topics(ctx, slices.Sorted(maps.Keys(t.earlier.TopicIDs)))
+		return err
+	}); err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(topics, t.earlier.createdAnew); i >= 0 {
+		return t.job.topicLost(problem.Usage, &t.earlier, topics[i].Name)
+	}
+	// A job that runs for long may outlive a topic that it is done with.
+	for _, topic := range topics {
+		if topic.Missing() {
+			t.run.Console.Warnf("topic %q was deleted, with the records that job %q had sent to it", topic.Name, t.job.Name)
+		}
+	}
+	return nil
+}
+
+// goOn takes over what earlier runs left, and tells the user of it.
+func (t *Tracker) goOn() *problem.Error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	out, name, earlier := t.run.Console, t.job.Name, &t.earlier
+	if err := t.adoptSchemas(); err != nil {
+		return err
+	}
+	t.committed, t.claimed = earlier.Progress, true
+	// Records and Digest are counted again, as the input is read from its start.
+	t.next.Taken, t.next.Rejected, t.next.TopicID = earlier.Taken, earlier.Rejected, earlier.TopicID
+	maps.Copy(t.next.TopicIDs, earlier.TopicIDs)
+
+	if t.store.value != nil {
+		out.Notef("job %q goes on after record %d", name, earlier.Records)
+	} else if !t.store.known && t.use == cluster.Used {
+		out.Warnf("topic %q knows nothing of job %q, whose transactional ID has been used, so the job starts from its first record; that is right if its earlier runs committed nothing, and sends records twice if the topic was created anew",
+			t.job.PositionTopic, name)
+	}
+	if changed := differing(earlier.NotedOptions, t.next.NotedOptions); len(changed) > 0 && earlier.Revision >= revision {
+		out.Notef("job %q sends the rest with other options than before: %s", name, flagList(changed))
+	}
+	if earlier.Rejected > 0 {
+		out.Warnf("earlier runs of job %q rejected %s, which the job does not send again", name, records(earlier.Rejected))
+	}
+	return nil
+}
+
+// Forget has commit store the null that forgets the position, and says what that was.
+func (t *Tracker) Forget(ctx context.Context, commit func() *problem.Error) *problem.Error {
+	unread := t.store.read(ctx, whole) // which need not keep it from being forgotten
+	if err := commit(); err != nil {
+		return err
+	}
+	out, name := t.run.Console, t.job.Name
+	switch stored, unknown := t.job.decode(t.store.value); {
+	case unread == nil && t.store.value == nil:
+		out.Warnf("job %q has no position in topic %q, so there was nothing to forget", name, t.job.PositionTopic)
+	case unread == nil && unknown == nil:
+		out.Notef("job %q had consumed %s, and sent %d", name, records(stored.Records), stored.sent())
+	}
+	out.Notef("job %q starts from its first record when it is next run", name)
+	return nil
+}

@@ -1,0 +1,176 @@
+package resume
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"kfeed/internal/cluster"
+	"kfeed/internal/console"
+	"kfeed/internal/problem"
+	"kfeed/internal/record"
+)
+
+// diagnosisPatience bounds the question that a failed run asks before it ends.
+const diagnosisPatience = 2 * time.Second
+
+// A Run is what one run brings to its job.
+type Run struct {
+	// Topic is the command line's, if any.
+	Topic           string
+	TransactionalID string
+	Timeout         time.Duration
+	// DryRun creates nothing and fences nobody. Restart checks nothing, since the
+	// position is only to be forgotten.
+	DryRun, Restart bool
+
+	Client  *cluster.Client
+	Console *console.Console
+	Brokers []string
+}
+
+// A Tracker follows a job's position through one run. Look and Claim come first,
+// in that order; without them the job has sent nothing. Its other methods may be
+// called from any goroutine.
+type Tracker struct {
+	job   *Job
+	run   Run
+	store store
+	use   cluster.IDUse
+
+	mu sync.Mutex
+	// earlier is what earlier runs left, and next is what a commit would store.
+	earlier, next position
+	committed     Progress
+	// inDoubt says that a commit after that may have happened.
+	inDoubt bool
+	// opened are the IDs of this run's topics.
+	opened map[string]string
+	// noted are the changes of value schema that were told, as the old ID and the new.
+	noted [][2]int
+	// claimed says that earlier is final. full says that something was not remembered.
+	claimed, full bool
+}
+
+// Track starts to follow the job. It asks the cluster nothing.
+func (j *Job) Track(run Run) *Tracker {
+	return &Tracker{
+		job: j, run: run, next: j.start(run.Topic), opened: map[string]string{},
+		store: store{job: j, client: run.Client, console: run.Console, brokers: run.Brokers},
+	}
+}
+
+// PositionTopic is where the position's records go.
+func (t *Tracker) PositionTopic() cluster.Topic { return t.store.topic }
+
+// Earlier is how far earlier runs came.
+func (t *Tracker) Earlier() Progress { return t.earlier.Progress }
+
+// Open is told of each topic before records go to it, and refuses one that has
+// replaced a topic of the job's. A dry run may pass one that would be created.
+func (t *Tracker) Open(topic cluster.Topic, exists bool) *problem.Error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.earlier.createdAnew(topic) || !exists && t.earlier.idOf(topic.Name) != "" {
+		return t.job.topicLost(problem.Usage, &t.earlier, topic.Name)
+	}
+	if id := idText(topic.ID); id != "" && topic.Name == t.next.Topic {
+		t.next.TopicID = id
+	} else if id != "" {
+		t.opened[topic.Name] = id
+	}
+	return nil
+}
+
+// Advance counts the first n records of a chunk that came through Replaying.
+func (t *Tracker) Advance(chunk *record.Chunk, n int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	p, topic := &t.next, t.next.Topic
+	for i := range chunk.Records[:n] {
+		r := &chunk.Records[i]
+		if r.Fate != record.Blank {
+			p.Records++
+		}
+		if r.Fate.HasReceipt() {
+			p.Taken++
+		}
+		if r.Fate.Bad() {
+			p.Rejected++
+		} else if r.Fate == record.Live && len(t.opened) > 0 && r.Topic != topic {
+			if topic = r.Topic; t.opened[topic] != "" {
+				remember(t, p.TopicIDs, topic, t.opened[topic])
+			}
+		}
+	}
+	if n > 0 {
+		p.Digest = chunk.Digests[n-1]
+	}
+}
+
+// remember adds to one of the position's maps, while that has room.
+func remember[V string | int](t *Tracker, in map[string]V, name string, value V) {
+	if _, known := in[name]; known || len(in) < maxRemembered {
+		in[name] = value
+	} else if !t.full {
+		t.full = true
+		t.run.Console.Warnf("job %q remembers only %d topics and subjects, so it will not notice a change to others, such as %q", t.job.Name, maxRemembered, name)
+	}
+}
+
+// Moved reports whether the job has come further than its last commit.
+func (t *Tracker) Moved() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.next.Records > t.committed.Records
+}
+
+// Record returns the record that the open transaction is to carry, if any. A first
+// run that ends with nothing to store leaves a null, so that the next can tell
+// that no position was lost.
+func (t *Tracker) Record(last bool) (_ record.Record, ok bool) {
+	moved := t.Moved()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	r := record.Record{Topic: t.job.PositionTopic, Partition: 0, Key: []byte(t.job.Name), Timestamp: time.Now().UnixMilli()}
+	if moved {
+		r.Value = t.next.encode()
+	}
+	return r, moved || t.run.Restart || last && t.use == cluster.Unused && t.committed.Records == 0
+}
+
+// Decided is told how the transaction ended, before any further Advance.
+func (t *Tracker) Decided(status record.Status) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.inDoubt = status == record.Unknown
+	if status == record.Acked && t.next.Records > t.committed.Records {
+		t.committed = t.next.Progress
+	}
+}
+
+// Diagnose looks, after a run has failed, for a reason why running it again would
+// not do: a topic has gone. recordsLost says that it held records, and not the position.
+func (t *Tracker) Diagnose(ctx context.Context) (_ *problem.Error, recordsLost bool) {
+	t.mu.Lock()
+	last := t.next
+	last.Progress, last.TopicIDs = t.committed, maps.Clone(last.TopicIDs)
+	certain := !t.inDoubt
+	t.mu.Unlock()
+	names := append(slices.Sorted(maps.Keys(last.TopicIDs)), t.job.PositionTopic)
+	if last.Topic != "" {
+		names = append(names, last.Topic)
+	}
+	ctx, cancel := context.WithTimeout(ctx, diagnosisPatience)
+	defer cancel()
+	topics, _ := t.run.Client.Topics(ctx, names) // with no answer, there is nothing to add
+	if i := slices.IndexFunc(topics, last.createdAnew); i >= 0 {
+		return t.job.topicLost(problem.Refused, &last, topics[i].Name), true
+	}
+	if slices.ContainsFunc(topics, t.store.replacedBy) {
+		return t.job.positionLost(last.Progress, certain), false
+	}
+	return nil, false
+}
