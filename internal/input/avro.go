@@ -30,7 +30,7 @@ func (s source) openAvro(stream io.Reader, options *Options) (*avroFramer, error
 		return nil, err
 	}
 	out := newSink(s, options)
-	file, err := ocf.NewReader(stream, int(out.limit+maxExcess))
+	file, err := ocf.NewReader(stream, int(out.limit), out.limit+maxExcess)
 	if p, ok := errors.AsType[*problem.Error](err); ok {
 		return nil, p.At(displayName(s.name))
 	} else if err != nil {
@@ -94,12 +94,12 @@ func (f *avroFramer) addNext() error {
 	if p, ok := errors.AsType[*problem.Error](err); ok {
 		return f.out.at(f.done, p)
 	}
-	switch size := int64(len(datum.JSON)); {
+	switch {
 	case err != nil:
 		return err
-	case size > f.out.limit:
-		f.out.addOversize(size, f.done)
-		datum.Binary = nil
+	case datum.Oversize > 0:
+		f.out.addOversize(datum.Oversize, f.done)
+		f.out.weight += datum.Oversize // it took as long to read as if it were kept
 	case datum.Flaw != nil:
 		f.out.addCopy(datum.JSON, f.done).RejectRaw(datum.Flaw)
 	default:

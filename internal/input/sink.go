@@ -27,6 +27,8 @@ type sink struct {
 	source  source
 	options *Options
 	limit   int64
+	// weight is what the chunk's records cost beyond their bytes in its buffer.
+	weight int64
 }
 
 func newSink(src source, options *Options) *sink {
@@ -41,11 +43,11 @@ func (s *sink) start(chunk *record.Chunk) {
 	if size := cap(chunk.Buffer); size < chunkSize || size > maxReusedBuffer {
 		chunk.Buffer = make([]byte, 0, chunkSize)
 	}
-	s.chunk, chunk.Buffer = chunk, chunk.Buffer[:0]
+	s.chunk, s.weight, chunk.Buffer = chunk, 0, chunk.Buffer[:0]
 }
 
 func (s *sink) full() bool {
-	return len(s.chunk.Records) >= record.MaxChunkRecords || len(s.chunk.Buffer) >= chunkSize
+	return len(s.chunk.Records) >= record.MaxChunkRecords || int64(len(s.chunk.Buffer))+s.weight >= chunkSize
 }
 
 // add appends a record whose bytes are in the chunk's buffer already.

@@ -15,11 +15,18 @@ import (
 	"kfeed/internal/problem"
 )
 
+const (
+	// maxHeldBlock is the most of a block that a stream codec keeps decompressed.
+	maxHeldBlock = 4 << 20
+	// maxZstdWindow is what the zstd library itself allows without being asked.
+	maxZstdWindow = 128 << 20
+)
+
 var errLargeBlock = problem.New(problem.Input, "this datum's block is larger than %d MiB", maxBlockSize>>20).WithHint(smallBlocksHint)
 
 // A codec decompresses blocks. Each result lasts until the next.
 type codec interface {
-	decompress(block []byte) ([]byte, error)
+	decompress(block []byte) (blockData, error)
 }
 
 func newCodec(name string) (codec, error) {
@@ -35,7 +42,7 @@ func newCodec(name string) (codec, error) {
 		}}, nil
 	case "zstandard":
 		// With a concurrency of 1 it starts no goroutine, and needs no closing.
-		decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxBlockSize))
+		decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
 		return &streamCodec{open: func(block io.Reader) (io.Reader, error) { return decoder, decoder.Reset(block) }}, err
 	case "bzip2":
 		return &streamCodec{open: func(block io.Reader) (io.Reader, error) { return bzip2.NewReader(block), nil }}, nil
@@ -46,52 +53,66 @@ func newCodec(name string) (codec, error) {
 
 type nullCodec struct{}
 
-func (nullCodec) decompress(block []byte) ([]byte, error) { return block, nil }
+func (nullCodec) decompress(block []byte) (blockData, error) { return blockData{data: block}, nil }
 
 type streamCodec struct {
 	open func(block io.Reader) (io.Reader, error)
 	data bytes.Buffer
 }
 
-func (c *streamCodec) decompress(block []byte) ([]byte, error) {
+// decompress reads a large block twice, so that it is never held whole, and is
+// still known to be sound before any of its datums is used.
+func (c *streamCodec) decompress(block []byte) (blockData, error) {
 	c.data.Reset()
+	var size, rest int64
 	stream, err := c.open(bytes.NewReader(block))
 	if err == nil {
-		_, err = c.data.ReadFrom(io.LimitReader(stream, maxBlockSize+1))
+		size, err = c.data.ReadFrom(io.LimitReader(stream, maxHeldBlock))
+	}
+	if err == nil && size == maxHeldBlock {
+		rest, err = io.Copy(io.Discard, io.LimitReader(stream, maxBlockSize+1-size))
+	}
+	if err == nil && rest > 0 {
+		stream, err = c.open(bytes.NewReader(block))
 	}
 	switch {
 	case err != nil:
-		return nil, undecompressed(err)
-	case c.data.Len() > maxBlockSize:
-		return nil, errLargeBlock
+		return blockData{}, undecompressed(err)
+	case size+rest > maxBlockSize:
+		return blockData{}, errLargeBlock
+	case rest > 0:
+		return blockData{stream: stream, unread: size + rest}, nil
 	}
-	return c.data.Bytes(), nil
+	return blockData{data: c.data.Bytes()}, nil
 }
 
 // A snappyCodec reads blocks that end with the checksum of their data.
 type snappyCodec struct{ data []byte }
 
-func (c *snappyCodec) decompress(block []byte) ([]byte, error) {
+func (c *snappyCodec) decompress(block []byte) (blockData, error) {
 	// At best, snappy spells 64 bytes in 3.
 	const maxRatio = 22
 	end := max(0, len(block)-crc32.Size)
 	size, err := snappy.DecodedLen(block[:end])
 	switch {
 	case err != nil || size/maxRatio > end:
-		return nil, undecompressed(snappy.ErrCorrupt)
+		return blockData{}, undecompressed(snappy.ErrCorrupt)
 	case size > maxBlockSize:
-		return nil, errLargeBlock
+		return blockData{}, errLargeBlock
 	}
 	if c.data, err = snappy.Decode(c.data[:cap(c.data)], block[:end]); err != nil {
-		return nil, undecompressed(err)
+		return blockData{}, undecompressed(err)
 	}
 	if crc32.ChecksumIEEE(c.data) != binary.BigEndian.Uint32(block[end:]) {
-		return nil, undecompressed(errors.New("its checksum is wrong"))
+		return blockData{}, undecompressed(errors.New("its checksum is wrong"))
 	}
-	return c.data, nil
+	return blockData{data: c.data}, nil
 }
 
 // undecompressed does not wrap err, which may be an io.EOF that ends no input.
-func undecompressed(err error) error {
+func undecompressed(err error) *problem.Error {
+	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		return problem.New(problem.Input, "this datum's block needs a zstd window of more than %d MiB", maxZstdWindow>>20).WithHint(smallBlocksHint)
+	}
 	return damaged("this datum's block cannot be decompressed: %s", err.Error())
 }

@@ -14,12 +14,15 @@ import (
 // maxDepth counts records, arrays, maps and unions.
 const maxDepth = 10_000
 
-// A decoder spells the datums of a block. Every value adds to the JSON, so its
-// limit also bounds the time that a count of empty items can take.
+// A decoder spells the datums of a block. Past the window's limit, it only
+// measures a datum. Every value adds to the JSON, so maxJSON also bounds the time
+// that a count of empty items can take.
 type decoder struct {
-	maxJSON int
-	// data is what is left of the block.
-	data, json []byte
+	window
+	maxJSON int64
+	json    []byte
+	// droppedJSON counts what an oversize datum had before json.
+	droppedJSON int64
 	// field is the label of the innermost field being read.
 	field string
 	// After err, every read gives nothing.
@@ -27,12 +30,15 @@ type decoder struct {
 }
 
 func (d *decoder) datum(root *node) (Datum, error) {
-	start := d.data
-	d.json, d.flaw = d.json[:0], nil
+	d.startDatum()
+	d.json, d.droppedJSON, d.flaw = d.json[:0], 0, nil
 	if d.value(root, 0); d.err != nil {
 		return Datum{}, d.err
 	}
-	return Datum{Binary: start[:len(start)-len(d.data)], JSON: d.json, Flaw: d.flaw}, nil
+	if size := max(d.droppedJSON+int64(len(d.json)), d.dropped+int64(len(d.taken()))); size > int64(d.limit) {
+		return Datum{Oversize: size}, nil
+	}
+	return Datum{Binary: d.taken(), JSON: d.json, Flaw: d.flaw}, nil
 }
 
 func (d *decoder) value(n *node, depth int) {
@@ -53,11 +59,11 @@ func (d *decoder) value(n *node, depth int) {
 	case intKind, longKind:
 		d.integer(n)
 	case floatKind:
-		if b := d.take(4); d.err == nil {
+		if b := d.take(4); b != nil {
 			d.json = appendFloat(d.json, float64(math.Float32frombits(binary.LittleEndian.Uint32(b))), 32)
 		}
 	case doubleKind:
-		if b := d.take(8); d.err == nil {
+		if b := d.take(8); b != nil {
 			d.json = appendFloat(d.json, math.Float64frombits(binary.LittleEndian.Uint64(b)), 64)
 		}
 	case bytesKind:
@@ -93,23 +99,26 @@ func (d *decoder) record(n *node, depth int) {
 		}
 		d.field = n.labels[i]
 		d.json = append(append(d.json, d.field...), ':')
-		d.value(n.children[i], depth)
+		if d.reserve(0); d.err == nil {
+			d.value(n.children[i], depth)
+		}
 	}
 	d.field, d.json = outer, append(d.json, '}')
 }
 
 func (d *decoder) items(n *node, opening, closing byte, depth int) {
 	d.json = append(d.json, opening)
-	start := len(d.json)
+	first := true
 	for count := d.long(); count != 0; count = d.long() {
 		if count < 0 {
 			count = -max(count, -math.MaxInt64)
 			d.long() // the size of the items
 		}
 		for d.reserve(count); count > 0 && d.err == nil; count-- {
-			if len(d.json) > start {
+			if !first {
 				d.json = append(d.json, ',')
 			}
+			first = false
 			if n.kind == mapKind {
 				d.string()
 				d.json = append(d.json, ':')
@@ -147,6 +156,8 @@ func (d *decoder) bytes(b []byte, as logical) {
 	d.reserve(int64(len(b)))
 	switch {
 	case d.err != nil:
+	case d.dropped > 0: // the datum is oversize, and b may have been skipped
+		d.droppedJSON += int64(len(b) + len(`""`))
 	case as.decimal && len(b) > maxDecimalSize:
 		d.fail(damaged("a decimal has more than %d bytes", maxDecimalSize))
 	case as.decimal:
@@ -167,6 +178,7 @@ func (d *decoder) index(choices int, of string) int64 {
 }
 
 func (d *decoder) long() int64 {
+	d.need(binary.MaxVarintLen64 + 1)
 	value, size := binary.Varint(d.data)
 	switch {
 	case size > 0:
@@ -182,18 +194,38 @@ func (d *decoder) long() int64 {
 
 var errPastBlock = damaged("the datum runs past the end of its block")
 
+// take gives nothing for more bytes than a datum may have, and only counts them.
 func (d *decoder) take(size int64) (taken []byte) {
-	if size < 0 || size > int64(len(d.data)) {
+	switch {
+	case size < 0 || size > d.left():
 		d.fail(errPastBlock)
-		return nil
+	case size > int64(d.limit):
+		d.droppedJSON += size
+		if err := d.skip(size); err != nil {
+			d.fail(undecompressed(err))
+		}
+	default:
+		if d.need(size); d.err == nil {
+			taken, d.data = d.data[:size], d.data[size:]
+		}
 	}
-	taken, d.data = d.data[:size], d.data[size:]
 	return taken
 }
 
-// reserve fails unless the JSON has room for that many more bytes.
+func (d *decoder) need(size int64) {
+	if d.unread > 0 && size > int64(len(d.data)) {
+		if err := d.extend(size); err != nil {
+			d.fail(undecompressed(err))
+		}
+	}
+}
+
+// reserve fails unless the JSON may have that many more bytes.
 func (d *decoder) reserve(size int64) {
-	if size > int64(d.maxJSON-len(d.json)) {
+	if len(d.json) > d.limit {
+		d.json, d.droppedJSON = d.json[:0], d.droppedJSON+int64(len(d.json))
+	}
+	if size > d.maxJSON-d.droppedJSON-int64(len(d.json)) {
 		d.fail(problem.New(problem.Input, "the datum is more than %d bytes as JSON; the rest is not read", d.maxJSON).
 			WithHint("if the file is not damaged, split the datum into smaller ones"))
 	}
@@ -201,7 +233,7 @@ func (d *decoder) reserve(size int64) {
 
 func (d *decoder) fail(p *problem.Error) {
 	if d.err == nil {
-		d.err, d.data = d.inField(p), nil
+		d.err, d.window = d.inField(p), window{}
 	}
 }
 

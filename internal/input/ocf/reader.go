@@ -33,6 +33,8 @@ type Datum struct {
 	Binary, JSON []byte
 	// Flaw says why JSON does not stand for the datum. Those after it can be read.
 	Flaw *problem.Error
+	// Oversize is the least size of a datum past the limit, of which nothing is kept.
+	Oversize int64
 }
 
 // A Reader reads one file. Its problems name no place, and the errors of its
@@ -49,10 +51,10 @@ type Reader struct {
 	decoder decoder
 }
 
-// NewReader reads the file's header. A datum whose JSON is longer than maxJSON
-// ends the file.
-func NewReader(stream io.Reader, maxJSON int) (*Reader, error) {
-	r := &Reader{stream: bufio.NewReader(stream), decoder: decoder{maxJSON: maxJSON}}
+// NewReader reads the file's header. A datum of more than limit bytes, as it is
+// or as JSON, is oversize. One whose JSON is longer than maxJSON ends the file.
+func NewReader(stream io.Reader, limit int, maxJSON int64) (*Reader, error) {
+	r := &Reader{stream: bufio.NewReader(stream), decoder: decoder{window: window{limit: limit}, maxJSON: maxJSON}}
 	metadata, err := r.readHeader()
 	if err != nil {
 		return nil, cutShort(err, "its header")
@@ -76,7 +78,7 @@ func (r *Reader) Ready() bool { return r.left > 0 }
 // Next returns the next datum, or io.EOF. Any error is final.
 func (r *Reader) Next() (Datum, error) {
 	for r.left == 0 {
-		if extra := len(r.decoder.data); extra > 0 {
+		if extra := r.decoder.left(); extra > 0 {
 			return Datum{}, damaged("a block has %d bytes left after its last datum", extra)
 		}
 		if _, err := r.stream.Peek(1); err != nil {
@@ -167,17 +169,22 @@ func (r *Reader) readBlock() error {
 	if err != nil {
 		return err
 	}
-	if count < 0 || count > max(int64(len(data)), maxEmptyDatums) {
-		return damaged("a block of %d bytes cannot hold %d datums", len(data), count)
+	if count < 0 || count > max(data.left(), maxEmptyDatums) {
+		return damaged("a block of %d bytes cannot hold %d datums", data.left(), count)
 	}
-	r.left, r.decoder.data = count, data
+	r.left, r.decoder.blockData = count, data
 	return nil
 }
 
-// read takes memory only for the bytes that arrive. They last until it is called again.
+// read takes memory only in proportion to the bytes that arrive. They last until it is called again.
 func (r *Reader) read(size int64) ([]byte, error) {
 	r.stored.Reset()
-	_, err := io.CopyN(&r.stored, r.stream, size)
+	// Once an eighth has come, one allocation costs far less than doubling on.
+	start, err := io.CopyN(&r.stored, r.stream, size/8)
+	if err == nil {
+		r.stored.Grow(int(size-start) + bytes.MinRead)
+		_, err = io.CopyN(&r.stored, r.stream, size-start)
+	}
 	return r.stored.Bytes(), err
 }
 

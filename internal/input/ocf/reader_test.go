@@ -35,11 +35,11 @@ func block(count int64, data string) string { return long(count) + sized(data) +
 
 // readAll returns no error at the end of the file.
 func readAll(file io.Reader) (datums []Datum, err error) {
-	r, err := NewReader(file, testMaxJSON)
+	r, err := NewReader(file, testMaxJSON, testMaxJSON)
 	for err == nil {
 		var d Datum
 		if d, err = r.Next(); err == nil {
-			datums = append(datums, Datum{bytes.Clone(d.Binary), bytes.Clone(d.JSON), d.Flaw})
+			datums = append(datums, Datum{bytes.Clone(d.Binary), bytes.Clone(d.JSON), d.Flaw, d.Oversize})
 		}
 	}
 	if errors.Is(err, io.EOF) {
@@ -187,10 +187,10 @@ func FuzzReader(f *testing.F) {
 	f.Add(`"int"`, "snappy", int64(1), "\x01\x00\x02\x3c\x0c\x8e\xa1", header(`"int"`, "")[len(magic):])
 	f.Fuzz(func(t *testing.T, schema, codec string, count int64, data, rest string) {
 		for _, file := range []string{header(schema, codec) + block(count, data) + rest, magic + rest} {
-			r, err := NewReader(strings.NewReader(file), 1<<12)
+			r, err := NewReader(strings.NewReader(file), 1<<10, 1<<12)
 			for i := 0; i < 100 && err == nil; i++ {
 				var d Datum
-				if d, err = r.Next(); err == nil && !jsontext.Value(d.JSON).IsValid(jsontext.AllowDuplicateNames(true)) {
+				if d, err = r.Next(); err == nil && d.Oversize == 0 && !jsontext.Value(d.JSON).IsValid(jsontext.AllowDuplicateNames(true)) {
 					t.Fatalf("%q is not JSON", d.JSON)
 				}
 			}
