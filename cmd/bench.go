@@ -3,7 +3,6 @@ package cmd
 import (
 	"errors"
 	"os"
-	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -61,7 +60,7 @@ func (a *app) bench(f *benchFlags, args []string) error {
 
 func (a *app) runSeries(f *benchFlags, series trial.Series) (trial.Outcome, error) {
 	job := &series.Job
-	job.Signals, series.Stop = benchSignals(), benchSignals()
+	job.Signals, series.Stop = a.stopSignals(), a.stopSignals()
 	if series.Generated {
 		if fileType(a.stdin) == os.ModeNamedPipe {
 			a.console.Warnf("stdin is not read; to measure your own records, give a file")
@@ -83,14 +82,6 @@ func (a *app) runSeries(f *benchFlags, series trial.Series) (trial.Outcome, erro
 		a.console.Notef("sandbox: a throwaway cluster in this process; its figures say little of Kafka")
 	}
 	return series.Run(), nil
-}
-
-// benchSignals is stopSignals with SIGHUP, which would leave the generated records behind.
-func benchSignals() <-chan os.Signal {
-	if signal.Ignored(syscall.SIGHUP) { // as it is under nohup
-		return stopSignals()
-	}
-	return stopSignals(syscall.SIGHUP)
 }
 
 func (a *app) newSeries(f *benchFlags, args []string) (trial.Series, error) {

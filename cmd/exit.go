@@ -14,6 +14,9 @@ const (
 	exitSignalBase   = 128
 )
 
+// errorsAtOnce is a number of errors that the console's queue holds with ease.
+const errorsAtOnce = 100
+
 // exitCodes gives each kind of problem its code. Of several problems, the one
 // that comes first here decides.
 var exitCodes = []struct {
@@ -44,7 +47,7 @@ var exitCodeHelp = []helpEntry{
 	{"8", "the registry lacks or refused the schema"},
 	{"9", "records ran out of time or retries, and are not in the log"},
 	{"10", "the whole input was read, but some records were rejected"},
-	{"128+N", "stopped by signal N: 130 is Ctrl-C, 141 a closed stdout, 143 SIGTERM"},
+	{"128+N", "signal N: 129 SIGHUP, 130 Ctrl-C, 141 closed stdout, 143 SIGTERM"},
 }
 
 // An exitCode is returned by a command that has already said what went wrong.
@@ -79,7 +82,9 @@ func (a *app) fail(err error) int {
 	var kinds []problem.Kind
 	for _, p := range problem.Split(err) {
 		a.console.Error(p)
-		kinds = append(kinds, p.Kind)
+		if kinds = append(kinds, p.Kind); len(kinds)%errorsAtOnce == 0 {
+			a.flushMessages() // nothing is left to decide, so none need be dropped
+		}
 	}
 	return codeFor(kinds)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 
@@ -104,7 +103,7 @@ func (a *app) partition(ctx context.Context, f *partitionFlags, texts []string) 
 	if f.json {
 		return a.printJSON(result)
 	}
-	_, err = io.WriteString(a.stdout, result.text())
+	err = a.print(result.text())
 	return stdoutProblem(err)
 }
 

@@ -59,21 +59,28 @@ func (a *app) produce(f *produceFlags, args []string) error {
 	job, err := a.newJob(f, args)
 	// The summary is started even for a run that cannot be, so that a script
 	// never reads the last run's.
-	inputs := input.SourceNames(job.Paths)
-	summary, summaryErr := report.CreateSummary(f.results.summary, inputs)
-	if err = errors.Join(err, summaryErr, report.CheckReceipts(a.stdout, inputs)); err == nil {
-		job.Report.DeadLetters, err = report.OpenDeadLetters(f.results.deadLetter, inputs)
+	named := f.namedFiles(&job, args)
+	summary, summaryErr := report.CreateSummary(f.results.summary, named)
+	if err = errors.Join(err, summaryErr, report.CheckReceipts(a.stdout, input.SourceNames(job.Paths))); err == nil {
+		job.Report.DeadLetters, err = report.OpenDeadLetters(f.results.deadLetter, named)
 		defer job.Report.DeadLetters.Close()
+		if warning := job.Report.DeadLetters.Warning(); warning != nil {
+			a.console.Warning(warning)
+		}
 	}
 	var result pipeline.Result
 	if err == nil {
 		result, err = a.runJob(job, f.target.sandbox)
+	}
+	if result.Signal != 0 {
+		a.stop() // a closed stdout counts too
 	}
 	code := codeForRun(result)
 	if err != nil {
 		code = a.fail(err)
 	}
 	result.Totals.ResumeSkip = max(result.Totals.ResumeSkip, job.Window.Skip)
+	summary.Heed(a.untilStopped(), a.console)
 	if err := summary.Write(result.Totals, code, result.Retries); err != nil {
 		a.console.Error(problem.From(err))
 		code = codeFor(append(result.Kinds, problem.Output))
@@ -110,7 +117,7 @@ func (a *app) runJob(job pipeline.Job, inSandbox bool) (pipeline.Result, error) 
 			return pipeline.Result{}, err
 		}
 	}
-	job.Signals = stopSignals()
+	job.Signals = a.stopSignals()
 	if inSandbox {
 		stop, err := a.aimAtSandbox(&job)
 		if err != nil {

@@ -2,8 +2,6 @@ package cmd
 
 import (
 	"errors"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/pflag"
 
@@ -35,19 +33,9 @@ func (f *resultFlags) options(cfg *config.Config) (options report.Options, err e
 	}
 	refusals.add(given("summary") && f.summary == "", "--summary needs a file's name", "give one, or leave the flag out")
 	refusals.add(given("dead-letter") && f.deadLetter == "", "--dead-letter needs a file's name", "give one, or leave the flag out")
-	if f.deadLetter != "" && f.summary != "" && sameFile(f.deadLetter, f.summary) {
+	if f.deadLetter != "" && f.summary != "" && report.SameFile(f.deadLetter, f.summary) {
 		refusals.add(true, "--summary would overwrite the file of --dead-letter", "give each a file of its own")
 		f.summary = ""
 	}
 	return options, errors.Join(err, refusals.err())
-}
-
-// sameFile also holds for two names of a regular file that does not exist yet.
-func sameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	if errA != nil || errB != nil {
-		return filepath.Clean(a) == filepath.Clean(b)
-	}
-	return first.Mode().IsRegular() && os.SameFile(first, second)
 }

@@ -4,15 +4,20 @@ package cmd
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"kfeed/internal/console"
 	"kfeed/internal/problem"
 )
+
+// printPatience is how long a result waits for stdout after a signal.
+const printPatience = time.Second
 
 // An app is what every command shares: the streams and the global flags.
 type app struct {
@@ -25,11 +30,15 @@ type app struct {
 	console *console.Console
 	// helpErr is the outcome of --help, for which Cobra has no place.
 	helpErr error
+	// These are set once signals are caught.
+	stopped context.Context
+	stop    context.CancelFunc
 }
 
 // Main runs kfeed with the process's arguments and returns its exit code.
 func Main() int {
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	defer a.flushMessages()
 	command, err := a.execute(os.Args[1:])
 	if err == nil {
 		return exitOK
@@ -121,6 +130,36 @@ func (a *app) openConsole() error {
 	}
 	a.console = console.New(a.stderr, verbosity, a.color)
 	return nil
+}
+
+// flushMessages waits for stderr, but only briefly once a signal has come.
+func (a *app) flushMessages() {
+	if a.console != nil {
+		a.console.Flush(a.untilStopped())
+	}
+}
+
+// print writes a command's result, after the messages that lead up to it.
+func (a *app) print(text string) error {
+	if a.console != nil && a.console.Shares(a.stdout) {
+		a.flushMessages()
+	}
+	done := make(chan error, 1)
+	go func() {
+		_, err := io.WriteString(a.stdout, text)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return err
+	case <-a.untilStopped().Done():
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(printPatience):
+		return errors.New("nothing is reading standard output")
+	}
 }
 
 // palette colours standard output.

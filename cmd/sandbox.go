@@ -2,9 +2,6 @@ package cmd
 
 import (
 	"errors"
-	"fmt"
-	"os"
-	"os/signal"
 	"strings"
 	"syscall"
 
@@ -46,13 +43,7 @@ func (a *app) serveSandbox(options sandbox.Options, registryPort uint16) error {
 			WithHint("give --partitions a number from 1 to %d", sandbox.MaxPartitions)
 	}
 	// Signals are caught before there is a folder to leave behind.
-	stop := make(chan os.Signal, 1)
-	signal.Notify(stop, syscall.SIGINT, syscall.SIGTERM)
-	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
-		signal.Notify(stop, syscall.SIGHUP)
-	}
-	defer signal.Stop(stop)
-	signal.Ignore(syscall.SIGPIPE)
+	stop := a.stopSignals()
 
 	registry, err := sandbox.StartRegistry(registryPort)
 	if err != nil {
@@ -64,7 +55,7 @@ func (a *app) serveSandbox(options sandbox.Options, registryPort uint16) error {
 		return err
 	}
 	address := strings.Join(box.Addrs(), ",")
-	if _, err := fmt.Fprintf(a.stdout, "%s\n%s\n", address, registry.URL); err != nil {
+	if err := a.print(address + "\n" + registry.URL + "\n"); err != nil {
 		return errors.Join(problem.New(problem.Output, "cannot print the sandbox's address: %w", err), box.Close())
 	}
 	a.console.Notef("sandbox ready: try 'echo hello | kfeed produce demo -b %s'; Ctrl-C stops it and deletes its records", address)

@@ -52,6 +52,7 @@ func (a *app) readHidden(prompt string) string {
 	if !console.IsTerminal(a.stderr) {
 		return ""
 	}
+	a.flushMessages()
 	keyboard := os.Stdin
 	if !console.IsTerminal(keyboard) {
 		var err error

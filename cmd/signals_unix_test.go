@@ -3,7 +3,12 @@
 package cmd
 
 import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"os"
 	"os/exec"
+	"slices"
 	"syscall"
 	"testing"
 
@@ -224,5 +229,52 @@ func TestReceiptsWrittenBeforeAKillAreTrue(t *testing.T) {
 	p.wait()
 	if statuses := p.auditReceipts(placesIn(b)); statuses["acked"] < 100 {
 		t.Errorf("the receipts say %v", statuses)
+	}
+}
+
+func TestAHangupActsAsSIGTERM(t *testing.T) {
+	t.Parallel()
+	catchHangups(t)
+	b := startBroker(t)
+	p := newProcess(t, b.addr).start()
+	p.write(numbered(1, manyLines))
+	p.awaitReceipts(1)
+	p.signal(syscall.SIGHUP)
+	p.expectExit(129)
+	if s := p.audit(b); s.Acked != s.Read {
+		t.Errorf("not all that was read is acked: %+v", s)
+	}
+}
+
+func TestAnIgnoredHangupStaysIgnored(t *testing.T) {
+	t.Parallel()
+	b := startBroker(t)
+	p := newProcess(t, b.addr)
+	p.cmd.Path, p.cmd.Args = "/bin/sh", append([]string{"sh", "-c", `trap '' HUP; exec "$@"`, "sh", p.cmd.Path}, p.cmd.Args[1:]...)
+	p.start().write(numbered(1, 1))
+	p.awaitReceipts(1)
+	p.signal(syscall.SIGHUP)
+	p.write(numbered(2, 2))
+	p.awaitReceipts(2)
+	p.stdin.Close()
+	p.expectExit(0)
+}
+
+func TestASignalEndsTheCheckOfManyFiles(t *testing.T) {
+	t.Parallel()
+	p := newProcess(t, "")
+	// Each check inflates a long run of blanks in search of the first record, so
+	// all of them take far longer than a test waits.
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	_, err := packer.Write(append(bytes.Repeat([]byte(" "), 16<<20), "{}"...))
+	must(t, errors.Join(err, packer.Close()))
+	must(t, os.WriteFile(p.path("a.json.gz"), packed.Bytes(), 0o600))
+	p.cmd.Args = append([]string{"kfeed", "produce", testTopic, "--sandbox", "--summary", "summary.json"}, slices.Repeat([]string{"a.json.gz"}, 20_000)...)
+	p.start().awaitMessage(`^sandbox: `)
+	p.signal(syscall.SIGTERM)
+	p.expectExit(143)
+	if s := p.summary(); s.Read != 0 || s.ExitCode != 143 {
+		t.Errorf("the summary is %+v", s)
 	}
 }

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"encoding/json"
+	"strings"
 
 	"kfeed/internal/config"
 	"kfeed/internal/problem"
@@ -65,10 +66,14 @@ func problemsJSON(problems []*problem.Error) []problemJSON {
 
 // printJSON writes a command's --json result.
 func (a *app) printJSON(result any) error {
-	encoder := json.NewEncoder(a.stdout)
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return stdoutProblem(encoder.Encode(result))
+	if err := encoder.Encode(result); err != nil {
+		return stdoutProblem(err)
+	}
+	return stdoutProblem(a.print(text.String()))
 }
 
 func stdoutProblem(err error) error {

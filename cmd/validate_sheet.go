@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"io"
 	"strings"
 	"unicode/utf8"
 
@@ -31,8 +30,7 @@ func (a *app) newSheet() *sheet {
 }
 
 func (a *app) printSheet(s *sheet) error {
-	_, err := io.WriteString(a.stdout, s.text.String())
-	return stdoutProblem(err)
+	return stdoutProblem(a.print(s.text.String()))
 }
 
 func (s *sheet) line(text string) { s.text.WriteString(text + "\n") }

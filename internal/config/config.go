@@ -61,6 +61,7 @@ type Config struct {
 
 	environ []string
 	file    configFile
+	named   []string // for Files
 	sandbox bool
 }
 
@@ -149,6 +150,7 @@ func (c *Config) defaultLayer() layer {
 func (c *Config) apply(l layer) {
 	for _, e := range l.entries {
 		s, spelling := c.lookup(e.property)
+		c.noteFile(s, e, l.dir)
 		switch {
 		case s == nil:
 			c.judgeForeign(e, l.source)

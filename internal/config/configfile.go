@@ -67,6 +67,7 @@ func usualConfigPath(environ []string) string {
 // readConfigFile checks every name in the file. Values are checked when they are used.
 func (c *Config) readConfigFile() {
 	path := cmp.Or(c.configPath.Path, usualConfigPath(c.environ))
+	c.named = append(c.named, path)
 	text, p := readText(path, maxSettingsFile)
 	if p != nil && c.configPath.Path == "" && (errors.Is(p, fs.ErrNotExist) || errors.Is(p, syscall.ENOTDIR)) {
 		return

@@ -15,6 +15,7 @@ import (
 // readProperties reads a file of Java's or librdkafka's. It returns the entries
 // that it could read, and a problem for each of the others.
 func (c *Config) readProperties(path string) ([]entry, []*problem.Error) {
+	c.named = append(c.named, path)
 	text, p := readText(path, maxSettingsFile)
 	if p != nil {
 		return nil, []*problem.Error{p}

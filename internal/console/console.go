@@ -3,10 +3,10 @@
 package console
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
-	"sync"
 
 	"github.com/fatih/color"
 
@@ -23,24 +23,20 @@ const (
 	Verbose                      // and retries and connections
 )
 
-const eraseLine = "\r\x1b[K"
-
 // A Console is safe for concurrent use. It escapes every message, so callers
-// may pass users' text as it is.
+// may pass users' text as it is. Messages are queued, so no method but Flush
+// waits for the stream; when too many wait, the oldest are dropped and counted.
 type Console struct {
 	Palette   Palette
 	out       io.Writer
 	verbosity Verbosity
 	diversion *Diversion // unless nil, it takes the place of out
-
-	mu     sync.Mutex
-	writer impatientWriter
-	status string // the live line now on screen
+	queue     queue
 }
 
 // New returns a console that writes to out.
 func New(out io.Writer, verbosity Verbosity, mode ColorMode) *Console {
-	return &Console{Palette: NewPalette(out, mode), out: out, verbosity: verbosity, writer: impatientWriter{out: out}}
+	return &Console{Palette: NewPalette(out, mode), out: out, verbosity: verbosity, queue: queue{out: out}}
 }
 
 // A Diversion takes the messages of a run that is only a part of a command.
@@ -63,7 +59,7 @@ func (c *Console) Error(p *problem.Error) {
 	if c.diversion != nil {
 		c.diversion.Error(p)
 	} else {
-		c.problem("error", color.FgRed, p)
+		c.problem(&c.queue.errors, "error", color.FgRed, p)
 	}
 }
 
@@ -72,7 +68,7 @@ func (c *Console) Warning(p *problem.Error) {
 	if c.diversion != nil {
 		c.diversion.Warning(p)
 	} else if c.verbosity >= Normal {
-		c.problem("warning", color.FgYellow, p)
+		c.problem(&c.queue.others, "warning", color.FgYellow, p)
 	}
 }
 
@@ -98,7 +94,7 @@ func (c *Console) Print(line string) {
 	if c.diversion != nil {
 		c.diversion.Note(line)
 	} else if c.verbosity >= Normal {
-		c.write(line + "\n")
+		c.queue.add(&c.queue.others, message{text: line + "\n"})
 	}
 }
 
@@ -120,35 +116,45 @@ func (c *Console) Width() int { return Width(c.out) }
 // SetStatus replaces the live line, which stays below all other messages. The
 // caller escapes it and keeps it narrower than Width. An empty line removes it.
 func (c *Console) SetStatus(line string) {
-	if !c.Live() {
-		return
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if line != c.status {
-		c.status = line
-		c.writer.write(eraseLine + line)
+	if c.Live() {
+		c.queue.setStatus(line)
 	}
 }
 
-// Above runs write with the live line out of the way, for output that shares
-// the terminal.
-func (c *Console) Above(write func()) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.status != "" {
-		c.writer.write(eraseLine)
-		defer c.writer.write(c.status)
+// Shares reports whether out is the terminal, pipe or file that messages go to.
+func (c *Console) Shares(out io.Writer) bool {
+	ours, isFile := c.out.(*os.File)
+	theirs, isFileToo := out.(*os.File)
+	if !isFile || !isFileToo {
+		return false
 	}
-	write()
+	a, errA := ours.Stat()
+	b, errB := theirs.Stat()
+	return errA == nil && errB == nil && os.SameFile(a, b)
 }
 
-func (c *Console) problem(label string, tint color.Attribute, p *problem.Error) {
+// InTurn has write run after the messages so far, with the live line out of the
+// way. It is for output that shares the stream, and is never dropped: the caller
+// waits for done before it asks again.
+func (c *Console) InTurn(write func()) (done <-chan struct{}) {
+	written := make(chan struct{})
+	c.queue.add(&c.queue.turns, message{turn: func() {
+		defer close(written)
+		write()
+	}})
+	return written
+}
+
+// Flush waits until every message is written, and reports whether they were. Once
+// hurried is done it waits two seconds at most, and less for a stream that takes nothing.
+func (c *Console) Flush(hurried context.Context) bool { return c.queue.flush(hurried) }
+
+func (c *Console) problem(to *lane, label string, tint color.Attribute, p *problem.Error) {
 	text := c.labelled(label+":", p.Message, tint, color.Bold) + "\n"
 	if p.Hint != "" {
 		text += c.hint(p.Hint) + "\n"
 	}
-	c.write(text)
+	c.queue.add(to, message{text: text})
 }
 
 func (c *Console) hint(text string) string { return c.labelled("hint:", text, color.FgCyan) }
@@ -158,8 +164,4 @@ func (c *Console) labelled(label, text string, style ...color.Attribute) string 
 		text = fold(text, (len(label)+1)%c.Width(), c.Width())
 	}
 	return c.Palette.Paint(label, style...) + " " + text
-}
-
-func (c *Console) write(text string) {
-	c.Above(func() { c.writer.write(text) })
 }

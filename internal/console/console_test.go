@@ -26,6 +26,7 @@ func TestVerbosity(t *testing.T) {
 		c.Notef("note\a")
 		c.Hintf("go on")
 		c.Debugf("retry %d", 1)
+		c.Flush(t.Context())
 		if out.String() != want {
 			t.Errorf("verbosity %d:\n got %q\nwant %q", verbosity, out.String(), want)
 		}
@@ -36,7 +37,9 @@ func TestColourOffATerminalMustBeAskedFor(t *testing.T) {
 	t.Setenv("NO_COLOR", "1")
 	for mode, want := range map[ColorMode]bool{ColorAuto: false, ColorAlways: true, ColorNever: false} {
 		var out strings.Builder
-		New(&out, Normal, mode).Warnf("slow")
+		c := New(&out, Normal, mode)
+		c.Warnf("slow")
+		c.Flush(t.Context())
 		if got := strings.Contains(out.String(), "\x1b["); got != want {
 			t.Errorf("mode %d: %q", mode, out.String())
 		}

@@ -14,6 +14,9 @@ import (
 var errBrokenEnvelope = problem.New(problem.Input, "the line is not a complete JSON object").
 	WithHint(`an envelope looks like {"key":"k","value":"v"}; look for a missing quote, comma or brace`)
 
+var errBrokenDeadLetter = problem.New(problem.Input, "the dead letter is not a complete JSON object").
+	WithHint("if you edited it, look for a missing quote, comma or brace; if a killed run left it half written, its record is only in that run's input")
+
 func (p *jsonParser) linesMayBreak() bool { return p.envelopes && p.place == inSequence }
 
 func (p *jsonParser) onBreakableLine() bool { return p.linesMayBreak() && p.line == p.startLine }
@@ -42,7 +45,11 @@ func (p *jsonParser) emitBroken() {
 	p.afterBroken = true
 	if r := &p.out.chunk.Records[len(p.out.chunk.Records)-1]; r.Fate == record.Live {
 		r.Raw = bytes.TrimSuffix(r.Raw, []byte{'\r'})
-		r.RejectRaw(errBrokenEnvelope)
+		if bytes.HasPrefix(r.Raw, []byte(`{"kfeed_dead_letter":`)) {
+			r.RejectRaw(errBrokenDeadLetter)
+		} else {
+			r.RejectRaw(errBrokenEnvelope)
+		}
 	}
 }
 

@@ -172,7 +172,7 @@ func (c *committer) end(last bool) {
 		c.writePosition(last)
 	}
 	c.producer.Flush()
-	if !c.ledger.Prepare() {
+	if !c.ledger.Prepare(c.forced) {
 		c.producer.Abort(produce.ErrAborted)
 	}
 	decision := c.producer.EndTransaction(offsets)

@@ -87,6 +87,8 @@ func (r *run) submitAll(chunk *record.Chunk) bool {
 		if r.committer != nil {
 			to = from + r.committer.room(chunk.Records[from:to])
 		}
+		rest := chunk.Slice(from, to)
+		to = from + r.ledger.Fits(&rest)
 		if r.Pacer != nil {
 			to = from + r.Pacer.Wait(r.reading, chunk.Records[from:to])
 		}

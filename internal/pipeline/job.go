@@ -54,7 +54,7 @@ type Job struct {
 	// Report says where receipts go and how they look; the run adds the rest.
 	Report  report.Options
 	Console *console.Console
-	// Signals brings SIGINT and SIGTERM.
+	// Signals brings SIGINT, SIGTERM and SIGHUP.
 	Signals <-chan os.Signal
 }
 

@@ -73,26 +73,22 @@ func Run(job Job) (Result, error) {
 	defer r.force(nil)
 	r.interrupted, r.interrupt = context.WithCancel(r.forced)
 	r.reading, r.stopReading = context.WithCancel(r.interrupted)
-	r.Console.GiveUpWhenBlocked(r.interrupted.Done())
 	go r.watchSignals()
 
 	restarting := job.Transactions != nil && job.Transactions.Restart
 	if !restarting {
 		if err := r.openInput(); err != nil {
-			return Result{}, err
+			return r.failedStart(err)
 		}
 		defer r.reader.Close()
 	}
 	var err error
-	if r.client, err = cluster.New(ClusterOptions(r.Config, r.Console)); err != nil {
-		return Result{}, err
+	if r.client, err = unlessInterrupted(r.interrupted, r.newClient); err != nil {
+		return r.failedStart(err)
 	}
 	defer r.client.Close()
 	if err := r.start(); err != nil {
-		if signal := r.ending.snapshot().signal; signal != 0 {
-			return Result{Signal: signal}, nil
-		}
-		return Result{}, err
+		return r.failedStart(err)
 	}
 
 	if restarting {
@@ -100,10 +96,14 @@ func Run(job Job) (Result, error) {
 	}
 
 	r.ledger = report.NewLedger(r.reportOptions())
-	context.AfterFunc(r.forced, r.Report.DeadLetters.GiveUpWhenBlocked)
 	go r.feed()
 	r.supervise()
 	return r.conclude(started), nil
+}
+
+// newClient reads the files of the credentials, which may be pipes.
+func (r *run) newClient() (*cluster.Client, error) {
+	return cluster.New(ClusterOptions(r.Config, r.Console))
 }
 
 func (r *run) openInput() (err error) {
@@ -112,7 +112,7 @@ func (r *run) openInput() (err error) {
 	if !r.Config.Explicit(config.ValueFormat) {
 		r.Input.Warn = r.Console.Warning
 	}
-	r.reader, err = input.Open(r.Paths, r.Stdin, r.Input)
+	r.reader, err = unlessInterrupted(r.interrupted, func() (*input.Reader, error) { return input.Open(r.Paths, r.Stdin, r.Input) })
 	if err == nil && r.reader.Terminal() && !r.Policy.Chosen {
 		r.Policy = Continue // a typing slip is no reason to start again
 	}
@@ -122,7 +122,10 @@ func (r *run) openInput() (err error) {
 func (r *run) reportOptions() report.Options {
 	options := r.Report
 	options.Console, options.Skip = r.Console, r.Window.Skip
-	options.EveryFailure, options.Transactional = r.DryRun, r.committer != nil
+	options.Stop = report.Stop{Hurried: r.interrupted, Overdue: r.forced}
+	if r.committer != nil {
+		options.Transactional, options.TransactionTimeout = true, r.Transactions.Timeout
+	}
 	size, known := r.reader.Size()
 	switch {
 	case r.reader.Terminal():

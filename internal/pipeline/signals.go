@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"context"
 	"os"
 	"syscall"
 	"time"
@@ -25,7 +26,12 @@ func (r *run) watchSignals() {
 	var first time.Time
 	take := func(signal os.Signal) {
 		number, _ := signal.(syscall.Signal)
-		r.ending.noteSignal(number)
+		r.ending.update(func(end *reasons) {
+			// A terminal that hangs up is a closed stdout too, and that may be seen first.
+			if end.signal == 0 || end.signal == syscall.SIGPIPE && number == syscall.SIGHUP {
+				end.signal = number
+			}
+		})
 		r.interrupt()
 		if first.IsZero() {
 			first = time.Now()
@@ -75,6 +81,32 @@ func (r *run) catchUpWithSignals(deadline time.Time) {
 		<-caughtUp
 	case <-r.interrupted.Done():
 	}
+}
+
+// unlessInterrupted leaves a step of start-up behind when ctx ends. It is for
+// those that read files, which no context can cut short.
+func unlessInterrupted[T any](ctx context.Context, step func() (T, error)) (T, error) {
+	var result, none T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = step()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
+}
+
+// failedStart blames the signal, if one has come, for an error at start-up.
+func (r *run) failedStart(err error) (Result, error) {
+	if signal := r.ending.snapshot().signal; signal != 0 {
+		return Result{Signal: signal}, nil
+	}
+	return Result{}, err
 }
 
 func (r *run) outputClosed() {

@@ -43,14 +43,14 @@ func (l *Ledger) Conclude(end Ending) {
 	totals := l.Close()
 	l.failures.printCounts()
 	if d := l.letters; d != nil && d.lost > 0 {
-		l.console.Error(problem.New(problem.Output, "%s lacks %s", d.file.Name(), counted(d.lost, "dead letter")))
+		l.console.Error(problem.New(problem.Output, "%s lacks %s", d.out.path, counted(d.lost, "dead letter")))
 	}
 	if end.DryRun {
 		printSpread(l.console, &totals, end.HotKeys)
 	}
 	l.console.Print(closingLine(&totals, end, l.console.Palette))
 	if d := l.letters; d != nil && d.written > 0 {
-		l.console.Notef("%s added to %s", counted(d.written, "dead letter"), d.file.Name())
+		l.console.Notef("%s added to %s", counted(d.written, "dead letter"), d.out.path)
 	}
 	if note := transactionNote(end); note != "" {
 		l.console.Notef("%s; consumers need isolation.level=read_committed", note)

@@ -34,6 +34,16 @@ func (c *contents) fill(chunk *record.Chunk) {
 	*c = out
 }
 
+// keptBytes is about what fill keeps of record i.
+func keptBytes(chunk *record.Chunk, i int) int64 {
+	r, plain := &chunk.Records[i], chunk.PlainAt(i)
+	size := max(len(r.Raw), len(plain.Key)+len(plain.Value))
+	for _, h := range r.Headers {
+		size += len(h.Key) + len(h.Value) + 2 // and their lengths
+	}
+	return int64(size)
+}
+
 // next takes the first record off c. It had the given fate.
 func (c *contents) next(fate record.Fate) record.Record {
 	r := record.Record{Fate: fate, Timestamp: record.NoTimestamp, Partition: record.AnyPartition}

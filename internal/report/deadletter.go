@@ -2,7 +2,7 @@ package report
 
 import (
 	"bytes"
-	"os"
+	"errors"
 	"time"
 
 	"kfeed/internal/problem"
@@ -11,18 +11,18 @@ import (
 // DeadLetters is the open file of --dead-letter, which takes each failed or
 // unknown record as one line of JSON. One goroutine uses it at a time.
 type DeadLetters struct {
-	file    *os.File
-	regular bool
-	buffer  []byte
-	written int64
-	synced  int64 // of those written
+	out       *output
+	halfEntry int64 // bytes that were removed on opening
+	buffer    []byte
+	written   int64
+	synced    int64 // of those written
 	// lost counts the entries since err, which ends all writing.
 	lost int64
 	err  *problem.Error
 }
 
 // OpenDeadLetters opens path for appending, so that a bad one is found before
-// anything is sent. An empty path gives nil.
+// anything is sent. It removes the half entry of a killed run. An empty path gives nil.
 func OpenDeadLetters(path string, inputs []string) (*DeadLetters, error) {
 	if path == "" {
 		return nil, nil
@@ -33,49 +33,44 @@ func OpenDeadLetters(path string, inputs []string) (*DeadLetters, error) {
 	if isStdout(path) {
 		return nil, problem.New(problem.Usage, "--dead-letter %s is also standard output", path).WithHint("give each a file of its own")
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	out, err := openOutput(path, 0)
 	if err != nil {
 		return nil, unwritableLetters(path, err)
 	}
-	d := &DeadLetters{file: file}
-	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-		d.regular = true
-		if info.Size() > 0 && !endsWithNewline(path, info.Size()) {
+	d := &DeadLetters{out: out}
+	if out.regular && !out.inherited {
+		var endsLine bool
+		if d.halfEntry, endsLine = mendEnd(path); !endsLine {
 			d.buffer = append(d.buffer, '\n') // as an editor may leave a mended file
 		}
 	}
 	return d, nil
 }
 
-func endsWithNewline(path string, size int64) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
+// Warning says what opening removed from the file, or is nil.
+func (d *DeadLetters) Warning() *problem.Error {
+	if d == nil || d.halfEntry == 0 {
+		return nil
 	}
-	defer file.Close()
-	var last [1]byte
-	_, err = file.ReadAt(last[:], size-1)
-	return err == nil && last[0] == '\n'
+	return problem.New(problem.Output, "removed half an entry (%s) from the end of %s", ByteSize(d.halfEntry), d.out.path).
+		WithHint("the run that wrote it was killed, so the file may lack more of that run's failed records")
 }
 
-// GiveUpWhenBlocked makes writes fail after a moment, if the file is a pipe that
-// nobody reads. It may be called from any goroutine.
-func (d *DeadLetters) GiveUpWhenBlocked() {
-	if d != nil {
-		_ = d.file.SetWriteDeadline(time.Now().Add(patience)) // other files take no deadline
-	}
-}
-
-// Close closes the file, which the ledger has already synced.
+// Close closes the file, if no ledger has. It waits for nothing.
 func (d *DeadLetters) Close() {
-	if d != nil {
-		_ = d.file.Close()
+	if d == nil || d.out.inherited || d.out.givenUp {
+		return
+	}
+	select {
+	case <-d.out.opened:
+		_ = d.out.file.Close()
+	default:
 	}
 }
 
 // add writes those of the page's undelivered records that are due. It returns an
-// error only once.
-func (d *DeadLetters) add(p *page, due func(*entry) bool) *problem.Error {
+// error only once. blocked is as for output.write.
+func (d *DeadLetters) add(p *page, due func(*entry) bool, blocked func(time.Duration)) *problem.Error {
 	if len(p.problems) == 0 {
 		return nil
 	}
@@ -85,49 +80,65 @@ func (d *DeadLetters) add(p *page, due func(*entry) bool) *problem.Error {
 		e := &p.entries[i]
 		r := rest.next(e.fate)
 		if why := p.reason(e); why != nil && due(e) {
+			if d.err != nil {
+				d.lost++
+				continue
+			}
 			entries++
 			r.Topic, r.Line, r.Err = p.topics[p.details[i].topic], e.line, why
 			d.buffer = appendDeadLetter(d.buffer, p.source, e.status, &r)
 		}
 	}
-	defer func() { d.buffer = d.buffer[:0] }()
-	if d.err != nil {
-		d.lost += entries
+	if entries == 0 {
 		return nil
 	}
-	n, err := d.file.Write(d.buffer)
+	n, err := d.out.write(d.buffer, blocked)
 	if err == nil {
-		d.written += entries
+		d.written, d.buffer = d.written+entries, d.buffer[:0]
 		return nil
 	}
 	whole := d.buffer[:bytes.LastIndexByte(d.buffer[:n], '\n')+1]
 	d.dropTail(n - len(whole))
 	saved := int64(bytes.Count(whole, []byte("}\n")))
 	d.written, d.lost = d.written+saved, entries-saved
-	d.err = unwritableLetters(d.file.Name(), err)
+	d.err = unwritableLetters(d.out.path, err)
 	return d.err
 }
 
 // dropTail removes half an entry, which would keep the whole file from replaying.
 func (d *DeadLetters) dropTail(size int) {
-	if info, err := d.file.Stat(); err == nil && d.regular && size > 0 {
-		_ = d.file.Truncate(info.Size() - int64(size)) // the write's error is the one to report
+	if size == 0 || !d.out.regular || d.out.inherited || d.out.givenUp {
+		return
+	}
+	if info, err := d.out.file.Stat(); err == nil {
+		_ = d.out.file.Truncate(info.Size() - int64(size)) // the write's error is the one to report
 	}
 }
 
 // sync puts the entries on disk. It returns an error only once.
 func (d *DeadLetters) sync() *problem.Error {
-	if d.err != nil || !d.regular || d.written == d.synced {
+	if d.err != nil || !d.out.regular || d.written == d.synced {
 		return nil
 	}
 	d.synced = d.written
-	if err := d.file.Sync(); err != nil {
-		d.err = unwritableLetters(d.file.Name(), err)
+	if err := d.out.sync(); err != nil {
+		d.err = unwritableLetters(d.out.path, err)
 	}
 	return d.err
 }
 
+// finish syncs and closes the file. It returns an error only once.
+func (d *DeadLetters) finish() *problem.Error {
+	err := d.sync()
+	_ = d.out.close() // every entry is written, or counted as lost
+	return err
+}
+
 func unwritableLetters(path string, err error) *problem.Error {
+	if errors.Is(err, errBlocked) || errors.Is(err, errTooSlow) {
+		return problem.New(problem.Output, "gave up writing dead letters to %s: %w", path, err).
+			WithHint("the receipts name the records that were not delivered")
+	}
 	return problem.New(problem.Output, "cannot write dead letters to %s: %w", path, withoutPath(err)).
 		WithHint("give --dead-letter a file in a folder that exists, is writable and has room")
 }

@@ -36,3 +36,27 @@ func TestADeadLetterKeepsItsRecordAfterTheChunkIsReused(t *testing.T) {
 			`{"kfeed_dead_letter":1,"source":"orders.txt","line":4,"status":"failed","error":"refused","topic":"orders",`+
 			`"timestamp":1700000000123,"key":null,"value":null,"headers":[]}`+"\n")
 }
+
+func TestASharedHeaderKeepsTheLedgerWithinItsBudget(t *testing.T) {
+	letters, err := OpenDeadLetters(filepath.Join(t.TempDir(), "dead.jsonl"), nil)
+	expect(t, "error", err, nil)
+	f := start(Options{Style: None, DeadLetters: letters})
+	c := liveChunk(0, record.MaxChunkRecords)
+	headers := []record.Header{{Key: []byte("h"), Value: make([]byte, 100_000)}}
+	for i := range c.Records {
+		c.Records[i].Headers = headers
+	}
+	for from := 0; !f.Full(); {
+		rest := c.Slice(from, len(c.Records))
+		piece := rest.Slice(0, f.Fits(&rest))
+		f.Add(&piece)
+		from += len(piece.Records)
+		defer f.Settle(outcome(record.Acked, nil, ordinalsOf(&piece)...))
+	}
+	t.Cleanup(func() { f.Close() })
+	if held := f.used.Load(); held > DefaultBudget*9/8 {
+		t.Errorf("the ledger holds %d bytes", held)
+	}
+	c.Records[0].Value = make([]byte, DefaultBudget)
+	expect(t, "records that fit, when the first is too large", f.Fits(c), 1)
+}

@@ -38,7 +38,19 @@ func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 
 type fixture struct {
 	*Ledger
-	stdout, stderr transcript
+	stdout transcript
+	stderr messages
+}
+
+// messages is the transcript of a console, with what is still queued.
+type messages struct {
+	transcript
+	console *console.Console
+}
+
+func (m *messages) String() string {
+	m.console.Flush(context.Background())
+	return m.transcript.String()
 }
 
 func start(opts Options) *fixture {
@@ -49,6 +61,7 @@ func start(opts Options) *fixture {
 	if opts.Console == nil {
 		opts.Console = console.New(&f.stderr, console.Normal, console.ColorNever)
 	}
+	f.stderr.console = opts.Console
 	f.Ledger = NewLedger(opts)
 	return f
 }
@@ -58,6 +71,7 @@ func (f *fixture) finish(t interface{ Fatalf(string, ...any) }) Totals {
 	if unprinted, err := f.WaitForReceipts(context.Background(), context.Background()); unprinted != 0 || err != nil {
 		t.Fatalf("%d receipts not printed: %v", unprinted, err)
 	}
+	f.console.Flush(context.Background())
 	return totals
 }
 

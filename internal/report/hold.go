@@ -1,12 +1,18 @@
 package report
 
 import (
+	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
 )
+
+// maxHoldUp is how long a dead-letter file that takes nothing may keep a
+// transaction open, and so keep read_committed consumers waiting.
+const maxHoldUp = 10 * time.Second
 
 // A hold keeps the pages of the open transaction, whose acknowledged records have
 // no final status until it ends. It belongs to the counting goroutine.
@@ -51,20 +57,58 @@ func (l *Ledger) holdPage(p *page) {
 }
 
 // Prepare is called before a commit, once every record is settled. It reports
-// whether the dead letters so far are on disk, and the receipts can be given.
-func (l *Ledger) Prepare() (ready bool) {
+// whether the dead letters so far are on disk, and the receipts can be given. It
+// says no as soon as ctx is done, or a blocked dead-letter file is given up on or
+// has held up the transaction for too long.
+func (l *Ledger) Prepare(ctx context.Context) bool {
+	answer := make(chan bool, 1)
 	l.inTurn(func() {
-		ready = l.hold.err == nil
+		ready := l.hold.err == nil && !l.isHeldUp()
 		if l.letters != nil {
 			l.checkWrite(l.letters.sync())
 			ready = ready && l.letters.err == nil
 		}
+		answer <- ready
 	})
-	return ready
+	select {
+	case ready := <-answer:
+		return ready
+	case <-l.heldUp:
+	case <-ctx.Done():
+	}
+	return false
+}
+
+func holdUpLimit(transactionTimeout time.Duration) time.Duration {
+	if transactionTimeout <= 0 {
+		return maxHoldUp
+	}
+	return min(maxHoldUp, transactionTimeout/2)
+}
+
+func (l *Ledger) isHeldUp() bool {
+	select {
+	case <-l.heldUp:
+		return true
+	default:
+		return false
+	}
+}
+
+// watchHoldUp gives up the open transaction, but not the dead letters, which
+// still wait for their file.
+func (l *Ledger) watchHoldUp(blocked time.Duration) {
+	if l.hold == nil || blocked < l.holdUpLimit || l.isHeldUp() {
+		return
+	}
+	l.checkWrite(problem.New(problem.Output, "%s took no dead letters for %v, so the transaction could not be committed", l.letters.out.path, l.holdUpLimit).
+		WithHint("give --dead-letter a regular file, or a pipe that is read all the time"))
+	close(l.heldUp)
 }
 
 // Decide gives the status that a transaction ended with to its acknowledged
-// records, and lets their receipts go. cause is for any status but Acked.
+// records, and lets their receipts go. cause is for any status but Acked. It waits
+// for no output.
 func (l *Ledger) Decide(status record.Status, cause *problem.Error) {
 	l.mu.Lock()
 	if status == record.Acked {
@@ -82,7 +126,7 @@ func (l *Ledger) decide(status record.Status, cause *problem.Error) {
 	l.hold = l.newHold()
 	writeLetters := func(p *page) {
 		if l.letters != nil && status != record.Acked {
-			l.checkWrite(l.letters.add(p, func(e *entry) bool { return e.fate == record.Live }))
+			l.checkWrite(l.letters.add(p, func(e *entry) bool { return e.fate == record.Live }, nil))
 		}
 	}
 	for _, p := range h.pages {
@@ -103,17 +147,12 @@ func (l *Ledger) decide(status record.Status, cause *problem.Error) {
 	l.print(stub)
 }
 
-// inTurn runs action on the counting goroutine, after all pages entered so far.
+// inTurn has the counting goroutine run action, after all pages entered so far.
 func (l *Ledger) inTurn(action func()) {
-	done := make(chan struct{})
 	l.mu.Lock()
-	l.open = append(l.open, &page{first: l.next, action: func() {
-		defer close(done)
-		action()
-	}})
+	defer l.mu.Unlock()
+	l.open = append(l.open, &page{first: l.next, action: action})
 	l.wakeCounter()
-	l.mu.Unlock()
-	<-done
 }
 
 // overrule takes back the acknowledgements of a transaction that did not commit.

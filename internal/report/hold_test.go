@@ -23,7 +23,7 @@ func TestReceiptsWaitForTheDecisionInBoundedMemory(t *testing.T) {
 			f := start(Options{Transactional: true, Budget: budget, DeadLetters: letters})
 			for i := range chunks {
 				f.deliver(liveChunk(record.Ordinal(i*size), size))
-				expect(t, "ready", f.Prepare(), true)
+				expect(t, "ready", f.Prepare(t.Context()), true)
 				if held := f.used.Load(); held > budget/4 {
 					t.Fatalf("the ledger holds %d bytes", held)
 				}
@@ -54,7 +54,7 @@ func TestReceiptsThatCannotBeKeptForbidTheCommit(t *testing.T) {
 	var told error
 	f := start(Options{Transactional: true, Budget: 1, OnWriteError: func(err error) { told = err }})
 	f.deliver(liveChunk(0, 10))
-	expect(t, "ready", f.Prepare(), false)
+	expect(t, "ready", f.Prepare(t.Context()), false)
 	expect(t, "kind", problem.From(told).Kind, problem.Output)
 	f.Decide(record.Failed, problem.New(problem.Aborted, "no commit"))
 	expect(t, "failed", f.Close().Failed, 10)

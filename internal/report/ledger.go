@@ -6,6 +6,7 @@ import (
 	"sort"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"kfeed/internal/console"
 	"kfeed/internal/problem"
@@ -14,9 +15,13 @@ import (
 
 const bugHint = "this is a bug in kfeed; check the topic before relying on these receipts"
 
+// pagesInBudget keeps one page's records to a small part of the budget.
+const pagesInBudget = 16
+
 // A Ledger puts outcomes back in input order. Pages wait in it until they are
 // settled, pass to a goroutine that counts them, and then to one that prints
-// them, so a blocked stdout delays nothing but receipts.
+// them, so a blocked stdout delays nothing but receipts. The counting goroutine
+// writes the dead letters, and only Prepare and Close wait for it.
 //
 // A run calls Add and Settle, then Close, WaitForReceipts and Conclude.
 type Ledger struct {
@@ -45,6 +50,10 @@ type Ledger struct {
 	hold     *hold        // nil without transactions
 	counted  chan struct{}
 
+	// heldUp is closed once dead letters have kept a transaction open for holdUpLimit.
+	heldUp      chan struct{}
+	holdUpLimit time.Duration
+
 	finished atomic.Int64 // records counted and not skipped, for progress
 	printer  *printer     // nil when there are no receipts
 	progress *progress    // nil when none is shown
@@ -72,6 +81,10 @@ func NewLedger(opts Options) *Ledger {
 	if opts.Transactional {
 		l.totals.Transactional = true
 		l.hold = l.newHold()
+		l.heldUp, l.holdUpLimit = make(chan struct{}), holdUpLimit(opts.TransactionTimeout)
+	}
+	if l.letters != nil {
+		l.letters.out.heed(opts.Stop, opts.Console)
 	}
 	screen := opts.layout(console.IsTerminal(opts.Out), opts.Console.Live())
 	if opts.HasReceipts() {
@@ -84,10 +97,26 @@ func NewLedger(opts Options) *Ledger {
 	return l
 }
 
+// Fits returns how many records from the start of c, at least one, may be added
+// at once. A chunk is small, but its records may share a large header or key,
+// of which dead letters need a copy for each.
+func (l *Ledger) Fits(c *record.Chunk) int {
+	if !l.pool.whole {
+		return len(c.Records)
+	}
+	left := l.budget / pagesInBudget
+	for i := range c.Records {
+		if left -= keptBytes(c, i); left < 0 {
+			return max(i, 1)
+		}
+	}
+	return len(c.Records)
+}
+
 // Add enters a chunk, before any of its records can be settled. It is called
 // from one goroutine, in input order. It keeps nothing of the chunk's storage,
-// and never blocks: the budget holds, to within a chunk, if the caller waits
-// while the ledger is Full.
+// and never blocks: the budget holds, to within a page, if the caller adds only
+// what Fits, and waits while the ledger is Full.
 func (l *Ledger) Add(c *record.Chunk) {
 	if len(c.Records) == 0 {
 		return
@@ -154,7 +183,8 @@ func (l *Ledger) WaitForRoom(ctx context.Context) error {
 }
 
 // Close returns the totals, once nothing more will be added or settled. It
-// does not wait for receipts. A record with no outcome becomes unknown. That,
+// waits for dead letters as long as Options.Stop allows, and not for receipts.
+// A record with no outcome becomes unknown. That,
 // like any other breach of the contract, is printed as an Internal problem and
 // is among the totals' Kinds.
 func (l *Ledger) Close() Totals {
@@ -264,14 +294,14 @@ func (l *Ledger) count() {
 		l.decide(record.Unknown, problem.New(problem.Internal, "the run ended with its transaction open").WithHint(bugHint))
 	}
 	if l.letters != nil {
-		l.checkWrite(l.letters.sync())
+		l.checkWrite(l.letters.finish())
 	}
 }
 
 func (l *Ledger) countPage(p *page) {
 	if l.letters != nil {
 		// What we reject is dead whether or not its transaction commits.
-		l.checkWrite(l.letters.add(p, func(e *entry) bool { return l.hold == nil || e.fate.Bad() }))
+		l.checkWrite(l.letters.add(p, func(e *entry) bool { return l.hold == nil || e.fate.Bad() }, l.watchHoldUp))
 	}
 	l.failures.add(p)
 	l.finished.Add(int64(p.receipts))

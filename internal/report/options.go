@@ -6,6 +6,7 @@ package report
 
 import (
 	"io"
+	"time"
 
 	"kfeed/internal/console"
 )
@@ -60,11 +61,16 @@ type Options struct {
 	DeadLetters *DeadLetters
 	// Transactional holds back acknowledged records until Decide.
 	Transactional bool
+	// TransactionTimeout, if positive, shortens the time for which a blocked
+	// dead-letter file may keep a transaction open.
+	TransactionTimeout time.Duration
+	// Stop ends the wait for a blocked dead-letter file.
+	Stop Stop
 	// Skip is the --skip of this run, which ResumeSkip never falls below.
 	Skip int64
 
 	// OnWriteError is called from another goroutine, once when no more receipts
-	// can be written and once when no more dead letters can: with
+	// can be written and when dead letters fail or hold up a transaction: with
 	// ErrOutputClosed, or with a problem of kind Output. The ledger prints
 	// neither, and goes on counting.
 	OnWriteError func(error)

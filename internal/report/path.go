@@ -1,8 +1,11 @@
 package report
 
 import (
+	"bytes"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
@@ -13,10 +16,65 @@ func checkOutputPath(flag, path string, inputs []string) error {
 	if path == record.StdinSource {
 		return problem.New(problem.Usage, "%s cannot be -: standard output is for receipts", flag).WithHint("name a file")
 	}
-	if info, err := os.Stat(path); err == nil && isAmong(info, inputs) {
+	info, err := os.Stat(path)
+	// A missing input that an output created would pass for an empty one.
+	if err == nil && isAmong(info, inputs) || err != nil && slices.ContainsFunc(inputs, samePathAs(path)) {
 		return problem.New(problem.Usage, "%s %s would write into an input", flag, path).WithHint("name another file")
 	}
 	return nil
+}
+
+// SameFile reports whether two paths name one regular file, which need not exist yet.
+func SameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	if errA != nil || errB != nil {
+		return samePathAs(a)(b)
+	}
+	return first.Mode().IsRegular() && os.SameFile(first, second)
+}
+
+func samePathAs(path string) func(string) bool {
+	folder, err := os.Stat(filepath.Dir(path))
+	return func(other string) bool {
+		if err != nil || filepath.Base(other) != filepath.Base(path) {
+			return false
+		}
+		otherFolder, err := os.Stat(filepath.Dir(other))
+		return err == nil && os.SameFile(folder, otherFolder)
+	}
+}
+
+// HoldsOtherData reports whether path is a regular file with anything in it but
+// a summary or dead letters.
+func HoldsOtherData(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return true
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, pipeBytes)) // what cannot be read is not ours
+	isSummary := bytes.HasPrefix(start, []byte("{\n")) && bytes.Contains(start, []byte("\n  \"exit_code\": "))
+	return !isSummary && !bytes.HasPrefix(start, []byte(deadLetterStart))
+}
+
+// standardStream returns stdout or stderr if it is the target, and otherwise nil.
+func standardStream(target os.FileInfo) *os.File {
+	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+		if info, err := stream.Stat(); err == nil && os.SameFile(target, info) {
+			return stream
+		}
+	}
+	return nil
+}
+
+// namesDescriptor reports whether path is like /dev/fd/3.
+func namesDescriptor(path string) bool {
+	folder := filepath.Dir(path)
+	return folder == "/dev/fd" || folder == "/proc/self/fd"
 }
 
 func isAmong(target os.FileInfo, inputs []string) bool {

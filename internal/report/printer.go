@@ -20,7 +20,7 @@ var ErrOutputClosed = errors.New("standard output was closed")
 
 const (
 	flushBytes = 64 << 10
-	// patience is how long an interrupted run waits for a stdout that takes nothing.
+	// patience is how long an interrupted run waits for an output that takes nothing.
 	patience = time.Second
 
 	// An abridged report shows this many receipts, and then this many failures.
@@ -31,10 +31,13 @@ const (
 // A printer writes the receipts of settled pages on its own goroutine. Its
 // queue is bounded by the ledger's budget, which a page holds until printed.
 type printer struct {
-	out          io.Writer
-	console      *console.Console
-	format       format
-	abridged     bool
+	out      io.Writer
+	console  *console.Console
+	format   format
+	abridged bool
+	terminal bool
+	// takesTurns says that out is where the console writes too.
+	takesTurns   bool
 	release      func(*page)
 	onWriteError func(error)
 
@@ -62,6 +65,8 @@ func startPrinter(opts *Options, abridged bool, release func(*page)) *printer {
 		console:      opts.Console,
 		format:       newFormat(opts),
 		abridged:     abridged,
+		terminal:     console.IsTerminal(opts.Out),
+		takesTurns:   opts.Console.Shares(opts.Out) || abridged && opts.Console.Live(),
 		release:      release,
 		onWriteError: opts.OnWriteError,
 		done:         make(chan struct{}),
@@ -160,7 +165,7 @@ func (pr *printer) flush() {
 		switch err := pr.write(); {
 		case err == nil:
 			pr.owed.Add(-pr.buffered)
-		case errors.Is(err, syscall.EPIPE):
+		case errors.Is(err, syscall.EPIPE), pr.terminal && errors.Is(err, syscall.EIO): // it was hung up
 			pr.fail(ErrOutputClosed)
 		default:
 			pr.fail(problem.New(problem.Output, "cannot write receipts: %w", withoutPath(err)).
@@ -170,15 +175,15 @@ func (pr *printer) flush() {
 	pr.buffer, pr.buffered = pr.buffer[:0], 0
 }
 
-// write holds the console only when it shares the screen with the progress
-// bar: anywhere else, a blocked stdout would block stderr too.
-func (pr *printer) write() (err error) {
-	write := func() { _, err = pr.out.Write(pr.buffer) }
-	if pr.abridged {
-		pr.console.Above(write)
-	} else {
-		write()
+// write waits for the console only where they share a stream: anywhere else, a
+// blocked stdout would block stderr too.
+func (pr *printer) write() error {
+	if pr.takesTurns {
+		var err error
+		<-pr.console.InTurn(func() { _, err = pr.out.Write(pr.buffer) })
+		return err
 	}
+	_, err := pr.out.Write(pr.buffer)
 	return err
 }
 

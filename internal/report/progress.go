@@ -49,7 +49,7 @@ func startProgress(c *console.Console, input func() (consumed, total int64), rec
 	return p
 }
 
-// stop returns once the line is off the screen.
+// stop takes the line off the screen, ahead of any later message.
 func (p *progress) stop() {
 	close(p.quit)
 	<-p.done

@@ -1,22 +1,26 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
+	"errors"
 	"os"
 	"time"
 
+	"kfeed/internal/console"
 	"kfeed/internal/problem"
 )
 
 // A SummaryFile is the open file of --summary. A nil one writes nothing.
 type SummaryFile struct {
-	file *os.File
+	out *output
 }
 
 // CreateSummary empties or creates the file at path, so that a bad path is
 // found before anything is sent and no earlier run's summary is left standing.
-// It refuses to overwrite one of the inputs. An empty path gives nil.
+// It refuses to overwrite one of the inputs, and empties no log. An empty path gives nil.
 func CreateSummary(path string, inputs []string) (*SummaryFile, error) {
 	if path == "" {
 		return nil, nil
@@ -24,16 +28,31 @@ func CreateSummary(path string, inputs []string) (*SummaryFile, error) {
 	if err := checkOutputPath("--summary", path, inputs); err != nil {
 		return nil, err
 	}
-	// With O_APPEND, a summary sent to /dev/stdout follows the receipts.
-	mode := os.O_WRONLY | os.O_CREATE | os.O_APPEND
-	if !isStdout(path) {
-		mode |= os.O_TRUNC
+	mode := os.O_TRUNC
+	if namesDescriptor(path) {
+		mode = 0 // whoever opened it chose between > and >>
 	}
-	file, err := os.OpenFile(path, mode, 0o666)
+	out, err := openOutput(path, mode)
 	if err != nil {
 		return nil, unwritableSummary(path, err)
 	}
-	return &SummaryFile{file}, nil
+	return &SummaryFile{out}, nil
+}
+
+// Heed makes Write give up on a blocked file once stopped is done, and follow the
+// console's messages if they go to the same place.
+func (s *SummaryFile) Heed(stopped context.Context, c *console.Console) {
+	if s != nil {
+		s.out.heed(Stop{Hurried: stopped}, c)
+	}
+}
+
+func (s *SummaryFile) write(text []byte) error {
+	if c := s.out.console; c != nil && s.out.inherited && c.Shares(s.out.file) && !c.Flush(s.out.stop.Hurried) {
+		return errBlocked
+	}
+	_, err := s.out.write(text, nil)
+	return cmp.Or(err, s.out.close())
 }
 
 type summary struct {
@@ -90,7 +109,8 @@ func (s *SummaryFile) Write(t Totals, exitCode int, retries int64) error {
 	if t.Transactional {
 		isolation = "read_committed"
 	}
-	encoder := json.NewEncoder(s.file)
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
 	encoder.SetIndent("", "  ")
 	err := encoder.Encode(summary{
 		Read: t.Read, Acked: t.Acked, Sent: t.Sent, Failed: t.Failed, Unknown: t.Unknown,
@@ -106,13 +126,17 @@ func (s *SummaryFile) Write(t Totals, exitCode int, retries int64) error {
 		RejectedEarlier:  t.RejectedEarlier,
 		IsolationLevel:   isolation,
 	})
-	if err := cmp.Or(err, s.file.Close()); err != nil {
-		return unwritableSummary(s.file.Name(), err)
+	if err := cmp.Or(err, s.write(text.Bytes())); err != nil {
+		return unwritableSummary(s.out.path, err)
 	}
 	return nil
 }
 
 func unwritableSummary(path string, err error) *problem.Error {
+	if errors.Is(err, errBlocked) {
+		return problem.New(problem.Output, "gave up writing the summary to %s: %w", path, err).
+			WithHint("give --summary a regular file, or a pipe that is read")
+	}
 	return problem.New(problem.Output, "cannot write the summary to %s: %w", path, withoutPath(err)).
 		WithHint("give --summary a file in a folder that exists, is writable and has room")
 }

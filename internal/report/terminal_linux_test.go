@@ -113,6 +113,7 @@ func TestABlockedPipeLeavesTheTerminalWorking(t *testing.T) {
 		f.Add(liveChunk(5, 1))
 		f.Settle(outcome(record.Failed, tooLong(0), 5))
 		expect(t, "failed", f.Close().Failed, 1)
+		synctest.Wait()
 		expect(t, "error", s.visible()[0], "error: orders.txt:6:    100 bytes   is too long") // folded at 12 columns
 		_ = reader.Close()
 	})
