@@ -96,7 +96,7 @@ func New(options Options) (*Client, error) {
 		kgo.RequestRetries(0),
 		kgo.DisableClientMetrics(),
 		kgo.BrokerMaxWriteBytes(maxRequestBytes),
-		// This is kgo's deadline for a write, which may take as long as the request.
+		// After this, kgo closes a connection that owes an answer.
 		kgo.RequestTimeoutOverhead(min(max(options.RequestTimeout, minTimeout), maxTimeout)),
 		kgo.ConnIdleTimeout(min(max(options.IdleTimeout, minTimeout), maxTimeout)),
 		kgo.OnRebootstrapRequired(func() ([]string, error) { return options.Brokers, nil }),

@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"net"
 	"strings"
+	"time"
 
 	"kfeed/internal/credentials"
 )
@@ -37,9 +38,26 @@ func (c *Client) describe(address string) string {
 // dial is kgo's dialer.
 func (c *Client) dial(ctx context.Context, _, address string) (net.Conn, error) {
 	if conn := c.takeSpare(address); conn != nil {
-		return conn, nil
+		return patientConn{conn}, nil
 	}
-	return c.connect(ctx, address)
+	conn, err := c.connect(ctx, address)
+	if err != nil {
+		return nil, err
+	}
+	return patientConn{conn}, nil
+}
+
+// A patientConn lets a write wait for as long as its request does. A broker that
+// throttles us reads nothing, and kgo's own deadline would close the connection.
+type patientConn struct{ net.Conn }
+
+// SetWriteDeadline keeps only a deadline that has passed, which is how kgo ends
+// the write of a cancelled request.
+func (c patientConn) SetWriteDeadline(deadline time.Time) error {
+	if deadline.After(time.Now()) {
+		deadline = time.Time{}
+	}
+	return c.Conn.SetWriteDeadline(deadline)
 }
 
 // connect opens a connection, with TLS if that is on.

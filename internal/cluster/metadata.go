@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -17,6 +18,9 @@ const (
 
 // oldestMetadataVersion came with Kafka 2.1, as did zstd and leader epochs.
 const oldestMetadataVersion = 7
+
+// ErrRecreated is in the problem of a topic that has its old name and a new ID.
+var ErrRecreated = errors.New("deleted and created again")
 
 // A TopicID tells a topic from an earlier one of the same name.
 type TopicID [16]byte

@@ -116,6 +116,9 @@ func (p *Plan) HotKeys() []report.HotKey {
 // Hurry has nothing to do, as Append leaves nothing waiting.
 func (*Plan) Hurry() {}
 
+// Finish has nothing to check.
+func (*Plan) Finish() {}
+
 // Flush has nothing to wait for.
 func (*Plan) Flush() {}
 

@@ -41,10 +41,11 @@ func TestEveryCodecAndAcksValueReadsBack(t *testing.T) { roundTrip(t, broker, tr
 func TestOlderBrokers(t *testing.T) {
 	for _, version := range []kafkatest.Version{kafkatest.Kafka39, kafkatest.Kafka28} {
 		t.Run(string(version), func(t *testing.T) {
-			cluster := kafkatest.New(t, kafkatest.Options{Version: version})
+			cluster := kafkatest.New(t, kafkatest.Options{Version: version, Proxied: true})
 			roundTrip(t, cluster, false)
 			t.Run("a load is killed", func(t *testing.T) { killAndResume(t, cluster, 100_000, 10) })
 			t.Run("a pipeline is killed", func(t *testing.T) { killAPipeline(t, cluster) })
+			t.Run("a topic is created anew", func(t *testing.T) { recreateATopic(t, cluster) })
 			t.Run("create-topic", func(t *testing.T) {
 				to := missingTopicOn(t, cluster)
 				receipts := to.load(t, "a\nb\n", "--create-topic", "--partitions", "3")

@@ -29,6 +29,8 @@ func TestTransactions(t *testing.T) {
 				"an unanswered commit":          leaveACommitUnanswered,
 				"two runs at once":              twoRunsAtOnce,
 				"behind another job's open one": resumeBehindAnOpenTransaction,
+				"a topic is created anew":       recreateATopic,
+				"an idle connection is dropped": dropAnIdleConnection,
 				"a pipeline is killed":          killAPipeline,
 				"a load is killed fifty times":  func(t *testing.T, c *kafkatest.Cluster) { killAndResume(t, c, 1_000_000, 50) },
 			} {

@@ -8,6 +8,7 @@ import (
 	"net"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -35,6 +36,10 @@ type Proxy struct {
 	traps []trap
 	// speaking is closed except during a silence.
 	speaking chan struct{}
+	// rate is in bytes a second towards the broker, or 0 for no limit.
+	rate int
+	// dropped is closed when the connections that are open now fall silent for good.
+	dropped chan struct{}
 }
 
 type trap struct {
@@ -58,7 +63,7 @@ func startProxy(address, target string) (*Proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Proxy{listener: listener, target: target, speaking: make(chan struct{})}
+	p := &Proxy{listener: listener, target: target, speaking: make(chan struct{}), dropped: make(chan struct{})}
 	p.ctx, p.cancel = context.WithCancel(context.Background())
 	close(p.speaking)
 	go func() {
@@ -119,7 +124,41 @@ func (p *Proxy) Silence() (resume func()) {
 	return sync.OnceFunc(func() { close(speaking) })
 }
 
+// DropConnections has those that are open now swallow every request, and not
+// close, as when a firewall has forgotten them. New connections work.
+func (p *Proxy) DropConnections() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	close(p.dropped)
+	p.dropped = make(chan struct{})
+}
+
+// LimitRate slows each new connection to that many bytes a second towards the
+// broker. 0 lifts the limit.
+func (p *Proxy) LimitRate(bytesPerSecond int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.rate = bytesPerSecond
+}
+
+// A slowLink takes as long for each read as its bytes would on the wire.
+type slowLink struct {
+	io.Reader
+	rate int
+}
+
+func (l slowLink) Read(b []byte) (int, error) {
+	n, err := l.Reader.Read(b)
+	if l.rate > 0 {
+		time.Sleep(time.Duration(n) * time.Second / time.Duration(l.rate))
+	}
+	return n, err
+}
+
 func (p *Proxy) serve(client net.Conn) {
+	p.mu.Lock()
+	requests, dropped := slowLink{client, p.rate}, p.dropped
+	p.mu.Unlock()
 	defer client.Close()
 	broker, err := net.Dial("tcp", p.target)
 	if err != nil {
@@ -133,7 +172,13 @@ func (p *Proxy) serve(client net.Conn) {
 	var keys sync.Map
 	go func() {
 		defer hangUp()
-		relay(client, broker, func(head [headBytes]byte) bool {
+		relay(requests, broker, func(head [headBytes]byte) bool {
+			select {
+			case <-dropped:
+				_, _ = io.Copy(io.Discard, client) // until the client gives up
+				return false
+			default:
+			}
 			key := kmsg.Key(binary.BigEndian.Uint16(head[:]))
 			keys.Store([4]byte(head[4:]), key)
 			return p.admit(ctx, key, BeforeBroker)

@@ -54,6 +54,10 @@ func (r *run) newCommitter(producer *produce.Producer) *committer {
 
 // room returns how many of the records the open transaction takes.
 func (c *committer) room(records []record.Record) int {
+	// No commit can come in the middle of a piece, so on a slow cluster it is small.
+	if !c.Transactions.atomic() {
+		records = records[:record.CountWithin(records, c.producer.ReadAhead())]
+	}
 	if every := c.Transactions.EveryRecords; every > 0 {
 		left := every - c.pending.Load()
 		for i := range records {

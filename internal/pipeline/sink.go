@@ -17,6 +17,7 @@ type sink interface {
 	Append(*record.Chunk)
 	Hurry()
 	Flush()
+	Finish()
 	Abandon(*problem.Error)
 	Stall() (produce.Stall, bool)
 	Retries() int64

@@ -58,6 +58,10 @@ func (r *run) admit(chunk *record.Chunk) (read, done int) {
 			} else {
 				r.checkAge(chunk.Source, rec, now)
 			}
+			if r.Config.Acks == config.AcksNone && rec.Key == nil && r.topics[rec.Topic].config.Compacted {
+				rec.Reject(problem.New(problem.Refused, "topic %q is compacted, and would refuse a record with no key", rec.Topic).
+					WithHint("give records a key, with -K or --key-field"))
+			}
 			if wire.MayExceed(rec, limit) && wire.MaxSize(rec) > limit {
 				rec.RejectOversize(int64(len(rec.Key)+len(rec.Value)), r.tooLarge(wire.MaxSize(rec), setting))
 			}

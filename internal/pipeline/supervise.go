@@ -30,7 +30,7 @@ func (r *run) supervise() {
 		if r.committer != nil {
 			r.committer.finish()
 		}
-		r.sink.Flush()
+		r.sink.Finish()
 	}()
 
 	poll := time.NewTicker(stallPoll)

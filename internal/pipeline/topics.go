@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"kfeed/internal/cluster"
+	"kfeed/internal/config"
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
 	"kfeed/internal/resume"
@@ -68,13 +69,14 @@ func (r *run) openTopic(ctx context.Context, name string) *problem.Error {
 	go func() {
 		defer close(t.configured)
 		var err *problem.Error
-		if t.config, err = r.client.TopicConfig(r.forced, name); err == nil {
+		if t.config, err = r.client.TopicConfig(r.interrupted, name); err == nil {
 			r.sink.Configure(name, t.config)
 		} else if r.reading.Err() == nil {
 			r.Console.Debugf("%s", err.Message)
 		}
 	}()
-	if r.DryRun {
+	// With acks=0 no broker tells of a refusal, so the settings are all there is to go by.
+	if r.DryRun || r.Config.Acks == config.AcksNone {
 		<-t.configured
 	}
 	return nil

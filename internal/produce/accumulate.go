@@ -11,7 +11,7 @@ import (
 // paceWindow is how long a partition with a backlog holds up input. While it
 // keeps moving, reading further ahead would only cost memory and freeze records
 // into batches smaller than they could be. Once it is stuck, input flows on
-// until buffer.memory is full.
+// until the read-ahead or buffer.memory is full.
 const paceWindow = 500 * time.Millisecond
 
 // intake is the chunk that is being appended.
@@ -30,6 +30,7 @@ type obstacle uint8
 const (
 	noObstacle obstacle = iota
 	backlog
+	farAhead
 	noMemory
 )
 
@@ -61,7 +62,13 @@ func (m *machine) accumulate() bool {
 		return true
 	}
 	from, closed := in.next, in.closed
-	blocked := m.appendRecords()
+	room := m.readAheadRoom()
+	if room > 0 {
+		m.pausedSince = never
+	} else if m.pausedSince = min(m.pausedSince, m.now); m.reached(m.pausedSince + m.MaxBlock) {
+		room = m.BufferMemory // whoever sets max.block.ms would rather not wait
+	}
+	blocked := m.appendRecords(room)
 	if in.next > from {
 		in.starvedSince = never
 	}
@@ -73,19 +80,26 @@ func (m *machine) accumulate() bool {
 		if m.starve() {
 			return true
 		}
+	case farAhead:
+		if m.hurry() {
+			return true
+		}
 	case backlog:
 	}
 	return in.next > from || in.closed > closed
 }
 
-// appendRecords is the hot loop.
-func (m *machine) appendRecords() obstacle {
+// appendRecords is the hot loop. It stops once it has used up room bytes.
+func (m *machine) appendRecords(room int) obstacle {
 	in := &m.intake
 	var t *topic
 	for records := in.chunk.Records; in.next < len(records); in.next++ {
 		r := &records[in.next]
 		if r.Fate != record.Live {
 			continue
+		}
+		if room <= 0 {
+			return farAhead
 		}
 		if t == nil || t.name != r.Topic {
 			t = m.topics[r.Topic]
@@ -110,6 +124,9 @@ func (m *machine) appendRecords() obstacle {
 			b = p.open
 			size, _ = b.Add(r, cap(b.Bytes))
 		}
+		room -= size
+		b.size += size
+		m.readAhead.unsettled += size
 		b.ordinals = append(b.ordinals, in.chunk.First+record.Ordinal(in.next))
 		if r.Partition == record.AnyPartition {
 			t.stickyBytes += size
@@ -146,7 +163,7 @@ func (m *machine) makeRoom(p *partition, r *record.Record, size int) obstacle {
 			return noMemory
 		}
 	}
-	p.open = &batch{partition: p, ordinals: m.pool.takeOrdinals(), created: m.now, readyAt: m.now + m.Linger}
+	p.open = &batch{partition: p, ordinals: m.pool.takeOrdinals(), created: m.now, readyAt: m.now + m.Linger, ackedBefore: m.readAhead.acked}
 	p.open.Bytes = buf[:wire.HeaderSize]
 	p.queue = append(p.queue, p.open)
 	if !p.listed {

@@ -20,6 +20,8 @@ type response struct {
 	// answers has one entry for each batch of the request, in order.
 	answers  []answer
 	throttle time.Duration
+	// byTopicID says that the request named its topics by ID, and not by name.
+	byTopicID bool
 }
 
 // An answer is how one attempt at one batch ended.
@@ -43,6 +45,10 @@ type answer struct {
 func (m *machine) answered(r *request, resp response) {
 	from := r.broker
 	from.inFlight = slices.DeleteFunc(from.inFlight, func(other *request) bool { return other == r })
+	if resp.err == nil {
+		from.lastAnswer = m.now
+		m.readAhead.noteAnswer(m.now, m.now-r.sent, resp.throttle)
+	}
 	if resp.throttle > 0 {
 		m.listener.Trace("broker %d throttles us for %v", from.id, resp.throttle)
 		from.throttledUntil = max(from.throttledUntil, m.now+resp.throttle)
@@ -56,28 +62,36 @@ func (m *machine) answered(r *request, resp response) {
 		case resp.err != nil:
 			m.rebuff(b, answer{lost: resp.err}, resp.written)
 		case verdictOn(resp.answers[i]).remedy == accept:
-			m.succeed(b, resp.answers[i])
+			m.readAhead.noteAcknowledged(r.sent, m.now, b.size)
+			m.succeed(b, resp.answers[i], resp.byTopicID)
 		default:
 			m.rebuff(b, resp.answers[i], true)
 		}
 	}
 }
 
-func (m *machine) succeed(b *batch, a answer) {
+func (m *machine) succeed(b *batch, a answer, byTopicID bool) {
 	p, t := b.partition, b.partition.topic
-	p.proven, p.lastAck, p.failures, p.trouble = true, m.now, 0, nil
 	m.unansweredSince = m.now
+	t.acked += int64(b.Count)
+	t.ackedByName = t.ackedByName || !byTopicID
 	outcome := record.Outcome{Status: record.Sent, BaseOffset: record.NoOffset, AppendTime: record.NoTimestamp}
 	if m.Acks != AcksNone {
 		outcome.Status, outcome.AppendTime = record.Acked, appendTime(b, a)
 		if a.code != kerr.DuplicateSequenceNumber.Code && a.baseOffset >= 0 {
 			outcome.BaseOffset = a.baseOffset
+		}
+		t.largestAcked = max(t.largestAcked, len(b.Bytes))
+		m.limitBatches(t)
+	}
+	if b.topicID.Known() && b.topicID != t.id {
+		m.loseRecreated(t) // the answer was overtaken by the news
+	} else {
+		p.proven, p.lastAck, p.failures, p.trouble = true, m.now, 0, nil
+		if outcome.BaseOffset != record.NoOffset {
 			m.checkLogIntact(b, a.baseOffset)
 			p.ackedEnd = max(p.ackedEnd, a.baseOffset+int64(b.Count))
 		}
-		t.acked += int64(b.Count)
-		t.largestAcked = max(t.largestAcked, len(b.Bytes))
-		m.limitBatches(t)
 	}
 	m.settle(b, outcome)
 }
@@ -91,18 +105,6 @@ func appendTime(b *batch, a answer) int64 {
 	}
 	config.LogAppendTime = true
 	return a.appendTime
-}
-
-// checkLogIntact notices a log that has lost records which it acknowledged, as
-// after an unclean election: their offsets are given out again.
-func (m *machine) checkLogIntact(b *batch, baseOffset int64) {
-	if p := b.partition; p.suspect && baseOffset < b.floor {
-		lost := problem.New(problem.Unknown,
-			"%s has lost records: it acknowledged offsets %d to %d, and is now giving them out again", p, baseOffset, b.floor-1).
-			WithHint("earlier receipts for those offsets no longer hold; use acks=all, min.insync.replicas=2 and no unclean leader election")
-		m.listener.Lost(lost)
-		m.abandon(lost)
-	}
 }
 
 // rebuff notes a failed attempt. Nothing is decided until the partition's other

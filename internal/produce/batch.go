@@ -1,6 +1,7 @@
 package produce
 
 import (
+	"kfeed/internal/cluster"
 	"kfeed/internal/problem"
 	"kfeed/internal/produce/wire"
 	"kfeed/internal/record"
@@ -25,6 +26,10 @@ type batch struct {
 	state     batchState
 
 	created, readyAt instant
+	// size is what its records take before compression. ackedBefore is what the
+	// cluster had acknowledged in all when the batch was created.
+	size        int
+	ackedBefore int64
 
 	// numbered says that sequence is taken, under the partition's identity.
 	numbered bool
@@ -41,8 +46,10 @@ type batch struct {
 	// that "out of order" was an answer about this batch itself.
 	sentFirst bool
 	// floor is where our acknowledged records ended when the batch was first sent.
-	floor  int64
-	answer answer
+	floor int64
+	// topicID is the one that the topic had at the last attempt.
+	topicID cluster.TopicID
+	answer  answer
 }
 
 // expiry is when delivery.timeout.ms runs out for b.
@@ -79,6 +86,7 @@ func (m *machine) free(b *batch) {
 	if b.partition.open == b {
 		b.partition.open = nil
 	}
+	m.readAhead.unsettled -= b.size
 	m.pool.release(b.Bytes)
 	m.pool.releaseOrdinals(b.ordinals)
 	b.Bytes, b.ordinals, b.state = nil, nil, settled

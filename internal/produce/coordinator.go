@@ -41,7 +41,8 @@ func (m *machine) call(c *call) {
 	if c.kind != renewEpoch {
 		t.begun = min(t.begun, m.now)
 	}
-	c.identity, c.deadline = m.identity, min(m.now+m.RequestTimeout, t.deadline)
+	// Half leaves time for a second attempt, if the connection was silently dropped.
+	c.identity, c.deadline = m.identity, min(m.now+min(m.RequestTimeout, m.DeliveryTimeout/2), t.deadline)
 	m.world.callCoordinator(c)
 }
 
@@ -160,6 +161,9 @@ func (m *machine) coordinatorTimedOut(what string) *problem.Error {
 }
 
 func (m *machine) coordinatorTrouble() string {
+	if !m.topicsConfirmed() {
+		return m.metadataTrouble()
+	}
 	if err := m.txn.lastErr; err != nil {
 		return err.Message
 	}

@@ -17,15 +17,9 @@ type broker struct {
 	id             int32
 	inFlight       []*request
 	throttledUntil instant
+	lastAnswer     instant
 	// leads lists the active partitions that it leads, during one drain.
 	leads []*partition
-}
-
-// A request is one Produce request, with at most one batch for each partition.
-type request struct {
-	broker   *broker
-	batches  []*batch
-	deadline instant
 }
 
 func (m *machine) broker(id int32) *broker {
@@ -40,7 +34,7 @@ func (m *machine) broker(id int32) *broker {
 
 // drain sends every request that may be sent now.
 func (m *machine) drain() {
-	if m.abandoned != nil {
+	if m.abandoned != nil || m.rewound != nil {
 		return
 	}
 	for _, p := range m.active {
@@ -88,7 +82,7 @@ func (m *machine) isReady(b *batch, to *broker) bool {
 // first, so that none starves when they do not all fit. Those that still linger
 // ride along, as they cost no request of their own.
 func (m *machine) buildRequest(to *broker) *request {
-	r := &request{broker: to, deadline: m.now + m.RequestTimeout}
+	r := &request{broker: to, sent: m.now, timeout: m.RequestTimeout, expiry: never}
 	size := 0
 	slices.SortStableFunc(to.leads, func(p, q *partition) int { return cmp.Compare(p.head().created, q.head().created) })
 	for _, p := range to.leads {
@@ -96,11 +90,14 @@ func (m *machine) buildRequest(to *broker) *request {
 		if b == nil || b.state == open && m.Codec != wire.None || size > 0 && size+len(b.Bytes) > m.MaxRequestSize {
 			continue
 		}
+		if b.attempts == 0 {
+			r.timeout = min(r.timeout, m.firstAttemptTimeout(to))
+		}
 		m.launch(b)
 		size += len(b.Bytes)
 		r.batches = append(r.batches, b)
 		// No batch expires in flight, where its bytes and its fate are not ours.
-		r.deadline = min(r.deadline, m.expiry(b))
+		r.expiry = min(r.expiry, m.expiry(b))
 	}
 	return r
 }
@@ -124,7 +121,7 @@ func (m *machine) nextToSend(p *partition) *batch {
 		case settled, inFlight:
 			continue
 		case open, waiting:
-			if m.now < m.expiry(b) && !p.behindFailure(b) && m.canNumber(b) && (p.inFlight == 0 || !m.startsAtZero(b)) {
+			if m.now < m.expiry(b) && !p.behindFailure(b) && !m.refusedUnheard(b) && m.canNumber(b) && (p.inFlight == 0 || !m.startsAtZero(b)) {
 				return b
 			}
 		case compressing, rebuffed:
@@ -155,7 +152,7 @@ func (m *machine) launch(b *batch) {
 	} else {
 		m.retries++
 	}
-	b.state, b.sentFirst = inFlight, p.inFlight == 0
+	b.state, b.sentFirst, b.topicID = inFlight, p.inFlight == 0, p.topic.id
 	p.inFlight++
 	p.flightBroker = p.Leader
 }

@@ -65,7 +65,7 @@ func (m *machine) closeGap(p *partition) {
 	}
 	p.gap = noGap
 	switch {
-	case p.identity != m.identity: // another partition has already moved on
+	case p.identity != m.identity, m.lacksIdentity(): // another partition has already moved on
 	case m.identity.Epoch == math.MaxInt16:
 		m.identity = wire.NoProducer
 	default:

@@ -18,7 +18,7 @@ const never instant = Forever
 // the event that its comment names, never from inside the call.
 type effects interface {
 	compress(*batch)               // compressed
-	send(*request)                 // answered, by the request's deadline
+	send(*request)                 // answered
 	cancel(*request)               // answered, promptly
 	fetchMetadata(topics []string) // learnedMetadata
 	fetchProducerID()              // learnedProducerID
@@ -36,18 +36,24 @@ type machine struct {
 	now  instant
 	wake instant // the earliest deadline that advance has met so far
 
-	pool    pool
-	intake  intake
-	topics  map[string]*topic
-	brokers []*broker
+	pool      pool
+	readAhead readAhead
+	// pausedSince is when the read-ahead last became full, or never while it has room.
+	pausedSince instant
+	intake      intake
+	topics      map[string]*topic
+	brokers     []*broker
 	// active lists the partitions that hold batches.
 	active []*partition
 
 	identity   wire.Producer
 	producerID errand
 	metadata   errand
-	// metadataDue is when metadata must be fetched again.
-	metadataDue instant
+	// metadataDue is when metadata must be fetched again, and metadataAsked when it last was.
+	metadataDue, metadataAsked instant
+	idCheck                    idCheck
+	// rewound is nil unless an offset has gone backwards, for a cause not yet known.
+	rewound *rewind
 	// txn is nil without transactions.
 	txn *transactions
 
@@ -78,6 +84,9 @@ func newMachine(config Config, world effects, listener Listener, random *rand.Ra
 		listener:        listener,
 		random:          random,
 		pool:            pool{limit: config.BufferMemory},
+		readAhead:       newReadAhead(config),
+		idCheck:         noIDCheck,
+		pausedSince:     never,
 		topics:          map[string]*topic{},
 		identity:        wire.NoProducer,
 		metadataDue:     config.MetadataMaxAge,
@@ -96,6 +105,7 @@ func (m *machine) advance() instant {
 	for {
 		m.wake = never
 		m.abandonIfSilent()
+		m.advanceIDCheck()
 		abandoned := m.abandoned
 		for _, p := range m.active {
 			m.review(p)
@@ -111,6 +121,7 @@ func (m *machine) advance() instant {
 			m.advanceTransaction()
 		}
 		m.drain()
+		m.cancelOverdueRequests()
 		if !m.accumulate() {
 			break
 		}
@@ -123,7 +134,7 @@ func (m *machine) advance() instant {
 }
 
 // idle reports whether every record offered so far is settled.
-func (m *machine) idle() bool { return m.intake.chunk == nil && len(m.active) == 0 }
+func (m *machine) idle() bool { return m.intake.chunk == nil && len(m.active) == 0 && m.rewound == nil }
 
 // reached reports whether deadline has come, and otherwise asks to be woken then.
 func (m *machine) reached(deadline instant) bool {
@@ -182,7 +193,7 @@ func (m *machine) abandon(cause *problem.Error) {
 	m.halt(cause)
 	for _, b := range m.brokers {
 		for _, r := range b.inFlight {
-			m.world.cancel(r)
+			m.cancel(r)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package produce
 
 import (
 	"bytes"
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -170,6 +171,7 @@ func TestARequestStaysWithinMaxRequestSize(t *testing.T) {
 
 func TestThousandsOfPartitionsFitTheBuffer(t *testing.T) {
 	b := newBench(t, 4000, nil)
+	b.readAhead.noteAcknowledged(0, 0, b.BufferMemory) // the cluster has shown that it is fast
 	b.feed(4000, func(i int) int32 { return int32(i) })
 	if b.intake.chunk != nil {
 		t.Errorf("only %d records fitted", b.intake.next)
@@ -279,8 +281,112 @@ func TestALogThatShrankIsNoSuccess(t *testing.T) {
 	b.feed(1, first)
 	b.wait(b.Linger)
 	b.reply(answer{baseOffset: b.logEnd - 1})
+	b.learnedMetadata([]cluster.Topic{{Name: "t", ID: cluster.TopicID{1}, Partitions: []cluster.Partition{{Leader: 1, LeaderEpoch: 1}}}}, nil)
+	b.advance()
 	if b.abandoned == nil || b.abandoned.Kind != problem.Unknown {
 		t.Errorf("an offset was acknowledged twice, and the machine says %v", b.abandoned)
+	}
+}
+
+func TestAnOffsetThatGoesBackwardsWithNoElectionIsANewTopic(t *testing.T) {
+	for _, id := range []cluster.TopicID{{1}, {}} {
+		b := newBench(t, 1, func(c *Config) { c.Linger = 0 })
+		b.topics["t"].id = id
+		b.feed(2, first)
+		b.ack()
+		b.wait(time.Millisecond)
+		b.feed(1, first)
+		b.reply(answer{baseOffset: 0})
+		if id.Known() {
+			if b.idle() {
+				t.Error("the run could end before the cause is known")
+			}
+			b.learnedMetadata([]cluster.Topic{{Name: "t", ID: cluster.TopicID{2}, Partitions: make([]cluster.Partition, 1)}}, nil)
+		}
+		if b.abandoned == nil || b.abandoned.Kind != problem.Refused || !errors.Is(b.abandoned, cluster.ErrRecreated) {
+			t.Errorf("topic ID %v: the machine says %v", id, b.abandoned)
+		}
+	}
+}
+
+func TestANewTopicDoesNotTurnIdempotenceOff(t *testing.T) {
+	b := newBench(t, 1, nil)
+	b.identity = wire.NoProducer
+	b.feed(1, first)
+	b.learnedMetadata([]cluster.Topic{{Name: "t", ID: cluster.TopicID{2}, Partitions: make([]cluster.Partition, 1)}}, nil)
+	b.wait(b.Linger)
+	b.expectInFlight(0)
+	if !b.lacksIdentity() {
+		t.Errorf("the machine takes %v for a producer ID", b.identity)
+	}
+}
+
+func TestADeletedTopicIsNoticedAtTheEnd(t *testing.T) {
+	b := newBench(t, 1, func(c *Config) { c.Linger = 0 })
+	b.feed(1, first)
+	b.ack()
+	b.confirmTopics(false)
+	if b.advance(); !b.topicsConfirmed() {
+		t.Error("a brief run pays for a check")
+	}
+	b.wait(time.Millisecond)
+	b.confirmTopics(true)
+	b.advance()
+	b.learnedMetadata([]cluster.Topic{{Name: "t", Code: kerr.UnknownTopicOrPartition.Code}}, nil)
+	if b.wait(idCheckPatience - 1); b.abandoned != nil {
+		t.Error("a broker that has just started would be believed")
+	}
+	if b.wait(1); b.abandoned == nil || b.abandoned.Kind != problem.Refused || !b.topicsConfirmed() {
+		t.Errorf("the machine says %v", b.abandoned)
+	}
+}
+
+func TestWithAcksZeroARecordOverTheTopicsLimitFails(t *testing.T) {
+	b := newBench(t, 1, func(c *Config) { c.Acks, c.Idempotent, c.Retries = AcksNone, false, 0 })
+	b.learnedConfig("t", cluster.TopicConfig{MaxMessageBytes: 150})
+	b.feed(1, first)
+	b.wait(b.Linger)
+	b.expectInFlight(0)
+	if b.statuses[record.Failed] != 1 || b.lastErr.Kind != problem.Refused {
+		t.Errorf("got %v, %v", b.statuses, b.lastErr)
+	}
+}
+
+func TestARequestLeavesTimeForASecondAttempt(t *testing.T) {
+	b := newBench(t, 1, func(c *Config) { c.Linger, c.RequestTimeout, c.DeliveryTimeout = 0, 10*time.Second, 10*time.Second })
+	b.feed(1, first)
+	if b.wait(5*time.Second - 1); b.requests[0].cancelled {
+		t.Error("the attempt was given up early")
+	}
+	if b.wait(1); !b.requests[0].cancelled {
+		t.Error("the first attempt takes more than half the time")
+	}
+}
+
+func TestThrottlingCountsAgainstNoRequestTimeout(t *testing.T) {
+	b := newBench(t, 1, func(c *Config) { c.BatchMaxSize = 1000 })
+	b.feed(50, first)
+	b.ack()
+	b.answered(b.requests[0], response{answers: []answer{{baseOffset: 5000, appendTime: -1}}, throttle: time.Minute})
+	if b.wait(time.Minute + b.RequestTimeout - 1); b.requests[1].cancelled {
+		t.Error("a request timed out while the broker was not reading")
+	}
+	if b.wait(1); !b.requests[1].cancelled {
+		t.Error("the request never times out")
+	}
+}
+
+func TestAFailingPartitionDoesNotHoldUpTheOthers(t *testing.T) {
+	b := newBench(t, 2, func(c *Config) { c.Linger, c.BufferMemory = 0, 32<<20 })
+	b.topics["t"].partitions[0].Leader = cluster.NoLeader
+	for range 100 {
+		b.feed(100, func(i int) int32 { return int32(i % 2) })
+		for len(b.requests) > 0 {
+			b.ack()
+		}
+		if b.wait(time.Second); b.intake.chunk != nil {
+			t.Fatalf("the input is paused after %d records", b.offered)
+		}
 	}
 }
 

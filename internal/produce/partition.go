@@ -49,10 +49,10 @@ type partition struct {
 	// inTransaction says that the coordinator has added it to the open one.
 	inTransaction bool
 
-	// ackedEnd is the offset after our last acknowledged record. suspect says
-	// that something has happened which can cut a log short of it.
-	ackedEnd int64
-	suspect  bool
+	// ackedEnd is the offset after our last acknowledged record. sawElection says
+	// that there are signs of a new leader, whose log may end short of it.
+	ackedEnd    int64
+	sawElection bool
 
 	// Unless KeepGoing, records after haltAfter fail with haltCause.
 	haltCause *problem.Error
@@ -82,6 +82,9 @@ func (p *partition) firstMaybeWritten() *batch {
 	}
 	return nil
 }
+
+// failing reports whether p's batches wait for more than their turn.
+func (p *partition) failing() bool { return p.trouble != nil || p.Leader == cluster.NoLeader }
 
 // behindFailure reports whether b may not be written, lest it leave a hole.
 func (p *partition) behindFailure(b *batch) bool {

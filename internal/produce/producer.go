@@ -111,6 +111,22 @@ func (p *Producer) Hurry() { p.handle(func(m *machine) { m.hurry() }) }
 // bounds the wait, and Abandon cuts it short.
 func (p *Producer) Flush() { p.await(func(m *machine) { m.hurry() }, (*machine).idle) }
 
+// Finish is the run's last Flush. It also checks that no topic which took records
+// has been deleted since, which the listener hears of as Lost.
+func (p *Producer) Finish() {
+	var wasIdle bool
+	p.await(func(m *machine) { wasIdle = m.idle(); m.hurry() }, (*machine).idle)
+	p.await(func(m *machine) { m.confirmTopics(wasIdle) }, (*machine).topicsConfirmed)
+}
+
+// ReadAhead returns how many bytes of records the cluster takes in a few seconds,
+// as far as is known. A larger Append may take longer.
+func (p *Producer) ReadAhead() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.machine.readAhead.limit(time.Since(p.started))
+}
+
 // Abandon promptly settles all records, now and to come: as unknown if an
 // attempt may have been written, and otherwise as failed with cause.
 func (p *Producer) Abandon(cause *problem.Error) { p.handle(func(m *machine) { m.forsake(cause) }) }

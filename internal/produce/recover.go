@@ -38,6 +38,12 @@ func (m *machine) reviewHead(head *batch) bool {
 		m.giveUp(head, p.haltCause)
 	case p.index >= p.topic.count:
 		m.giveUp(head, problem.New(problem.Refused, "%s no longer exists", p))
+	case m.refusedUnheard(head):
+		if head.state == open {
+			m.close(head) // compressed, it may fit
+		} else {
+			head.state, head.answer = rebuffed, answer{code: kerr.MessageTooLarge.Code}
+		}
 	case m.reached(m.expiry(head)):
 		m.giveUp(head, m.timedOut(p))
 	case p.gap == noGap:
@@ -50,6 +56,13 @@ func (m *machine) reviewHead(head *batch) bool {
 		m.resolve(doubtful)
 	}
 	return true
+}
+
+// refusedUnheard reports whether the broker would refuse b as too large with
+// acks=0, where it says so only by closing the connection.
+func (m *machine) refusedUnheard(b *batch) bool {
+	limit := b.partition.topic.config.MaxMessageBytes
+	return m.Acks == AcksNone && limit > 0 && len(b.Bytes) > limit
 }
 
 // resolve acts on the answer to b's last attempt.
@@ -98,7 +111,7 @@ func (m *machine) resolveOutOfOrder(b *batch) {
 		m.giveUp(b, problem.New(problem.Expired, "%s: the broker has lost track of our sequence: %s",
 			p, cluster.DescribeCode(b.answer.code, b.answer.message)))
 	default:
-		p.gap, p.suspect = certainGap, true
+		p.gap, p.sawElection = certainGap, true
 		p.failures++
 		p.notBefore = m.now + m.backoff(p.failures)
 		if b.answer.code == kerr.OutOfOrderSequenceNumber.Code && b.answer.logStart < p.ackedEnd && p.ackedEnd > 0 {

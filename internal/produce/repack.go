@@ -86,12 +86,14 @@ func (m *machine) unpack(b *batch) ([]record.Record, bool) {
 // pack builds a batch from some of parent's records. It does not wait for
 // memory, since it frees the parent's.
 func (m *machine) pack(parent *batch, records []record.Record, ordinals []record.Ordinal) *batch {
-	b := &batch{partition: parent.partition, created: parent.created, ordinals: slices.Clone(ordinals)}
+	b := &batch{partition: parent.partition, created: parent.created, ackedBefore: parent.ackedBefore, ordinals: slices.Clone(ordinals)}
 	b.Bytes = make([]byte, wire.HeaderSize)
 	for i := range records {
 		b.Bytes = slices.Grow(b.Bytes, wire.MaxSize(&records[i]))
 		b.Add(&records[i], cap(b.Bytes))
 	}
+	b.size = len(b.Bytes) - wire.HeaderSize
+	m.readAhead.unsettled += b.size
 	b.Bytes = append(m.pool.take(len(b.Bytes)), b.Bytes...)
 	return b
 }

@@ -33,6 +33,10 @@ type outgoing struct {
 
 func (o *outgoing) MaxVersion() int16 { return o.maxVersion }
 
+// Timeout is what kgo waits for an answer. The machine keeps that time itself,
+// since it must stand still while the broker throttles us.
+func (o *outgoing) Timeout() int32 { return math.MaxInt32 }
+
 func (o *outgoing) AppendTo(dst []byte) []byte {
 	o.serialized.Store(true)
 	o.placed()
@@ -54,7 +58,7 @@ func (o *outgoing) seal() {
 // send gives each request a goroutine, since kgo's call blocks until the answer.
 // Each waits until the one before is placed, which keeps them in order.
 func (p *Producer) send(r *request) {
-	ctx, cancel := context.WithDeadline(p.ctx, p.started.Add(r.deadline))
+	ctx, cancel := context.WithCancel(p.ctx)
 	p.cancels[r] = cancel
 	previous, mine := p.queued[r.broker.id], make(chan struct{})
 	p.queued[r.broker.id] = mine
@@ -182,7 +186,7 @@ func decode(resp *kmsg.ProduceResponse, broker int32, slots []slot) response {
 			answers[i].lost = problem.New(problem.Unreachable, "broker %d left the partition out of its answer", broker)
 		}
 	}
-	return response{answers: answers, throttle: cluster.Millis(resp.ThrottleMillis)}
+	return response{answers: answers, throttle: cluster.Millis(resp.ThrottleMillis), byTopicID: resp.Version > lastVersionByName}
 }
 
 func decodeAnswer(p *kmsg.ProduceResponseTopicPartition, count int32) answer {

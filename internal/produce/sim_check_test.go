@@ -17,9 +17,17 @@ func (s *simulation) violate(format string, args ...any) {
 	}
 }
 
-func (s *simulation) Warn(*problem.Error)   {}
-func (s *simulation) Lost(p *problem.Error) { s.violate("a false alarm: %v", p) }
-func (s *simulation) Halt(*problem.Error)   { s.stopped, s.halted = true, true }
+func (s *simulation) Halt(*problem.Error) { s.stopped, s.halted = true, true }
+
+func (s *simulation) Warn(*problem.Error) { s.unchecked = s.unchecked || s.confirming != never }
+
+func (s *simulation) Lost(p *problem.Error) {
+	s.Trace("%v", p)
+	if s.lost = true; !s.recreated {
+		s.violate("a false alarm: %v", p)
+	}
+	s.seen.losses++
+}
 
 func (s *simulation) Trace(format string, args ...any) {
 	if s.log != nil {
@@ -30,6 +38,7 @@ func (s *simulation) Trace(format string, args ...any) {
 func (s *simulation) Settle(o record.Outcome) {
 	s.Trace("%v are %s on partition %d at %d: %v", o.Ordinals, o.Status, o.Partition, o.BaseOffset, o.Err)
 	s.checkTiming(o)
+	s.lastSettled = s.now
 	for i, ordinal := range o.Ordinals {
 		in := &s.inputs[ordinal]
 		if in.status != record.Pending {
@@ -77,6 +86,9 @@ func (s *simulation) checkRequest(r *request, batches []parsedBatch) {
 	size := 0
 	for _, b := range batches {
 		size += b.size
+		if s.Idempotent && b.ProducerID < 0 {
+			s.violate("a batch has no producer ID")
+		}
 	}
 	switch {
 	case len(batches) > 1 && size > s.MaxRequestSize:
@@ -107,40 +119,81 @@ func (s *simulation) checkLogs() {
 	if used := s.machine.pool.used; used != 0 {
 		s.violate("%d bytes were never freed", used)
 	}
+	if unsettled := s.machine.readAhead.unsettled; unsettled != 0 {
+		s.violate("%d bytes still count as read ahead", unsettled)
+	}
+	if s.climate == slow && s.machine.retries > 0 && s.Transactor == nil {
+		s.violate("%d batches were sent again, and nothing failed", s.machine.retries)
+	}
 	if s.Transactor != nil {
 		s.settleTransactions()
 	}
 	copies := make([]int, len(s.inputs))
-	for partition, l := range s.logs {
-		last := record.Ordinal(-1)
-		for _, ordinal := range l.ordinals {
-			if ordinal == hidden {
-				continue
-			}
-			copies[ordinal]++
-			in := s.inputs[ordinal]
-			if in.partition != int32(partition) {
-				s.violate("record %d is on partition %d, and its outcome says %d", ordinal, partition, in.partition)
-			}
-			if s.Idempotent && in.status == record.Acked {
-				if ordinal <= last {
-					s.violate("record %d follows record %d on partition %d", ordinal, last, partition)
-				}
-				last = ordinal
-			}
+	for _, t := range s.topics {
+		for partition, l := range t.logs {
+			s.countCopies(place{t.name, int32(partition)}, l, copies)
 		}
 	}
-	holes := map[int32]bool{}
+	holes := map[place]bool{}
 	aborts := s.Transactor != nil && slices.ContainsFunc(s.inputs, func(in simRecord) bool { return in.guilty(s.scenario) })
 	for ordinal, in := range s.inputs[:s.offered] {
+		if s.topic(in.topic).recreatedAt != never {
+			s.checkRecreated(ordinal, in, copies[ordinal])
+			continue
+		}
 		s.checkOutcome(record.Ordinal(ordinal), in, copies[ordinal])
-		if s.Idempotent && !s.KeepGoing && copies[ordinal] > 0 && holes[in.partition] {
+		if s.Idempotent && !s.KeepGoing && copies[ordinal] > 0 && holes[in.place] {
 			s.violate("record %d is behind a hole in partition %d", ordinal, in.partition)
 		}
-		if mustArrive := !aborts && !in.guilty(s.scenario) && (s.KeepGoing || !holes[in.partition]); s.climate != harsh && mustArrive && in.status != record.Acked {
+		if mustArrive := !aborts && !s.recreated && !in.guilty(s.scenario) && (s.KeepGoing || !holes[in.place]); s.climate != harsh && mustArrive && in.status != record.Acked {
 			s.violate("record %d is %s, and nothing stood in its way", ordinal, in.status)
 		}
-		holes[in.partition] = holes[in.partition] || copies[ordinal] == 0
+		holes[in.place] = holes[in.place] || copies[ordinal] == 0
+	}
+}
+
+func (s *simulation) countCopies(at place, l *modelLog, copies []int) {
+	last := record.Ordinal(-1)
+	for _, ordinal := range l.ordinals {
+		if ordinal == hidden {
+			continue
+		}
+		copies[ordinal]++
+		in := s.inputs[ordinal]
+		if in.place != at {
+			s.violate("record %d is on %v, and its outcome says %v", ordinal, at, in.place)
+		}
+		if s.Idempotent && in.status == record.Acked && !s.mayHaveLost(at.topic) {
+			if ordinal <= last {
+				s.violate("record %d follows record %d on %v", ordinal, last, at)
+			}
+			last = ordinal
+		}
+	}
+}
+
+// mayHaveLost reports whether a topic was created anew, and the run is excused: it
+// has said so, or has failed in any case, or came too late to see it.
+func (s *simulation) mayHaveLost(topic string) bool {
+	t := s.topic(topic)
+	return t.recreatedAt != never && (s.lost || s.unchecked || s.halted || t.recreatedAt >= s.confirming-freshID)
+}
+
+// checkRecreated holds that records go with their topic only if the run says so.
+func (s *simulation) checkRecreated(ordinal int, in simRecord, copies int) {
+	if !s.mayHaveLost(in.topic) || in.status == record.Failed {
+		s.checkOutcome(record.Ordinal(ordinal), in, copies)
+	}
+}
+
+// checkFirstCommit holds that a load of all or nothing is not committed to a topic
+// that lost some of it before the last batch was settled.
+func (s *simulation) checkFirstCommit() {
+	for ordinal, in := range s.inputs[:s.offered] {
+		t := s.topic(in.topic)
+		if t.recreatedAt < s.lastSettled && !slices.Contains(s.logAt(in.place).ordinals, record.Ordinal(ordinal)) {
+			s.violate("record %d is committed, and went with its topic", ordinal)
+		}
 	}
 }
 
@@ -148,7 +201,7 @@ func (s *simulation) checkOutcome(ordinal record.Ordinal, in simRecord, copies i
 	var holds bool
 	switch in.status {
 	case record.Acked:
-		l := s.logs[in.partition].ordinals
+		l := s.logAt(in.place).ordinals
 		holds = copies > 0 && (in.offset == record.NoOffset && s.oldBroker || in.offset < int64(len(l)) && l[in.offset] == ordinal)
 	case record.Failed:
 		holds = copies == 0

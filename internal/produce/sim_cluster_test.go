@@ -32,25 +32,16 @@ var (
 	lastingAfter = []*kerr.Error{kerr.UnknownServerError, {Code: 9999}}
 )
 
-func (s *simulation) addPartition() {
-	s.logs = append(s.logs, &modelLog{leader: s.random.Int32N(int32(s.brokers)), producers: map[int64]*producerState{}})
-}
-
-func (s *simulation) layout() cluster.Topic {
-	topic := cluster.Topic{Name: simTopic, ID: cluster.TopicID{1}}
-	for _, l := range s.logs {
-		topic.Partitions = append(topic.Partitions, cluster.Partition{Leader: l.leader, LeaderEpoch: l.epoch})
-	}
-	return topic
-}
-
-// serve is a broker's handling of one partition of a Produce request.
-func (s *simulation) serve(broker, partition int32, b *parsedBatch) kmsg.ProduceResponseTopicPartition {
+// serve is a broker's handling of one partition of a Produce request. The topic's
+// ID is unknown if the request has only its name.
+func (s *simulation) serve(broker int32, b *parsedBatch, id cluster.TopicID) kmsg.ProduceResponseTopicPartition {
 	resp := kmsg.NewProduceResponseTopicPartition()
-	resp.Partition, resp.BaseOffset = partition, -1
-	l := s.logs[partition]
+	resp.Partition, resp.BaseOffset = b.partition, -1
+	l := s.logAt(b.place)
 	before, after := s.drawErrors()
 	switch {
+	case id.Known() && id != s.topic(b.topic).id:
+		before = kerr.UnknownTopicID
 	case l.leader != broker && s.climate == picky:
 		before = kerr.UnknownTopicOrPartition // as from a broker that holds no replica
 	case l.leader != broker:
@@ -72,7 +63,7 @@ func (s *simulation) serve(broker, partition int32, b *parsedBatch) kmsg.Produce
 		}
 	}
 	if before == nil && s.Transactor != nil {
-		before = s.verify(partition, b)
+		before = s.verify(b)
 	}
 	if before == nil {
 		resp.BaseOffset, before = l.append(b, s.oldBroker)
@@ -107,8 +98,9 @@ func (s *simulation) drawErrors() (before, after *kerr.Error) {
 
 // disturb changes the cluster behind the producer's back.
 func (s *simulation) disturb() {
-	partition := s.random.Int32N(int32(len(s.logs)))
-	l := s.logs[partition]
+	t := oneOf(s.random, s.topics...)
+	partition := place{t.name, s.random.Int32N(int32(len(t.logs)))}
+	l := s.logAt(partition)
 	elect := func() { l.leader, l.epoch = s.random.Int32N(int32(s.brokers)), l.epoch+1 }
 	switch s.random.IntN(8) {
 	case 0, 1, 2:
@@ -119,7 +111,7 @@ func (s *simulation) disturb() {
 	case 4:
 		s.downUntil[s.random.IntN(s.brokers)] = s.now + s.pause(2*time.Second)
 	case 5:
-		s.addPartition()
+		s.addPartition(t)
 	case 6:
 		if s.Transactor != nil && s.climate == harsh {
 			s.fence()
@@ -139,12 +131,14 @@ func (s *simulation) expireProducers() {
 	if s.oldBroker || s.Transactor != nil || s.underWay > 0 || !s.machine.idle() {
 		return
 	}
-	for _, l := range s.logs {
-		s.forgetProducers(l)
+	for _, t := range s.topics {
+		for _, l := range t.logs {
+			s.forgetProducers(l)
+		}
 	}
 }
 
-func (s *simulation) firstBatchInDoubt(partition int32) bool {
+func (s *simulation) firstBatchInDoubt(partition place) bool {
 	return s.underWayFirst > 0 || slices.ContainsFunc(s.firstBatches[partition], func(o record.Ordinal) bool {
 		return s.inputs[o].status == record.Pending
 	})
@@ -158,16 +152,18 @@ func (s *simulation) forgetProducers(l *modelLog) {
 var errNoAnswer = problem.New(problem.Unreachable, "no answer")
 
 func (s *simulation) fetchMetadata([]string) {
-	layout := s.layout()
 	if s.faults(0.5) {
 		s.after(s.latency(), func() { s.machine.learnedMetadata(nil, errNoAnswer) })
 		return
 	}
-	if s.faults(0.5) {
-		layout = s.staleLayout
+	var layouts []cluster.Topic
+	for _, t := range s.topics {
+		if !s.faults(0.5) {
+			t.stale = t.layout()
+		}
+		layouts = append(layouts, t.stale)
 	}
-	s.staleLayout = layout
-	s.after(s.latency(), func() { s.machine.learnedMetadata([]cluster.Topic{layout}, nil) })
+	s.after(s.latency(), func() { s.machine.learnedMetadata(layouts, nil) })
 }
 
 func (s *simulation) fetchProducerID() {
@@ -191,9 +187,10 @@ func (s *simulation) newIdentity() wire.Producer {
 func (s *simulation) startNearWrap() {
 	m := s.machine
 	m.identity = s.newIdentity()
-	for i, p := range m.topics[simTopic].partitions {
+	t := s.topics[0]
+	for i, p := range m.topics[t.name].partitions {
 		p.identity, p.nextSequence = m.identity, math.MaxInt32-s.random.Int32N(20)
 		last := p.nextSequence - 1
-		s.logs[i].producers[m.identity.ID] = &producerState{epoch: m.identity.Epoch, recent: []recentBatch{{last, last, -1}}}
+		t.logs[i].producers[m.identity.ID] = &producerState{epoch: m.identity.Epoch, recent: []recentBatch{{last, last, -1}}}
 	}
 }

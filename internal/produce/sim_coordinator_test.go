@@ -19,7 +19,9 @@ type modelCoordinator struct {
 	ongoing  bool
 	// lastEnd is how the last transaction ended, once one has.
 	lastEnd    callKind
-	partitions []int32
+	partitions []place
+	// began is when the ongoing transaction did.
+	began      instant
 	groupAdded bool
 	// busyUntil is when the last transaction's markers are all written.
 	busyUntil instant
@@ -117,7 +119,7 @@ func (s *simulation) applyCall(c *call) *kerr.Error {
 		co.identity.Epoch++
 	case addPartitions:
 		for _, p := range c.partitions {
-			co.add(p.index)
+			co.add(s.now, place{p.topic.name, p.index})
 		}
 	case addGroup:
 		co.ongoing, co.groupAdded = true, true
@@ -141,7 +143,10 @@ func (s *simulation) applyCall(c *call) *kerr.Error {
 	return nil
 }
 
-func (co *modelCoordinator) add(partition int32) {
+func (co *modelCoordinator) add(now instant, partition place) {
+	if !co.ongoing {
+		co.began = now
+	}
 	if co.ongoing = true; !slices.Contains(co.partitions, partition) {
 		co.partitions = append(co.partitions, partition)
 	}
@@ -156,8 +161,11 @@ func (s *simulation) fence() {
 
 func (s *simulation) writeMarkers(end callKind) {
 	co := &s.coordinator
+	if s.climate == slow && len(co.partitions) > 0 && s.now-co.began > s.Transactor.Timeout {
+		s.violate("a transaction was open for %v", s.now-co.began)
+	}
 	for _, partition := range co.partitions {
-		s.logs[partition].mark(co.identity, end == commit)
+		s.logAt(partition).mark(co.identity, end == commit)
 	}
 	if end == commit && co.pendingOffset > 0 {
 		co.offset = co.pendingOffset
@@ -167,7 +175,7 @@ func (s *simulation) writeMarkers(end callKind) {
 }
 
 // verify is a leader's check with the coordinator, which old brokers lack.
-func (s *simulation) verify(partition int32, b *parsedBatch) *kerr.Error {
+func (s *simulation) verify(b *parsedBatch) *kerr.Error {
 	co := &s.coordinator
 	switch {
 	case b.Attributes&(1<<4) == 0:
@@ -178,11 +186,19 @@ func (s *simulation) verify(partition int32, b *parsedBatch) *kerr.Error {
 	case s.Transactor.V2 && s.now < co.busyUntil:
 		return kerr.ConcurrentTransactions
 	case s.Transactor.V2:
-		co.add(partition)
-	case !slices.Contains(co.partitions, partition):
+		co.add(s.now, b.place)
+	case !slices.Contains(co.partitions, b.place):
 		return kerr.InvalidTxnState
 	}
 	return nil
+}
+
+// commitIsDue is by the clock on a slow cluster, as for --resume, and else by chance.
+func (s *simulation) commitIsDue() bool {
+	if s.climate == slow {
+		return s.now >= s.inputs[s.decided].offered+time.Second
+	}
+	return s.random.IntN(2) == 0
 }
 
 // endTransaction asks for a commit, at times with the input's position.
@@ -204,6 +220,9 @@ func (s *simulation) takeDecision() bool {
 	decision := taken.Status
 	s.Trace("the transaction of records %d to %d is %s", s.decided, s.offered-1, decision)
 	s.seen.decisions[decision]++
+	if decision == record.Acked && s.decided == 0 {
+		s.checkFirstCommit()
+	}
 	for i := s.decided; i < s.offered; i++ {
 		switch in := &s.inputs[i]; {
 		case in.status == record.Acked:
@@ -221,15 +240,23 @@ func (s *simulation) takeDecision() bool {
 func (s *simulation) settleTransactions() {
 	s.fence()
 	visible := 0
-	for partition, l := range s.logs {
-		if len(l.undecided) > 0 {
-			s.violate("a transaction hangs on partition %d", partition)
-		}
-		for _, ordinal := range l.ordinals {
-			if ordinal != hidden {
-				visible++
+	for _, t := range s.topics {
+		for partition, l := range t.logs {
+			if len(l.undecided) > 0 && t.recreatedAt == never {
+				s.violate("a transaction hangs on %s[%d]", t.name, partition)
+			}
+			for _, offset := range l.undecided {
+				l.ordinals[offset] = hidden
+			}
+			for _, ordinal := range l.ordinals {
+				if ordinal != hidden {
+					visible++
+				}
 			}
 		}
+	}
+	if s.recreated {
+		return
 	}
 	acked := slices.IndexFunc(s.inputs, func(in simRecord) bool { return in.status != record.Acked })
 	if acked >= 0 && visible != acked && visible != s.offered {

@@ -43,6 +43,7 @@ const sequenceSpace = 1 << 31
 // A parsedBatch is a batch as the broker reads it.
 type parsedBatch struct {
 	kmsg.RecordBatch
+	place
 	size     int
 	ordinals []record.Ordinal
 }

@@ -57,19 +57,21 @@ func (s *simulation) send(r *request) {
 	out.seal()
 	f := &flight{request: r, slots: slots}
 	s.flights[r] = f
-	partitions := out.Topics[0].Partitions
-	batches := make([]parsedBatch, len(partitions))
+	var batches []parsedBatch
 	firsts := 0
-	for i, p := range partitions {
-		f.buffers = append(f.buffers, p.Records)
-		var err error
-		if batches[i], err = parseBatch(p.Records); err != nil {
-			s.violate("%v", err)
-			return
-		}
-		if batches[i].FirstSequence == 0 {
-			firsts++
-			s.firstBatches[p.Partition] = append(s.firstBatches[p.Partition], batches[i].ordinals...)
+	for _, t := range out.Topics {
+		for _, p := range t.Partitions {
+			f.buffers = append(f.buffers, p.Records)
+			b, err := parseBatch(p.Records)
+			if err != nil {
+				s.violate("%v", err)
+				return
+			}
+			if b.place = (place{t.Topic, p.Partition}); b.FirstSequence == 0 {
+				firsts++
+				s.firstBatches[b.place] = append(s.firstBatches[b.place], b.ordinals...)
+			}
+			batches = append(batches, b)
 		}
 	}
 	f.checksum = checksumOf(f.buffers)
@@ -83,7 +85,6 @@ func (s *simulation) send(r *request) {
 			s.inputs[ordinal].written = s.inputs[ordinal].written || f.written
 		}
 	}
-	s.at(r.deadline, func() { s.lose(f) })
 	if fate == notWritten || fate != noMishap && s.random.IntN(2) == 0 {
 		s.after(s.latency(), func() { s.lose(f) }) // the connection breaks
 	}
@@ -94,7 +95,7 @@ func (s *simulation) send(r *request) {
 		return
 	}
 
-	arrival := max(s.now+s.latency(), s.lastArrival[broker])
+	arrival := max(s.links[broker].carry(s.now, out.size)+s.latency(), s.lastArrival[broker])
 	if fate == heldUp {
 		arrival += s.pause(3 * s.RequestTimeout)
 	} else {
@@ -103,26 +104,55 @@ func (s *simulation) send(r *request) {
 	s.underWay++
 	s.underWayFirst += firsts
 	s.at(arrival, func() {
-		s.underWay--
-		s.underWayFirst -= firsts
-		resp := &kmsg.ProduceResponse{Version: out.maxVersion, Topics: []kmsg.ProduceResponseTopic{{TopicID: out.Topics[0].TopicID}}}
-		if s.oldBroker {
-			resp.Version = firstVersionWithRecordErrors - 1
-		}
-		if resp.Version <= lastVersionByName {
-			resp.Topics[0] = kmsg.ProduceResponseTopic{Topic: simTopic}
-		}
-		for i, p := range partitions {
-			resp.Topics[0].Partitions = append(resp.Topics[0].Partitions, s.serve(broker, p.Partition, &batches[i]))
-		}
-		if s.faults(0.1) {
-			resp.ThrottleMillis = s.random.Int32N(200)
-		}
-		if fate == noMishap {
-			// Each answer has a goroutine of its own, so they come in any order.
-			s.after(s.latency(), func() { s.end(f, decode(resp, broker, slots)) })
-		}
+		s.whenUnmuted(broker, func() {
+			s.underWay--
+			s.underWayFirst -= firsts
+			resp := s.answer(broker, out, batches)
+			if fate == noMishap {
+				// Each answer has a goroutine of its own, so they come in any order.
+				s.after(s.latency(), func() { s.end(f, decode(resp, broker, slots)) })
+			}
+		})
 	})
+}
+
+// whenUnmuted has the broker read a request, in its turn, once it no longer throttles us.
+func (s *simulation) whenUnmuted(broker int32, read func()) {
+	s.unread[broker] = append(s.unread[broker], read)
+	var next func()
+	next = func() {
+		if until := s.quotas[broker].mutedUntil; s.now < until {
+			s.at(until, next)
+			return
+		}
+		first := s.unread[broker][0]
+		s.unread[broker] = s.unread[broker][1:]
+		first()
+	}
+	next()
+}
+
+func (s *simulation) answer(broker int32, out *outgoing, batches []parsedBatch) *kmsg.ProduceResponse {
+	resp := &kmsg.ProduceResponse{Version: out.maxVersion}
+	if s.oldBroker {
+		resp.Version = firstVersionWithRecordErrors - 1
+	}
+	for _, asked := range out.Topics {
+		t := kmsg.ProduceResponseTopic{TopicID: asked.TopicID}
+		if resp.Version <= lastVersionByName {
+			t = kmsg.ProduceResponseTopic{Topic: asked.Topic}
+		}
+		for range asked.Partitions {
+			t.Partitions, batches = append(t.Partitions, s.serve(broker, &batches[0], t.TopicID)), batches[1:]
+		}
+		resp.Topics = append(resp.Topics, t)
+	}
+	if resp.ThrottleMillis = int32(s.quotas[broker].charge(s.now, out.size).Milliseconds()); resp.ThrottleMillis > 0 {
+		s.seen.throttles++
+	} else if s.faults(0.1) {
+		resp.ThrottleMillis = s.random.Int32N(200)
+	}
+	return resp
 }
 
 func (s *simulation) cancel(r *request) {

@@ -19,6 +19,9 @@ const (
 	picky
 	// harsh has every fault and short time limits: the outcomes must be true.
 	harsh
+	// slow clusters have a quota or a slow link, and no fault: with the default time
+	// limits, all must arrive, and nothing may be sent twice.
+	slow
 )
 
 // A scenario is what a seed decides before the run starts.
@@ -26,7 +29,11 @@ type scenario struct {
 	Config
 	climate climate
 
-	brokers, partitions, records int
+	brokers, topicCount, partitions, records int
+	// recreations counts the times that a topic is deleted and created again.
+	recreations int
+	// These are in bytes a second for each broker, or 0 for no limit.
+	quotaRate, linkRate float64
 	// oldBroker stands for releases that refuse an unknown producer, name no
 	// guilty records and no new leaders, and answer duplicates with an error.
 	oldBroker       bool
@@ -43,7 +50,7 @@ type scenario struct {
 }
 
 // The sizes of simulated values.
-const minValue, maxValue = 4, 300
+const minValue, maxValue, slowValue = 4, 300, 4000
 
 func oneOf[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
 
@@ -67,7 +74,8 @@ func drawScenario(random *rand.Rand) scenario {
 			MetadataMaxAge: 5 * time.Minute,
 		},
 		climate: oneOf(random, transient, picky, harsh, harsh),
-		brokers: 1 + random.IntN(3), partitions: 1 + random.IntN(4), records: 1 + random.IntN(150),
+		brokers: 1 + random.IntN(3), topicCount: oneOf(random, 1, 1, 2, 3), recreations: oneOf(random, 0, 0, 0, 0, 0, 0, 1, 2),
+		partitions: 1 + random.IntN(4), records: 1 + random.IntN(150),
 		oldBroker: random.IntN(5) == 0, nearWrap: random.IntN(8) == 0, nearLastEpoch: random.IntN(8) == 0,
 		maxMessageBytes: 1 << 20, limitIsKnown: random.IntN(2) == 0,
 		faultRate: oneOf(random, 0.02, 0.1, 0.3, 0.5),
@@ -91,11 +99,30 @@ func drawScenario(random *rand.Rand) scenario {
 		if !s.Idempotent && random.IntN(3) == 0 {
 			s.Acks, s.Retries = AcksNone, 0
 		}
-	case transient:
+	case transient, slow:
 	}
 	if s.Idempotent && random.IntN(3) == 0 {
 		s.Transactor = &cluster.Transactor{ID: "id", Timeout: time.Minute, V2: !s.oldBroker && random.IntN(2) == 0, ProducerID: 7}
 		s.storesOffsets, s.nearWrap = random.IntN(2) == 0, false
 	}
+	if random.IntN(25) == 0 {
+		s.slowDown(random)
+	}
 	return s
+}
+
+// slowDown gives the default settings more to send than fits in their timeouts.
+func (s *scenario) slowDown(random *rand.Rand) {
+	s.climate, s.faultRate, s.poisonRate, s.recreations, s.maxMessageBytes = slow, 0, 0, 0, 1<<20
+	s.BatchSize, s.BatchMaxSize, s.MaxRequestSize, s.BufferMemory = 16<<10, 1<<20, 1<<20, 32<<20
+	s.RequestTimeout, s.DeliveryTimeout, s.MaxBlock = 30*time.Second, 2*time.Minute, Forever
+	s.Codec, s.Retries, s.records = wire.None, 1<<30, 500+random.IntN(500)
+	if s.Acks == AcksNone {
+		s.Acks = AcksLeader
+	}
+	if rate := oneOf(random, 12e3, 25e3, 100e3); random.IntN(2) == 0 {
+		s.quotaRate = rate
+	} else {
+		s.linkRate = rate
+	}
 }

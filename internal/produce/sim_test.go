@@ -54,6 +54,8 @@ type coverage struct {
 	mishaps   [heldUp + 1]int
 	codes     map[int16]int
 	forgotten int
+	// losses counts the runs that were told of records gone with their topic.
+	losses, throttles int
 }
 
 func (c *coverage) check(t *testing.T) {
@@ -63,19 +65,16 @@ func (c *coverage) check(t *testing.T) {
 			t.Errorf("no run met error %d", err.Code)
 		}
 	}
-	if slices.Contains(c.statuses[record.Acked:], 0) || slices.Contains(c.mishaps[:], 0) || c.forgotten == 0 ||
+	if slices.Contains(c.statuses[record.Acked:], 0) || slices.Contains(c.mishaps[:], 0) || c.forgotten*c.losses*c.throttles == 0 ||
 		slices.Contains(c.calls[:], 0) || c.decisions[record.Acked]*c.decisions[record.Failed]*c.decisions[record.Unknown] == 0 {
 		t.Errorf("some outcome or fault never came up: %+v", *c)
 	}
 }
 
-const (
-	simTopic = "t"
-	// maxSteps is far above what any run that ends needs.
-	maxSteps = 500_000
-)
+// maxSteps is far above what any run that ends needs.
+const maxSteps = 500_000
 
-var padding = make([]byte, maxValue)
+var padding = make([]byte, slowValue)
 
 type simRecord struct {
 	size   int
@@ -84,9 +83,9 @@ type simRecord struct {
 	offered, taken instant
 	written        bool // in some request
 
-	status    record.Status
-	partition int32
-	offset    int64
+	status record.Status
+	place
+	offset int64
 }
 
 // A simulation is the world of one machine: its input, clock, network and brokers.
@@ -105,6 +104,12 @@ type simulation struct {
 	inputs           []simRecord
 	offered, taken   int
 	halted, repacked bool
+	// lost and unchecked say that the machine has told of lost records, or that it
+	// could not look for them.
+	recreated, lost, unchecked bool
+	// confirming is when the run's last check of topic IDs began, or never.
+	confirming  instant
+	lastSettled instant
 	// reading is set while the next chunk is on its way, and stopped once a
 	// failure has ended the input.
 	reading, stopped bool
@@ -116,39 +121,48 @@ type simulation struct {
 
 	flights                map[*request]*flight
 	downUntil, lastArrival [3]instant
+	links                  [3]modelLink
+	quotas                 [3]modelQuota
+	// unread holds the requests that wait at a broker while it throttles us.
+	unread [3][]func()
 	// underWay counts the requests that have yet to reach their broker, and
 	// underWayFirst their batches with sequence 0.
 	underWay, underWayFirst int
 	// firstBatches holds the records that were sent with sequence 0, by partition.
-	firstBatches map[int32][]record.Ordinal
+	firstBatches map[place][]record.Ordinal
 
-	logs        []*modelLog
-	staleLayout cluster.Topic
+	topics      []*modelTopic
 	producerIDs int64
 }
 
 func newSimulation(seed uint64, compressor *wire.Compressor, seen *coverage) *simulation {
 	s := &simulation{
 		random: rand.New(rand.NewPCG(seed, 0)), compressor: compressor, seen: seen,
-		flights: map[*request]*flight{}, firstBatches: map[int32][]record.Ordinal{},
+		confirming: never, flights: map[*request]*flight{}, firstBatches: map[place][]record.Ordinal{},
 	}
 	s.scenario = drawScenario(s.random)
 	s.inputs = make([]simRecord, s.records)
-	for range s.partitions {
-		s.addPartition()
-	}
-	s.staleLayout = s.layout()
 	s.machine = newMachine(s.Config, s, s, rand.New(rand.NewPCG(seed, 1)))
-	s.machine.addTopic(s.staleLayout)
+	for range s.topicCount {
+		s.addTopic()
+	}
+	for i := range s.brokers {
+		s.links[i].rate, s.quotas[i].rate = s.linkRate, s.quotaRate
+	}
 	s.coordinator = modelCoordinator{identity: s.machine.identity, previous: wire.NoProducer}
 	if s.nearWrap && s.Idempotent {
 		s.startNearWrap()
 	}
-	if s.limitIsKnown {
-		s.after(s.latency(), func() { s.machine.learnedConfig(simTopic, cluster.TopicConfig{MaxMessageBytes: s.maxMessageBytes}) })
+	for _, t := range s.topics {
+		if s.limitIsKnown {
+			s.after(s.latency(), func() { s.machine.learnedConfig(t.name, cluster.TopicConfig{MaxMessageBytes: s.maxMessageBytes}) })
+		}
 	}
-	for range s.random.IntN(6) {
+	for n := s.random.IntN(6); n > 0 && s.climate != slow; n-- {
 		s.after(s.pause(time.Second), s.disturb)
+	}
+	for range s.recreations {
+		s.after(s.pause(oneOf(s.random, 100*time.Millisecond, 2*time.Second)), s.recreate)
 	}
 	if s.climate == harsh && s.random.IntN(10) == 0 {
 		s.after(s.pause(time.Second), func() { s.machine.forsake(problem.New(problem.Expired, "second signal")) })
@@ -170,9 +184,12 @@ func (s *simulation) run() {
 		undecided := s.Transactor != nil && s.decided < s.offered
 		switch {
 		case s.ending && s.takeDecision():
-		case undecided && betweenChunks && (inputEnded || s.random.IntN(2) == 0):
+		case undecided && betweenChunks && (inputEnded || s.commitIsDue()):
 			s.endTransaction()
-		case inputEnded && !undecided && m.idle() && s.underWay == 0:
+		case inputEnded && !undecided && m.idle() && s.confirming == never:
+			s.confirming = s.now
+			m.confirmTopics(s.random.IntN(2) == 0)
+		case s.confirming != never && m.topicsConfirmed() && s.underWay == 0:
 			s.checkLogs()
 			return
 		case steps == maxSteps, len(s.agenda.events) == 0 && wake >= never && inputEnded:
@@ -193,7 +210,9 @@ func (s *simulation) run() {
 func (s *simulation) readMore() {
 	s.reading = true
 	wait := oneOf(s.random, 0, 0, s.pause(20*time.Millisecond), s.pause(200*time.Millisecond))
-	if s.random.IntN(20) == 0 {
+	if s.climate == slow {
+		wait = 0
+	} else if s.random.IntN(20) == 0 {
 		s.after(time.Second, func() { s.machine.hurry() })
 		wait = time.Minute + provenFor
 		s.after(time.Minute, func() {
@@ -215,17 +234,20 @@ func (s *simulation) nextChunk() *record.Chunk {
 	chunk := &record.Chunk{First: record.Ordinal(s.offered), Records: make([]record.Record, min(1+s.random.IntN(40), s.records-s.offered))}
 	for i := range chunk.Records {
 		in := &s.inputs[s.offered]
-		*in = simRecord{size: minValue + s.random.IntN(40), poison: s.random.Float64() < s.poisonRate, partition: record.AnyPartition}
+		*in = simRecord{size: minValue + s.random.IntN(40), poison: s.random.Float64() < s.poisonRate}
+		in.place = place{oneOf(s.random, s.topics...).name, record.AnyPartition}
 		in.offered, in.taken = s.now, never
-		if s.random.IntN(40) == 0 {
+		if s.climate == slow {
+			in.size = slowValue
+		} else if s.random.IntN(40) == 0 {
 			in.size = minValue + s.random.IntN(maxValue-minValue)
 		}
 		if s.random.IntN(4) > 0 {
-			in.partition = s.random.Int32N(s.machine.topics[simTopic].count)
+			in.partition = s.random.Int32N(s.machine.topics[in.topic].count)
 		}
 		value := make([]byte, in.size)
 		binary.BigEndian.PutUint32(value, uint32(s.offered))
-		chunk.Records[i] = record.Record{Topic: simTopic, Value: value, Partition: in.partition}
+		chunk.Records[i] = record.Record{Topic: in.topic, Value: value, Partition: in.partition}
 		s.offered++
 	}
 	return chunk

@@ -17,13 +17,20 @@ type topic struct {
 	count      int32
 	// missing says that the last metadata did not have the topic.
 	missing bool
+	// confirmedAt is when the last metadata that had the topic was asked for.
+	confirmedAt instant
+	// gone says that the loss of its records has been reported.
+	gone bool
 
 	config cluster.TopicConfig
 	// largestAcked and smallestRefused are batch sizes, or 0 before the first.
 	largestAcked, smallestRefused int
 	// batchLimit is how far a batch may grow.
 	batchLimit int
-	acked      int64
+	// acked counts the records that it has taken. ackedByName says that some may
+	// be in a later topic of its name.
+	acked       int64
+	ackedByName bool
 
 	sticky      *partition
 	stickyBytes int
@@ -31,7 +38,7 @@ type topic struct {
 
 // addTopic is the event that lets records name a topic.
 func (m *machine) addTopic(layout cluster.Topic) {
-	t := &topic{name: layout.Name, id: layout.ID}
+	t := &topic{name: layout.Name, id: layout.ID, confirmedAt: m.now}
 	m.topics[t.name] = t
 	m.limitBatches(t)
 	m.updateTopic(t, layout)
@@ -64,10 +71,12 @@ func (m *machine) refreshMetadata() { m.metadataDue = m.now }
 
 func (m *machine) askForMetadata() {
 	if len(m.topics) > 0 && m.reached(m.metadataDue) && m.start(&m.metadata) {
-		m.metadataDue = m.now + m.MetadataMaxAge
-		m.world.fetchMetadata(slices.Sorted(maps.Keys(m.topics)))
+		m.metadataDue, m.metadataAsked = m.now+m.MetadataMaxAge, m.now
+		m.world.fetchMetadata(m.topicNames())
 	}
 }
+
+func (m *machine) topicNames() []string { return slices.Sorted(maps.Keys(m.topics)) }
 
 // learnedMetadata is the event that answers fetchMetadata.
 func (m *machine) learnedMetadata(layouts []cluster.Topic, err *problem.Error) {
@@ -78,6 +87,9 @@ func (m *machine) learnedMetadata(layouts []cluster.Topic, err *problem.Error) {
 	for _, layout := range layouts {
 		if t := m.topics[layout.Name]; t != nil {
 			m.updateTopic(t, layout)
+			if !t.missing {
+				t.confirmedAt = max(t.confirmedAt, m.metadataAsked)
+			}
 		}
 	}
 }
@@ -119,33 +131,6 @@ func (m *machine) moveLeader(p *partition, leader, epoch int32) {
 	}
 	m.listener.Trace("%s: the leader is now broker %d (epoch %d)", p, leader, epoch)
 	p.Leader, p.LeaderEpoch = leader, epoch
-	p.proven, p.suspect = false, true
+	p.proven, p.sawElection = false, true
 	p.notBefore = 0 // the pause was for the old leader
-}
-
-// followRecreated handles a topic that has the old name and a new ID.
-func (m *machine) followRecreated(t *topic) {
-	if t.acked > 0 {
-		lost := problem.New(problem.Refused,
-			"topic %q was deleted and created again, and the %d records acknowledged before that went with it", t.name, t.acked).
-			WithHint("send the input again from its start")
-		m.listener.Lost(lost)
-		if m.KeepGoing && m.txn == nil {
-			m.listener.Warn(lost)
-		} else {
-			m.abandon(lost)
-		}
-	}
-	*t = topic{name: t.name, partitions: t.partitions}
-	m.limitBatches(t)
-	for _, p := range t.partitions {
-		p.Partition = cluster.Partition{Leader: cluster.NoLeader, LeaderEpoch: cluster.NoEpoch}
-		p.ackedEnd = 0
-		if m.Idempotent && m.txn == nil {
-			p.gap = max(p.gap, possibleGap) // the new topic knows none of our numbers
-		}
-		for _, b := range p.queue {
-			b.floor = 0
-		}
-	}
 }

@@ -59,6 +59,9 @@ type transactions struct {
 	// mustRenew says that a request of an earlier transaction may still arrive.
 	// In the first protocol it would act on this one, unless the epoch moves on.
 	mustRenew bool
+	// trustsIDs is how long before a commit the topics' IDs may have been seen. The
+	// first commit trusts none, since it may be the only one.
+	trustsIDs time.Duration
 	// forsaken is why the coordinator is no longer waited for, or nil.
 	forsaken *problem.Error
 	// decision is that on the last commit, until it is taken.
@@ -103,6 +106,10 @@ func (m *machine) advanceTransaction() {
 	}
 	if t.phase == flushing && m.idle() && t.ending == never {
 		t.ending, t.deadline = m.now, m.now+m.DeliveryTimeout
+		if t.begun != never {
+			m.checkIDs(t.trustsIDs, never) // prepareCommit keeps the time
+			m.advanceIDCheck()
+		}
 	}
 	switch t.phase {
 	case committing:
@@ -129,7 +136,7 @@ func (m *machine) prepareCommit() {
 		m.call(&call{kind: renewEpoch})
 	case len(missing) > 0:
 		m.call(&call{kind: addPartitions, partitions: missing})
-	case !flushed || t.out:
+	case !flushed || t.out || !m.topicsConfirmed():
 	case t.offsets != nil && !t.groupAdded && !m.Transactor.V2:
 		m.call(&call{kind: addGroup, offsets: t.offsets})
 	case t.offsets != nil:
@@ -179,6 +186,7 @@ func (m *machine) committed() {
 		p.inTransaction = false
 	}
 	t.mustRenew = t.mustRenew || t.lostCall && !m.Transactor.V2
+	t.trustsIDs = freshID
 	t.transaction, t.decision = newTransaction(), Decision{Status: record.Acked}
 }
 

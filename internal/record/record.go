@@ -91,3 +91,22 @@ func (r *Record) RejectOversize(size int64, err *problem.Error) {
 	r.Key, r.Value, r.Raw, r.Headers = nil, nil, nil, nil
 	r.Oversize, r.Fate, r.Err = size, Unparsed, err
 }
+
+// Size is the bytes of r's key, value and headers.
+func (r *Record) Size() int {
+	size := len(r.Key) + len(r.Value)
+	for _, h := range r.Headers {
+		size += len(h.Key) + len(h.Value)
+	}
+	return size
+}
+
+// CountWithin returns how many of the records it takes to reach size bytes, or all.
+func CountWithin(records []Record, size int) int {
+	for i := range records {
+		if size -= records[i].Size(); size <= 0 {
+			return i + 1
+		}
+	}
+	return len(records)
+}

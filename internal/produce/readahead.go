@@ -1,0 +1,108 @@
+package produce
+
+import (
+	"math"
+	"time"
+)
+
+const (
+	// readAheadTime is how much the sender holds, in time at the cluster's rate.
+	readAheadTime = 2 * time.Second
+
+	// Until the rate is known, the sender holds what a link of slowestRate, in
+	// bytes a second, carries within its timeouts.
+	slowestRate  = 8 << 10
+	maxAllowance = 256 << 10
+	minAllowance = 2 << 10
+
+	// A broker averages a quota over about ten seconds, and so takes bursts at
+	// full speed between its pauses. For quotaMemory after a pause, the sender
+	// therefore goes by the rate over quotaAverage, and holds a second of that.
+	quotaMemory  = time.Minute
+	quotaAverage = 20 * time.Second
+)
+
+// readAhead bounds the bytes that are appended and not yet settled, by the rate
+// at which the cluster acknowledges them. On a slow link or under a quota the
+// input then pauses, where records would otherwise expire in the buffer and
+// transactions would time out. On a fast link the bound doubles with each round
+// trip, until only buffer.memory matters. Sizes are before compression.
+type readAhead struct {
+	unsettled int
+	// acked counts all bytes so far; recent and longTerm count them as they fade.
+	acked            int64
+	recent, longTerm fadingSum
+	// allowance may be held whatever the rate. It halves while answers are slow.
+	allowance, fullAllowance int
+	// quotaUntil is when the last throttling is forgotten.
+	quotaUntil instant
+}
+
+func newReadAhead(config Config) readAhead {
+	timeout := min(config.RequestTimeout, config.DeliveryTimeout/2)
+	if t := config.Transactor; t != nil {
+		timeout = min(timeout, t.Timeout/2)
+	}
+	allowance := int(min(max(slowestRate*timeout.Seconds(), minAllowance), maxAllowance))
+	return readAhead{
+		allowance: allowance, fullAllowance: allowance,
+		recent:   fadingSum{over: max(min(readAheadTime, timeout/2), time.Millisecond)},
+		longTerm: fadingSum{over: quotaAverage},
+	}
+}
+
+// limit returns how many bytes may be unsettled now.
+func (r *readAhead) limit(now instant) int {
+	if now < r.quotaUntil {
+		return minAllowance + int(r.longTerm.at(now)/quotaAverage.Seconds())
+	}
+	return r.allowance + int(r.recent.at(now))
+}
+
+// noteAcknowledged takes the bytes of a batch that was sent at the given time. Of
+// one that took long, only the last part counts as recent.
+func (r *readAhead) noteAcknowledged(sent, now instant, bytes int) {
+	r.acked += int64(bytes)
+	r.recent.add(now, float64(bytes)*float64(r.recent.over)/float64(max(now-sent, r.recent.over)))
+	r.longTerm.add(now, float64(bytes))
+}
+
+// noteAnswer takes how long a request was under way, and the pause that the
+// broker asked for after it.
+func (r *readAhead) noteAnswer(now instant, took, throttle time.Duration) {
+	if throttle > 0 {
+		r.quotaUntil = now + throttle + quotaMemory
+	}
+	if took > r.recent.over {
+		r.allowance = max(r.allowance/2, minAllowance)
+	} else if took < r.recent.over/2 {
+		r.allowance = min(r.allowance*2, r.fullAllowance)
+	}
+}
+
+// A fadingSum forgets what was added exponentially. At a steady rate, it is what
+// is added in the time over.
+type fadingSum struct {
+	over  time.Duration
+	value float64
+	since instant
+}
+
+func (f *fadingSum) at(now instant) float64 {
+	return f.value * math.Exp(-float64(now-f.since)/float64(f.over))
+}
+
+func (f *fadingSum) add(now instant, n float64) { f.value, f.since = f.at(now)+n, now }
+
+// readAheadRoom returns how many more bytes may be appended now. A partition that
+// is failing must not hold up the others, so what those have had acknowledged in
+// the meantime is added.
+func (m *machine) readAheadRoom() int {
+	var credit int64
+	for _, p := range m.active {
+		if head := p.head(); head != nil && p.failing() {
+			credit = max(credit, m.readAhead.acked-head.ackedBefore)
+		}
+	}
+	return m.readAhead.limit(m.now) + int(min(credit, int64(m.BufferMemory))) - m.readAhead.unsettled
+}
