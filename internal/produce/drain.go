@@ -97,7 +97,8 @@ func (m *machine) buildRequest(to *broker) *request {
 		size += len(b.Bytes)
 		r.batches = append(r.batches, b)
 		// No batch expires in flight, where its bytes and its fate are not ours.
-		r.expiry = min(r.expiry, m.expiry(b))
+		// Nor may it keep an older batch, which waits for it, far past its own time.
+		r.expiry = min(r.expiry, m.expiry(b), m.expiry(p.head())+m.RequestTimeout)
 	}
 	return r
 }

@@ -13,7 +13,7 @@ type request struct {
 
 	sent    instant
 	timeout time.Duration
-	// expiry is that of its oldest batch.
+	// expiry is when the delivery timeout ends it, whatever the broker does.
 	expiry    instant
 	cancelled bool
 }
