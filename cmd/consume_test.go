@@ -20,11 +20,29 @@ import (
 // with null for what is null. With -time, the timestamp follows the offset.
 // With -hex, keys and values are in hexadecimal.
 func consume(ts *testscript.TestScript, _ bool, args []string) {
-	topic := args[len(args)-1]
+	records := committedRecords(ts, args[len(args)-1], kgo.SeedBrokers(strings.Split(ts.Getenv("KFEED_BROKERS"), ",")...))
+	out, show := ts.Stdout(), quote
+	if args[0] == "-hex" {
+		show = hexadecimal
+	}
+	for _, r := range records {
+		fmt.Fprintf(out, "%d@%d", r.Partition, r.Offset)
+		if args[0] == "-time" {
+			fmt.Fprintf(out, " %d", r.Timestamp.UnixMilli())
+		}
+		fmt.Fprintf(out, " %s %s", show(r.Key), show(r.Value))
+		for _, h := range r.Headers {
+			fmt.Fprintf(out, " %s=%s", h.Key, quote(h.Value))
+		}
+		fmt.Fprintln(out)
+	}
+}
+
+func committedRecords(ts *testscript.TestScript, topic string, connection ...kgo.Opt) []*kgo.Record {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	client, err := kgo.NewClient(kgo.SeedBrokers(strings.Split(ts.Getenv("KFEED_BROKERS"), ",")...), kgo.ConsumeTopics(topic),
-		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords())
+	client, err := kgo.NewClient(append(connection, kgo.ConsumeTopics(topic),
+		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords())...)
 	ts.Check(err)
 	defer client.Close()
 	ends, err := kadm.NewClient(client).ListEndOffsets(ctx, topic)
@@ -50,21 +68,7 @@ func consume(ts *testscript.TestScript, _ bool, args []string) {
 		}
 	}
 	slices.SortStableFunc(records, func(a, b *kgo.Record) int { return int(a.Partition - b.Partition) })
-	out, show := ts.Stdout(), quote
-	if args[0] == "-hex" {
-		show = hexadecimal
-	}
-	for _, r := range records {
-		fmt.Fprintf(out, "%d@%d", r.Partition, r.Offset)
-		if args[0] == "-time" {
-			fmt.Fprintf(out, " %d", r.Timestamp.UnixMilli())
-		}
-		fmt.Fprintf(out, " %s %s", show(r.Key), show(r.Value))
-		for _, h := range r.Headers {
-			fmt.Fprintf(out, " %s=%s", h.Key, quote(h.Value))
-		}
-		fmt.Fprintln(out)
-	}
+	return records
 }
 
 func hexadecimal(b []byte) string {

@@ -113,7 +113,7 @@ func (f *formatFlags) idleFlags(paths []string) (problems refusals) {
 		for _, flag := range scope.flags {
 			hint := "it is for " + strings.Join(names, ", ") + ": leave it out, or name one of those with --format"
 			if flag == "delimiter" && (slices.Contains(present, "csv") || slices.Contains(present, "tsv")) {
-				hint = "name the character between cells with --separator"
+				hint = "name the character between cells with --separator in its place"
 			}
 			problems.add(f.set.Changed(flag) && !acts, "--"+flag+" cannot act on the format "+strings.Join(present, " or "), hint)
 		}

@@ -74,12 +74,12 @@ func (f *partFlags) refuseForFormats(formats sourceFormats, problems *refusals) 
 		case input.CSV, input.TSV:
 			refuse(f.tombstone && !f.given("key-field"), "tombstone", "a whole row is no key", "name the key's column with --key-field")
 			refuse(len(f.nullMarker) > 0 && !f.given("key") && !f.takesPartFromField(), "null-marker", "a whole row is never null",
-				"add --key-field or --value-field; --null-cell names the text of a null cell")
+				"add --key-field or --value-field; or give --null-cell in its place, which names the text of a null cell")
 		}
-		refuse(f.given("key-separator"), "key-separator", "its records are not lines", "give the key with -k or --key-field, or add --format lines")
+		refuse(f.given("key-separator"), "key-separator", "its records are not lines", "give the key with -k or --key-field in its place, or add --format lines")
 	}
 	problems.add(f.given("keep") && !formats.has(input.Envelope), "--keep cannot act: the input is not read as envelopes",
-		"add --format envelope; --partition-field and --topic-field read other JSON")
+		"add --format envelope; for other JSON, give --partition-field or --topic-field in its place")
 }
 
 func (f *partFlags) takesPartFromField() bool { return f.given("key-field") || f.given("value-field") }

@@ -112,7 +112,7 @@ func (f *partitionFlags) chooseSchema(job *pipeline.Job) error {
 	err := f.schemas.apply(job, schemaUse{keys: true})
 	job.Schemas.Permission = registry.Nothing
 	if key := &job.Schemas.Key; err == nil && f.topic == "" && job.Schemas.NeedsRegistry() && key.NamedByTopic() {
-		return problem.New(problem.Usage, "the key's subject is not known without a topic").WithHint("give --topic, --key-subject or --key-schema-id")
+		return problem.New(problem.Usage, "the key's subject is not known without a topic").WithHint("give --key-subject or --key-schema-id, or --topic in place of --partitions")
 	}
 	return err
 }
@@ -138,8 +138,8 @@ func (f *partitionFlags) check(keys []string) error {
 	refusals.add(offline && given("topic"), "--partitions and --topic both give the number of partitions", "give one of them")
 	refusals.add(offline && (f.partitions < 1 || f.partitions > maxImaginedPartitions),
 		"--partitions must be at least 1, and at most a million", "give the topic's number of partitions")
-	refusals.add(offline && (given("brokers") || given("bootstrap-server")), "--brokers cannot act: --partitions needs no cluster", "give --topic to ask the cluster")
-	refusals.add(given("value-format"), "--value-format cannot act: only keys are placed", "give --key-format")
+	refusals.add(offline && (given("brokers") || given("bootstrap-server")), "--brokers cannot act: --partitions needs no cluster", "give --topic in place of --partitions to ask the cluster")
+	refusals.add(given("value-format"), "--value-format cannot act: only keys are placed", "give --key-format in its place")
 	if given("topic") {
 		refusals = append(refusals, cluster.CheckTopicName(f.topic, problem.Usage))
 	}
@@ -163,7 +163,7 @@ func (a *app) countPartitions(ctx context.Context, f *partitionFlags, cfg *confi
 	case failure == nil:
 		return int32(len(layout.Partitions)), nil
 	case errors.Is(failure, cluster.ErrNoSuchTopic):
-		return 0, failure.WithHint("check the name, or give --partitions N in its place")
+		return 0, failure.WithHint("check the name, or give --partitions N in place of --topic")
 	}
 	return 0, failure
 }

@@ -57,7 +57,7 @@ func (f *policyFlags) apply(job *pipeline.Job) error {
 
 	refusals.add(f.window.Skip < 0, "--skip cannot be negative", "give the number of records to pass over")
 	refusals.add(given("limit") && f.window.Limit < 1, "--limit must be at least 1", "leave it out to send everything")
-	refusals.add(f.maxErrors < 0, "--max-errors cannot be negative", "for no limit, use --on-error continue")
+	refusals.add(f.maxErrors < 0, "--max-errors cannot be negative", "for no limit, use --on-error continue in its place")
 	refusals.add(given("on-error") && f.onError == stopOnError && f.maxErrors > 0,
 		"--max-errors cannot act: --on-error stop ends the run at the first failure", "leave out --on-error")
 	refusals.add(job.Sync && given("linger"), "--linger cannot act: --sync sends each record at once", "give one of them")

@@ -21,6 +21,7 @@ func applyFormats(job *pipeline.Job, flags *pflag.FlagSet) error {
 	cfg, parts := job.Config, &job.Extract
 	job.Serde = serializers(cfg)
 	parts.KeyIsJSON, parts.ValueIsJSON = cfg.KeyFormat.TakesJSON(), cfg.ValueFormat.TakesJSON()
+	parts.ValueIsBase64 = cfg.ValueFormat == serde.Base64
 
 	var refusals refusals
 	refusals.add(flags.Changed("key-format") && !hasKeys(flags), "--key-format cannot act: the records have no keys", keySourcesHint)

@@ -47,7 +47,7 @@ func (f *targetFlags) apply(job *pipeline.Job, args []string) error {
 	refusals.add(given("partitions") && (f.shape.Partitions < 1 || f.shape.Partitions > maxImaginedPartitions),
 		"--partitions must be at least 1, and at most a million", "leave it out for the broker's default")
 	refusals.add(given("replication-factor") && f.shape.ReplicationFactor < 1, "--replication-factor must be at least 1", "leave it out for the broker's default")
-	refusals.add(given("partitions") && !f.create && !f.sandbox && !f.dryRun, "--partitions cannot act: no topic is created", "add --create-topic; -p sends to one partition")
+	refusals.add(given("partitions") && !f.create && !f.sandbox && !f.dryRun, "--partitions cannot act: no topic is created", "add --create-topic; to send to one partition, give -p in its place")
 	refusals.add(given("replication-factor") && !f.create && !f.sandbox, "--replication-factor cannot act: no topic is created", "add --create-topic")
 	refusals.add(f.sandbox && f.shape.ReplicationFactor > 1, "--replication-factor cannot act: the sandbox has one broker", "leave it out")
 	brokers := job.Config.Origin(config.Brokers)

@@ -70,7 +70,7 @@ func (f *transactionFlags) apply(job *pipeline.Job) error {
 	case !f.atomic && (given("resume") || given("commit-group")):
 		t.Every = min(defaultCommitInterval, t.Timeout/2)
 	default:
-		refusals.add(job.Policy.MaxErrors > 0, "all or nothing cannot carry on past a failed record", "leave out --on-error and --max-errors, or commit in parts with --commit-every")
+		refusals.add(job.Policy.MaxErrors > 0, "all or nothing cannot carry on past a failed record", "leave out --on-error and --max-errors, or commit in parts with --commit-every and no --atomic")
 		job.Policy.Chosen = true
 	}
 	var topicErr error

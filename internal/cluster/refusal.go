@@ -127,7 +127,8 @@ func explainUntrusted(broker string, err *tls.CertificateVerificationError) *pro
 		return problem.New(problem.Denied, "the TLS certificate of %s is signed by an unknown authority, %s", broker, leaf.Issuer).
 			WithHint("give that authority's certificate with --tls-ca or ssl.truststore.location")
 	}
-	return problem.New(problem.Denied, "cannot trust the TLS certificate of %s: %w", broker, err.Err).WithHint("check --tls-ca")
+	return problem.New(problem.Denied, "cannot trust the TLS certificate of %s: %w", broker, err.Err).
+		WithHint("have the broker's certificate mended, or check --tls-ca; --tls-insecure turns every check off")
 }
 
 func validity(certificate *x509.Certificate) string {
@@ -161,5 +162,5 @@ func (c *Client) loginRefused(broker, how string) *problem.Error {
 
 func saslNotExpected(broker string) *problem.Error {
 	return problem.New(problem.Denied, "%s does not expect SASL", broker).
-		WithHint("leave out --sasl, or take SASL_ out of security.protocol, or use the port of the SASL listener")
+		WithHint("leave out --sasl, --username and --password-file, or take SASL_ out of security.protocol, or use the port of the SASL listener")
 }

@@ -86,7 +86,7 @@ func (c *Config) readConfigFile() {
 		switch {
 		case strings.ContainsAny(name, "=:"):
 			// Not quoted: what follows may be a secret.
-			c.refuse(usage("this line is not NAME: VALUE").At(top[name].place).WithHint("put a space after the colon; a properties file goes with -F"))
+			c.refuse(usage("this line is not NAME: VALUE").At(top[name].place).WithHint("put a space after the colon; for a properties file, give -F in place of --config"))
 		case !slices.Contains(known, name):
 			c.refuse(unknownChoice(name, known).At(top[name].place))
 		}
@@ -150,7 +150,7 @@ func (c *Config) findCluster(name, place string) (section, bool) {
 	case ok || c.file.broken:
 	case len(c.file.clusters) == 0:
 		c.refuse(usage("there is no cluster %q: no config file names any", name).At(place).
-			WithHint("add it under clusters in %s, or give -b", cmp.Or(c.file.path, usualConfigPath(c.environ), "a file for --config")))
+			WithHint("add it under clusters in %s, or give -b in its place", cmp.Or(c.file.path, usualConfigPath(c.environ), "a file for --config")))
 	default:
 		c.refuse(unknownChoice(name, c.ClusterNames()).At(place))
 	}

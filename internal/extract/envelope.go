@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"math"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -150,9 +151,9 @@ func (e *Extractor) warnOfLoss(r *record.Record, v *envelope, d dialect) {
 	switch {
 	case d == deadLetter && string(v.status) == `"unknown"`:
 		e.warn(mayDuplicate, r, nil)
-	case d == kafkactl:
+	case d == kafkactl && !e.options.ValueIsBase64:
 		e.warn(unmarkedBase64, r, nil)
-	case d == kaf && (r.Key == nil || len(r.Value) == 0):
+	case d == kaf && (r.Key == nil || len(r.Value) == 0) && !slices.ContainsFunc(e.options.NullMarkers, func(marker []byte) bool { return len(marker) == 0 }):
 		e.warn(nullsLost, r, nil)
 	}
 	replacement := []byte(string(utf8.RuneError))

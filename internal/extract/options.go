@@ -38,6 +38,8 @@ type Options struct {
 	// KeyIsJSON and ValueIsJSON say that the serializer takes JSON text, so a
 	// field keeps its quotes, and a line is split after the complete key.
 	KeyIsJSON, ValueIsJSON bool
+	// ValueIsBase64 says that the serializer decodes values from base64.
+	ValueIsBase64 bool
 	// KeyIsObject makes even one key field a member of a JSON object.
 	KeyIsObject bool
 	// NullsMarked says that a row's null cells are JSON's null already.

@@ -99,7 +99,7 @@ func (p *jsonParser) readBetween(c byte) (used int, err error) {
 		p.place = afterArray
 	case p.place == afterArray:
 		return 0, p.out.at(p.line, problem.New(problem.Input, "the input goes on after the end of its top-level array").
-			WithHint("if each line is one record, add --format jsonl; for the elements of several arrays, pipe them through jq -c '.[]'"))
+			WithHint("for the elements of several arrays, pipe them through jq -c '.[]'; if each line is one record, start a new load with --format jsonl and no --skip, as the first line was taken apart"))
 	case p.place == afterElement:
 		return 0, p.broken("a comma or ] is missing after an element of the array")
 	default:
@@ -247,5 +247,5 @@ func (p *jsonParser) finish([]byte) error {
 // broken ends the source: past a fault, nothing says where a record starts.
 func (p *jsonParser) broken(what string) error {
 	return p.out.at(p.line, problem.New(problem.Input, "broken JSON: %s; the rest is not read", what).
-		WithHint("mend it here or just before; if each line is one record, --format jsonl can go on past a bad one"))
+		WithHint("mend it here or just before; if each line is one record, --format jsonl can go on past a bad one, with --on-error continue"))
 }

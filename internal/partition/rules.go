@@ -58,7 +58,7 @@ func (p *Partitioner) checkRules(topic string, partitions int32) error {
 	shared := partitions - int32(len(p.dedicated))
 	if shared == 0 {
 		return problem.New(problem.Refused, "--route takes every partition of %s, and leaves none for other keys", describeTopic(topic)).
-			WithHint("leave one without a route, or add partitions; --partition-expr can place every record")
+			WithHint("leave one without a route, or add partitions; --partition-expr, in its place, can place every record")
 	}
 	for _, salt := range p.options.Salts {
 		if salt.N > shared {
@@ -84,7 +84,7 @@ func (p *Partitioner) follow(r rule, t *topic, key []byte) int32 {
 	}
 	if !p.warned {
 		p.warn(problem.New(problem.Usage, "--salt spreads the key %.40q over %d partitions, so its records lose their order", r.Key, r.N).
-			WithHint("--route gives a hot key a partition of its own, and keeps its order"))
+			WithHint("--route, in place of --salt, gives a hot key a partition of its own, and keeps its order"))
 	}
 	turn := t.saltTurns[r.index]
 	t.saltTurns[r.index] = (turn + 1) % r.N

@@ -105,7 +105,7 @@ func refusal(b *batch, complaint string) *problem.Error {
 	case kerr.ClusterAuthorizationFailed, kerr.TransactionalIDAuthorizationFailed:
 		err = problem.New(problem.Denied, "%s: not allowed to write: %s", p, reason)
 	case kerr.InvalidTimestamp:
-		err = err.WithHint("see the topic's message.timestamp.before.max.ms and .after.max.ms, or use --timestamp now")
+		err = err.WithHint("see the topic's message.timestamp.before.max.ms and .after.max.ms, or use --timestamp now, without --timestamp-field")
 	case kerr.InvalidRecord:
 		if p.topic.config.Compacted {
 			err = err.WithHint("the topic is compacted, so every record needs a key")

@@ -165,7 +165,7 @@ func (c *Client) checkNew(ctx context.Context, e *entry, permission Permission) 
 		return err
 	case permission == Nothing:
 		return problem.New(problem.Schema, "the registry does not have %s, and this run registers nothing", e).
-			WithHint("register it first, as 'kfeed produce --register' does")
+			WithHint("register it first, as 'kfeed produce --register' does without --no-register")
 	case !exists:
 		return nil
 	case permission != NewVersions:

@@ -169,7 +169,7 @@ func (pr *printer) flush() {
 			pr.fail(ErrOutputClosed)
 		default:
 			pr.fail(problem.New(problem.Output, "cannot write receipts: %w", withoutPath(err)).
-				WithHint("send standard output somewhere else, or use --report none"))
+				WithHint("what was sent stays sent; from now on, send standard output somewhere else, or use --report none"))
 		}
 	}
 	pr.buffer, pr.buffered = pr.buffer[:0], 0

@@ -50,7 +50,7 @@ func (r *resolver) compileOwn() (err *problem.Error) {
 	}
 	if r.ID == 0 && r.Subject == "" && r.Strategy != registry.ByTopic && r.recordName() == "" {
 		return problem.New(problem.Usage, "the subject strategy %s needs the name of the %s's record", r.Strategy, r.part).
-			WithHint("give --%[1]s-subject, or a --%[1]s-schema that has a name (in JSON Schema, a title)", r.part)
+			WithHint("give --%[1]s-subject in place of the strategy, or a --%[1]s-schema that has a name (in JSON Schema, a title)", r.part)
 	}
 	if r.schemas.Registry == nil {
 		return problem.New(problem.Usage, "the %s format %s needs a registry", r.part, r.Format).
