@@ -72,7 +72,9 @@ func unknownFlag(command *cobra.Command, err *pflag.NotExistError) *problem.Erro
 	if hint, ok := foreignHint(command, typed); ok {
 		return p.WithHint("%s", hint)
 	}
-	if owners := commandsWithFlag(command.Root(), typed); len(owners) > 0 {
+	if owners := commandsWithFlag(command.Root(), typed); !command.HasParent() && slices.Contains(owners, "produce") {
+		return p.WithHint("to send records, add produce before the flags: 'kfeed produce %s ...'", typed)
+	} else if len(owners) > 0 {
 		return p.WithHint("it is a flag of %s, not of '%s'", strings.Join(owners, ", "), command.CommandPath())
 	}
 	// In -acsk, the first letter that is no flag hides the name that was meant.

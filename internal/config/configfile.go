@@ -118,12 +118,23 @@ func (c *Config) readSection(f *yamlFile, of member, source Source) section {
 		case e.property == "extends" && source == FromUserProfile:
 			s.extends = e
 		case !c.knows(e.property):
-			c.refuse(c.noSuchSetting(e))
+			c.refuse(c.noSuchMember(m, e))
 		case c.admits(e, source):
 			s.entries = append(s.entries, e)
 		}
 	}
 	return s
+}
+
+var plainName = pattern(`^[\w.-]{1,100}$`)
+
+// noSuchMember quotes the name, unless it may be part of a secret.
+func (c *Config) noSuchMember(m member, e entry) *problem.Error {
+	_, isSlip := c.nearestProperty(e.property)
+	if plainName().MatchString(m.name) && (!m.inBraces || isSlip || propertyName().MatchString(m.name)) {
+		e.place += ": " + m.name
+	}
+	return c.noSuchSetting(e)
 }
 
 // admits refuses a setting that is out of place in a file.

@@ -22,6 +22,8 @@ type member struct {
 	name  string
 	value *yaml.Node
 	place string
+	// inBraces says that the name may be the rest of a secret, after a comma.
+	inBraces bool
 }
 
 // A yamlFile is viper's decoder for the config file. Viper's own would lose the
@@ -51,7 +53,7 @@ func (f *yamlFile) Decode(text []byte, into map[string]any) error {
 			return fmt.Errorf("line %d: a second document starts", document.Line)
 		}
 		found = true
-		for _, m := range f.members(member{"the file", root, f.place(root)}) {
+		for _, m := range f.members(member{name: "the file", value: root, place: f.place(root)}) {
 			into[foldChoice(m.name)] = m
 		}
 	}
@@ -105,11 +107,11 @@ func (f *yamlFile) members(of member) []member {
 			f.refuse(usage("%s holds more than %d names", f.path, maxMembers).WithHint("look for an anchor that merges itself"))
 			return nil
 		}
-		m := member{pair[0].Value, follow(pair[1]), f.place(pair[0])}
+		m := member{pair[0].Value, follow(pair[1]), f.place(pair[0]), of.value.Style&yaml.FlowStyle != 0}
 		switch earlier, repeated := places[foldChoice(m.name)]; {
 		case pair[0].Tag == "!!merge" && m.value.Kind == yaml.SequenceNode:
 			for _, each := range m.value.Content {
-				merged = append(merged, f.members(member{m.name, follow(each), m.place})...)
+				merged = append(merged, f.members(member{m.name, follow(each), m.place, m.inBraces})...)
 			}
 		case pair[0].Tag == "!!merge":
 			merged = append(merged, f.members(m)...)

@@ -20,7 +20,8 @@ func Nearest(typed string, candidates []string) (string, bool) {
 		return "", false
 	}
 	const mostSlips = 3
-	allowed := min(max(len(want)/3, 1), mostSlips)
+	// With two slips in a short word, it is as likely another word.
+	allowed := min(max(len(want)/4, 1), mostSlips)
 	best, bestCost := "", allowed+2
 	for _, candidate := range candidates {
 		have := fold(candidate)

@@ -6,7 +6,7 @@ import (
 )
 
 func TestNearest(t *testing.T) {
-	names := []string{"acks", "linger.ms", "batch.size", "batch.max.size", "zstd", "1", "ventes-été"}
+	names := []string{"acks", "linger.ms", "batch.size", "batch.max.size", "zstd", "1", "ventes-été", "resume", "retries"}
 	for typed, want := range map[string]string{
 		"ack":                    "acks",
 		"zsdt":                   "zstd",
@@ -17,6 +17,10 @@ func TestNearest(t *testing.T) {
 		"batch":                  "batch.size",
 		"ventes-ete":             "ventes-été",
 		"2":                      "",
+		"rename":                 "",
+		"metrics":                "",
+		"resmue":                 "resume",
+		"retires":                "retries",
 		"gzip":                   "",
 		"":                       "",
 		strings.Repeat("a", 1e6): "",
