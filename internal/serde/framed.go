@@ -83,6 +83,8 @@ func (e *framed) toJSON(content record.Content, text []byte, strings schema.Stri
 	return nil, 0, e.refuse(text, errTooDeep)
 }
 
+const prettyJSONHint = "--%s-format %s reads one JSON value a record: --format json reads values that take several lines"
+
 var errTooDeep = errors.New("it is nested too deeply")
 
 func isWord(text []byte) bool {
@@ -91,7 +93,11 @@ func isWord(text []byte) bool {
 }
 
 func (e *framed) refuse(text []byte, err error) *problem.Error {
+	hint := "--%s-format %s reads JSON: mend it, or name the input's --format, such as csv"
+	if jsonscan.IsPiece(text) {
+		hint = prettyJSONHint
+	}
 	return problem.New(problem.Input, "the %s %.40q is not JSON: %w", e.part, text, err).
 		WithCause(fmt.Sprintf("the %s is not JSON", e.part)).
-		WithHint("--%s-format %s reads JSON: mend it, or name the input's --format, such as csv", e.part, e.format)
+		WithHint(hint, e.part, e.format)
 }

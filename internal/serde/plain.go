@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"kfeed/internal/jsonscan"
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
 	"kfeed/internal/serde/schema"
@@ -67,9 +68,12 @@ func (p *plain) Encode(chunk *record.Chunk, text []byte, _ schema.Strings) ([]by
 }
 
 func (p *plain) refuse(text []byte, err error) *problem.Error {
-	return problem.New(problem.Input, "the %s %.40q cannot be written as %s: %w", p.part, text, p.format, err).
-		WithCause(fmt.Sprintf("the %s is not %s", p.part, p.format)).
-		WithHint("--%s-format %s takes %s", p.part, p.format, p.takes)
+	refusal := problem.New(problem.Input, "the %s %.40q cannot be written as %s: %w", p.part, text, p.format, err).
+		WithCause(fmt.Sprintf("the %s is not %s", p.part, p.format))
+	if p.format == JSON && jsonscan.IsPiece(text) {
+		return refusal.WithHint(prettyJSONHint, p.part, p.format)
+	}
+	return refusal.WithHint("--%s-format %s takes %s", p.part, p.format, p.takes)
 }
 
 var errNotUTF8 = errors.New("it is not UTF-8")
