@@ -40,6 +40,7 @@ kcat() { command -p cat dump.jsonl; }
 psql() { command -p cat orders.csv; }
 tail() { shift $(($# - 1)); command -p cat "$1"; }
 jq() { command -p cat; }
+iconv() { command -p cat; }
 sleep() { :; }
 `
 

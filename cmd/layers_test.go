@@ -15,9 +15,9 @@ import (
 var layers = [][]string{
 	{"problem", "suggest", "jsonscan", "property", "collector"},
 	{"record", "console", "credentials", "timestamp"},
-	{"cluster", "expression", "extract", "report", "serde/schema"},
+	{"cluster", "expression", "report", "serde/schema"},
 	{"input", "intercept", "partition", "produce", "registry", "sandbox"},
-	{"serde", "resume", "dryrun"},
+	{"extract", "serde", "resume", "dryrun"},
 	{"config"},
 	{"pipeline", "doctor"},
 	{"trial"},

@@ -22,7 +22,8 @@ type envelope struct {
 	key, value                        encoded
 	headers, timestamp                []byte
 	topic, partition, offset          []byte
-	version, status, raw, size        []byte // of a dead letter
+	version, status, raw, size, input []byte // of a dead letter
+	rawName                           string
 	valueSize, undecoded              []byte // of dumps that lack the value
 	hasPayload, hasTS, hasCapitalized bool
 	cells                             record.CellMarks // of a dead letter
@@ -79,7 +80,10 @@ func (v *envelope) set(name, value []byte) bool {
 		v.status = value
 		return v.version != nil
 	case "raw", "raw_base64":
-		v.raw = value
+		v.raw, v.rawName = value, string(name)
+		return v.version != nil
+	case "input":
+		v.input = value
 		return v.version != nil
 	case "size":
 		v.size = value
@@ -146,10 +150,10 @@ func (v *envelope) check(d dialect) *problem.Error {
 		return bad("the dump has the value's size and not the value").WithHint("run rpk topic consume again without --meta-only")
 	case d == deadLetter && v.raw != nil:
 		return bad("the dead letter must be mended first: it holds input that could not be parsed").
-			WithHint(`put "value" (and "key") in place of "raw", or remove the entry`)
+			WithHint("%s", v.mendingHint())
 	case d == deadLetter && v.size != nil:
 		return bad("the dead letter must be mended first: its record was too large to keep").
-			WithHint(`take the record from its source and line, and put "value" (and "key") in place of "size"`)
+			WithHint("%s", v.mendingHint())
 	case d == rpk: // which leaves out a tombstone's value
 		return nil
 	}

@@ -19,15 +19,15 @@ var (
 )
 
 // unwrap replaces r, whose value is an envelope, by the record in it. It leaves
-// the headers in e.headers.
-func (e *Extractor) unwrap(r *record.Record) (err *problem.Error) {
+// the headers in e.headers. Wrappings counts the dead letters around it.
+func (e *Extractor) unwrap(r *record.Record, wrappings int) (err *problem.Error) {
 	var v envelope
 	if err := e.open(r.Value, &v); err != nil {
 		return err
 	}
 	d := v.dialect()
 	origin, originErr := e.origin(&v)
-	if originErr == nil && origin.Topic != "" && origin.Partition >= 0 && origin.Offset >= 0 && origin.Offset < math.MaxInt64 {
+	if wrappings == 0 && originErr == nil && origin.Topic != "" && origin.Partition >= 0 && origin.Offset >= 0 && origin.Offset < math.MaxInt64 {
 		e.source = origin
 	}
 	if err := v.check(d); err != nil {
@@ -55,6 +55,9 @@ func (e *Extractor) unwrap(r *record.Record) (err *problem.Error) {
 	}
 	if err = originErr; err == nil {
 		err = e.keep(r, origin)
+	}
+	if err == nil && d == deadLetter && v.input != nil {
+		err = e.reread(r, &v, wrappings)
 	}
 	if err == nil {
 		e.warnOfLoss(r, &v, d)
@@ -136,15 +139,16 @@ func (e *Extractor) keep(r *record.Record, origin record.Origin) *problem.Error 
 		}
 	}
 	if e.options.KeepPartition {
-		if r.Partition = origin.Partition; r.Partition == record.AnyPartition {
-			e.warn(noPartition, r, nil)
-		}
+		r.Partition = origin.Partition
 	}
 	return nil
 }
 
 // warnOfLoss says where the replay may differ from the original.
 func (e *Extractor) warnOfLoss(r *record.Record, v *envelope, d dialect) {
+	if e.options.KeepPartition && r.Partition == record.AnyPartition {
+		e.warn(noPartition, r, nil)
+	}
 	if v.stranger != nil {
 		e.warn(strangerDropped, r, v.stranger)
 	}
@@ -156,8 +160,11 @@ func (e *Extractor) warnOfLoss(r *record.Record, v *envelope, d dialect) {
 	case d == kaf && (r.Key == nil || len(r.Value) == 0) && !slices.ContainsFunc(e.options.NullMarkers, func(marker []byte) bool { return len(marker) == 0 }):
 		e.warn(nullsLost, r, nil)
 	}
-	replacement := []byte(string(utf8.RuneError))
-	if (d == rpk || d == kaf) && (bytes.Contains(r.Key, replacement) || bytes.Contains(r.Value, replacement)) {
+	// Dead letters and base64 are exact, so their U+FFFD is the record's own.
+	if d != deadLetter && !e.warned[bytesLost] && (!v.key.base64 && hasReplacement(r.Key) || !v.value.base64 && hasReplacement(r.Value) ||
+		slices.ContainsFunc(e.headers, func(h record.Header) bool { return hasReplacement(h.Key) || hasReplacement(h.Value) })) {
 		e.warn(bytesLost, r, nil)
 	}
 }
+
+func hasReplacement(text []byte) bool { return bytes.Contains(text, []byte(string(utf8.RuneError))) }

@@ -12,6 +12,8 @@ import (
 
 const kcatDump = `{"topic":"t","partition":2,"offset":0,"tstype":"create","ts":5,"broker":0,"headers":["h","1","h","2","n",null,"e",""],"key":"k1","payload":"{\"a\":1}"}`
 
+const mended, twoColumns = `{"kfeed_dead_letter":1,"value":`, `,"input":{"row":{"columns":["a","b"],"separator":","}}}`
+
 var envelopes = func() []example {
 	const (
 		rpkStart = `{"topic":"t","timestamp":1700000000123,"partition":0,"offset":1,`
@@ -44,6 +46,18 @@ var envelopes = func() []example {
 		{keep, `{"value":"v"}`, errNoTopic.Message},
 
 		{none, `{"kfeed_dead_letter":1,"raw":"x"}`, "the dead letter must be mended first: it holds input that could not be parsed"},
+		{none, mended + `"1, \"a,b\", NA","input":{"row":{"columns":["a","b","c"],"separator":",","types":["a=int"],"null_cell":"NA","spaced":true}}}`, `null <{"a":1,"b":"a,b","c":null}>`},
+		{none, mended + `"\"x;;2;","input":{"row":{"columns":["a","","b"],"separator":";","no_quotes":true}}}`, `null <{"a":"\"x","b":"2"}>`},
+		{none, mended + `{"a":1}` + twoColumns, `null <{"a":1}>`},
+		{none, mended + `"1,2,3"` + twoColumns, "the dead letter's row: its 3 cells do not fit the 2 columns"},
+		{none, mended + `"a,b"` + twoColumns, "the dead letter's row: the row repeats the header"},
+		{none, mended + `"1,\"2"` + twoColumns, "the dead letter's row: it is several rows, or a quote is never closed"},
+		{none, mended + `"1,2\n3,4"` + twoColumns, "the dead letter's row: it is several rows, or a quote is never closed"},
+		{none, mended + `"1","input":{"row":{}}}`, "the dead letter's row: its columns, types or separator are damaged"},
+		{none, mended + `"1","input":[]}`, `the dead letter's "input" is damaged`},
+		{none, mended + `"a:1","key":"k","input":{"key_separator":":"}}`, "<k> <a:1>"},
+		{none, mended + `{"id":1},"input":{"envelope":true}}`, `null <{"id":1}>`},
+		{none, mended + strings.Repeat(mended, 9) + `""` + strings.Repeat(`,"input":{"envelope":true}}`, 10), "more than 8 dead letters hold each other"},
 		{none, `{"kfeed_dead_letter":1,"size":9}`, "the dead letter must be mended first: its record was too large to keep"},
 		{none, `{"kfeed_dead_letter":1,"raw":"x","timestamp":5,"value":"v"}`, "null <v> @5"},
 		{none, `{"kfeed_dead_letter":2,"value":"v"}`, "the dead letter has format 2, and this kfeed reads format 1"},
@@ -72,11 +86,18 @@ func TestEnvelopes(t *testing.T) { check(t, record.Envelope, envelopes) }
 
 func TestEnvelopesWarnOnce(t *testing.T) {
 	for line, want := range map[string]string{
-		`{"kfeed_dead_letter":1,"status":"unknown","value":""}`:                 "status is unknown",
-		`{"kfeed_dead_letter":1,"status":"failed","value":""}`:                  "",
-		`{"header":{},"value":""}`:                                              `"header": an envelope has no such member`,
-		`{"Partition":0,"Offset":0,"Value":""}`:                                 "base64",
-		`{"topic":"t","partition":0,"offset":0,"timestamp":1,"value":"\ufffd"}`: "U+FFFD",
+		`{"kfeed_dead_letter":1,"status":"unknown","value":""}`:                          "status is unknown",
+		`{"kfeed_dead_letter":1,"status":"failed","value":""}`:                           "",
+		`{"header":{},"value":""}`:                                                       `"header": an envelope has no such member`,
+		`{"Partition":0,"Offset":0,"Value":""}`:                                          "base64",
+		`{"topic":"t","partition":0,"offset":0,"timestamp":1,"value":"\ufffd"}`:          "U+FFFD",
+		`{"topic":"t","partition":0,"offset":0,"ts":1,"payload":"\ufffd"}`:               "U+FFFD",
+		`{"key":"\ufffd","value":""}`:                                                    "U+FFFD",
+		`{"headers":{"h":"\ufffd"},"value":""}`:                                          "U+FFFD",
+		`{"value_base64":"77+9"}`:                                                        "",
+		`{"kfeed_dead_letter":1,"value":"\ufffd"}`:                                       "",
+		`{"kfeed_dead_letter":1,"value":"","input":{"flags":["--key-field"]}}`:           "without --key-field",
+		`{"kfeed_dead_letter":1,"key":"k","value":"","input":{"flags":["--key-field"]}}`: "",
 		kcatDump: "",
 	} {
 		var got []string

@@ -6,6 +6,7 @@ package extract
 import (
 	"bytes"
 	"slices"
+	"unicode/utf8"
 
 	"kfeed/internal/jsonscan"
 	"kfeed/internal/problem"
@@ -25,6 +26,9 @@ type Extractor struct {
 	onlySplits   bool
 	noSeparator  *problem.Error
 	fixedHeaders []record.Header
+	// separatorText and flags go into the Reading of each chunk.
+	separatorText string
+	flags         []string
 
 	chunk *record.Chunk
 	// headers are those of the record at hand.
@@ -46,9 +50,13 @@ func New(options Options) *Extractor {
 		options: options,
 		fields:  newFields(&options),
 		wrapper: jsonscan.Scanner{RawBytes: true},
+		flags:   partFlags(&options),
 		topics:  map[string]string{},
 		noSeparator: bad("the line has no key separator %q", options.KeySeparator).
 			WithHint("mend the line, or check -K; --on-error continue passes over such lines"),
+	}
+	if utf8.Valid(options.KeySeparator) {
+		e.separatorText = string(options.KeySeparator)
 	}
 	e.scanner = jsonscan.New(e.fields.paths...)
 	for _, header := range options.Headers {
@@ -65,6 +73,7 @@ func New(options Options) *Extractor {
 
 // Extract completes the chunk's live records in place, and rejects the bad ones.
 func (e *Extractor) Extract(chunk *record.Chunk) {
+	e.noteReading(chunk)
 	if chunk.Content == record.Cells {
 		e.markCells(chunk)
 	}
@@ -131,9 +140,9 @@ func (e *Extractor) extract(r *record.Record) (document []byte, err *problem.Err
 	e.headers = e.headers[:0]
 	switch {
 	case content == record.Envelope:
-		err = e.unwrap(r)
+		err = e.unwrap(r, 0)
 	case len(o.KeySeparator) > 0:
-		err = e.split(r)
+		err = e.split(r, o.KeySeparator)
 	}
 	if err != nil {
 		return nil, err
@@ -181,8 +190,8 @@ func (e *Extractor) extract(r *record.Record) (document []byte, err *problem.Err
 }
 
 // split cuts a line into key and value. A JSON key may hold the separator.
-func (e *Extractor) split(r *record.Record) *problem.Error {
-	line, separator, from := r.Value, e.options.KeySeparator, 0
+func (e *Extractor) split(r *record.Record, separator []byte) *problem.Error {
+	line, from := r.Value, 0
 	if e.options.KeyIsJSON {
 		if first := firstByte(line); first == '{' || first == '[' || first == '"' {
 			var ok bool

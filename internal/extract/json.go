@@ -37,14 +37,21 @@ func (e *Extractor) whyNotJSON(r *record.Record) *problem.Error {
 	switch {
 	case errors.Is(err, errEmpty):
 		hint = "mend the line, or add -Z to send an empty value as null"
-	case errors.Is(err, errCutShort):
+	case errors.Is(err, errCutShort), jsonscan.IsPiece(r.Value):
 		hint = "each value must be on one line; --format json reads values that take several"
+	case errors.Is(err, errNotUTF8) && e.isKcatDump(r.Value):
+		hint = "this is a dump of kcat -J: add --format envelope to send the records in it"
 	case errors.Is(err, errNotUTF8):
 		hint = "name the file's encoding, as in --encoding windows-1252"
 	case e.fields.wanted():
 		hint = "field flags read each record as JSON: mend it, or name the input's --format, such as csv"
 	}
 	return bad("not JSON: %w", err).WithHint("%s", hint)
+}
+
+func (e *Extractor) isKcatDump(text []byte) bool {
+	var v envelope
+	return e.open(text, &v) == nil && v.dialect() == kcat
 }
 
 // syntaxError words why the scanner refused text, which starts at offset in its line.

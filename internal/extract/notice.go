@@ -12,6 +12,7 @@ const (
 	unmarkedBase64
 	nullsLost
 	bytesLost
+	flagsLacking
 	noticeCount
 )
 
@@ -22,17 +23,22 @@ var notices = [noticeCount]struct{ message, hint string }{
 	unmarkedBase64: {"kafkactl dumps binary data as base64 that cannot be told from text",
 		"for binary data, dump with --key-encoding base64 --value-encoding base64, and load with --key-format base64 --value-format base64"},
 	nullsLost: {"kaf dumps null and empty alike: an empty key is sent as null, and an empty value as empty", "add -Z to send empty values as tombstones"},
-	bytesLost: {"the record holds U+FFFD, which rpk and kaf dump in place of bytes that are not UTF-8", "a dump made with kcat -C -J keeps every byte"},
+	bytesLost: {"the record holds U+FFFD, which jq, rpk and kaf write in place of bytes that are not UTF-8",
+		"for binary data, dump with kcat -C -J, and put any jq between 'iconv -f latin1 -t utf-8' and 'iconv -f utf-8 -t latin1'"},
+	flagsLacking: {"a mended dead letter lacks parts that its first run would have given it",
+		"such entries need that run's flags, in a replay of their own"},
 }
 
-// warn gives a notice about r, or about the member of its envelope that has a name.
+// warn gives a notice about r, and about the member or flags that have a name.
 func (e *Extractor) warn(n notice, r *record.Record, name []byte) {
 	if e.warned[n] || e.options.Warn == nil {
 		return
 	}
 	e.warned[n] = true
 	warning := bad("%s", notices[n].message).WithCause(notices[n].message).WithHint("%s", notices[n].hint)
-	if name != nil {
+	if n == flagsLacking {
+		warning = warning.At("without " + string(name))
+	} else if name != nil {
 		warning = warning.At(quoteName(string(name)))
 	}
 	e.options.Warn(warning.At(record.Place(e.chunk.Source, r.Line)))

@@ -47,6 +47,8 @@ type csvParser struct {
 
 	header   // without columns until it has been read
 	dataRows int
+	// layoutSize is about what the columns add to the dead letter of a bad row.
+	layoutSize int64
 }
 
 func newCSVParser(out *sink) *csvParser {
@@ -151,6 +153,7 @@ func (p *csvParser) takeData(row []byte) error {
 				WithHint("%s", fault.Hint).WithCause(fault.Cause)
 		}
 		p.out.addCopy(row, p.line).RejectRaw(fault)
+		p.out.weight += p.layoutSize
 	}
 	return nil
 }
@@ -203,6 +206,7 @@ func (p *csvParser) addObject(plain bool) *problem.Error {
 	object = append(object, '}')
 	if value := slices.Clip(object[len(chunk.Buffer):]); int64(len(value)) > p.out.limit {
 		p.out.addOversize(int64(len(value)), p.line)
+		p.out.weight += p.layoutSize
 	} else {
 		chunk.Buffer = object
 		p.out.add(value, p.line)

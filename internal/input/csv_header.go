@@ -119,6 +119,7 @@ func (p *csvParser) readHeader(row []byte) *problem.Error {
 		p.text, p.headerLine = bytes.Clone(row), p.line
 		p.spaced = len(names) > 1 && row[0] != ' ' && bytes.Count(row, []byte{p.separator, ' '}) == len(names)-1
 	}
+	p.noteLayout(names)
 	return p.nameColumns(names)
 }
 

@@ -29,6 +29,8 @@ type sink struct {
 	limit   int64
 	// weight is what the chunk's records cost beyond their bytes in its buffer.
 	weight int64
+	// row is set once a CSV header is read.
+	row *record.RowLayout
 }
 
 func newSink(src source, options *Options) *sink {
@@ -44,6 +46,7 @@ func (s *sink) start(chunk *record.Chunk) {
 		chunk.Buffer = make([]byte, 0, chunkSize)
 	}
 	s.chunk, s.weight, chunk.Buffer = chunk, 0, chunk.Buffer[:0]
+	chunk.Reading.Row = s.row
 }
 
 func (s *sink) full() bool {
@@ -62,7 +65,7 @@ func (s *sink) add(value []byte, line int64) *record.Record {
 	r := &chunk.Records[n]
 	r.Key, r.Value, r.Raw, r.Headers = nil, value, value, nil
 	r.Topic, r.Err, r.Line, r.Oversize = s.options.Topic, nil, line, 0
-	r.Timestamp, r.Partition, r.Fate = record.NoTimestamp, record.AnyPartition, record.Live
+	r.Timestamp, r.Partition, r.Fate, r.Cells = record.NoTimestamp, record.AnyPartition, record.Live, 0
 	return r
 }
 

@@ -42,6 +42,7 @@ type Chunk struct {
 	// First is the ordinal of Records[0].
 	First   Ordinal
 	Content Content
+	Reading Reading
 	Records []Record
 	// Plain is empty, or parallel to Records: see KeepPlain.
 	Plain []Plain
@@ -147,7 +148,7 @@ func (c *Chunk) PlainAt(i int) Plain {
 // Slice returns a view of records i to j, which shares c's storage.
 func (c *Chunk) Slice(i, j int) Chunk {
 	return Chunk{
-		Source: c.Source, First: c.First + Ordinal(i), Content: c.Content, Records: c.Records[i:j],
+		Source: c.Source, First: c.First + Ordinal(i), Content: c.Content, Reading: c.Reading, Records: c.Records[i:j],
 		Plain: part(c.Plain, i, j), Digests: part(c.Digests, i, j), Origins: part(c.Origins, i, j), Encoded: part(c.Encoded, i, j),
 	}
 }

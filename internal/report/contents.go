@@ -2,6 +2,7 @@ package report
 
 import (
 	"encoding/binary"
+	"encoding/json"
 
 	"kfeed/internal/record"
 )
@@ -15,10 +16,14 @@ type contents []byte
 
 func (c *contents) fill(chunk *record.Chunk) {
 	out := *c
+	var reading []byte
 	for i := range chunk.Records {
 		switch r := &chunk.Records[i]; r.Fate {
 		case record.Unparsed:
-			out = packBytes(binary.AppendVarint(out, r.Oversize), r.Raw)
+			if reading == nil {
+				reading, _ = json.Marshal(chunk.Reading) // its types cannot fail
+			}
+			out = packBytes(packBytes(binary.AppendVarint(out, r.Oversize), r.Raw), reading)
 		case record.Live, record.Rejected:
 			out = binary.AppendVarint(binary.AppendVarint(out, r.Timestamp), int64(r.Partition))
 			out = binary.AppendVarint(out, int64(r.Cells))
@@ -37,19 +42,26 @@ func (c *contents) fill(chunk *record.Chunk) {
 // keptBytes is about what fill keeps of record i.
 func keptBytes(chunk *record.Chunk, i int) int64 {
 	r, plain := &chunk.Records[i], chunk.PlainAt(i)
-	size := max(len(r.Raw), len(plain.Key)+len(plain.Value))
+	size := max(len(r.Raw)+len(chunk.Reading.KeySeparator), len(plain.Key)+len(plain.Value))
 	for _, h := range r.Headers {
 		size += len(h.Key) + len(h.Value) + 2 // and their lengths
 	}
 	return int64(size)
 }
 
+// A letter is what a dead letter says of a record.
+type letter struct {
+	record.Record
+	// reading is the JSON of a record.Reading, for input that gave no record.
+	reading []byte
+}
+
 // next takes the first record off c. It had the given fate.
-func (c *contents) next(fate record.Fate) record.Record {
-	r := record.Record{Fate: fate, Timestamp: record.NoTimestamp, Partition: record.AnyPartition}
+func (c *contents) next(fate record.Fate) letter {
+	r := letter{Record: record.Record{Fate: fate, Timestamp: record.NoTimestamp, Partition: record.AnyPartition}}
 	switch fate {
 	case record.Unparsed:
-		r.Oversize, r.Raw = c.number(), c.bytes()
+		r.Oversize, r.Raw, r.reading = c.number(), c.bytes(), c.bytes()
 	case record.Live, record.Rejected:
 		r.Timestamp, r.Partition, r.Cells = c.number(), int32(c.number()), record.CellMarks(c.number())
 		r.Key, r.Value = c.bytes(), c.bytes()

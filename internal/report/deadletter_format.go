@@ -10,7 +10,7 @@ import (
 // deadLetterStart opens every entry, and gives the format's version.
 const deadLetterStart = `{"kfeed_dead_letter":1`
 
-func appendDeadLetter(dst []byte, source string, status record.Status, r *record.Record) []byte {
+func appendDeadLetter(dst []byte, source string, status record.Status, r *letter) []byte {
 	dst = appendString(append(append(dst, deadLetterStart...), `,"source":`...), source)
 	dst = appendDecimal(append(dst, `,"line":`...), r.Line)
 	dst = appendString(append(dst, `,"status":`...), status.String())
@@ -24,7 +24,10 @@ func appendDeadLetter(dst []byte, source string, status record.Status, r *record
 	case r.Fate == record.Unparsed:
 		dst = appendMember(append(dst, ','), "raw", r.Raw)
 	default:
-		dst = appendParts(dst, r)
+		dst = appendParts(dst, &r.Record)
+	}
+	if len(r.reading) > len("{}") {
+		dst = append(append(dst, `,"input":`...), r.reading...)
 	}
 	return append(dst, "}\n"...)
 }

@@ -1,0 +1,80 @@
+package input
+
+import (
+	"bytes"
+	"slices"
+
+	"kfeed/internal/problem"
+	"kfeed/internal/record"
+)
+
+// noteLayout gives this chunk and the later ones what dead letters keep of the header.
+func (p *csvParser) noteLayout(names []string) {
+	layout := &record.RowLayout{Columns: names, NullCell: p.options.NullCell, NoQuotes: p.noQuotes, Spaced: p.spaced}
+	if p.separator != 0 {
+		layout.Separator = string(p.separator)
+	}
+	for _, typed := range p.options.Types {
+		layout.Types = append(layout.Types, typed.column+"="+kindNames[typed.kind])
+	}
+	for _, name := range names {
+		p.layoutSize += int64(len(name) + len(`"",`))
+	}
+	p.out.row, p.out.chunk.Reading.Row = layout, layout
+}
+
+// ParseRow returns the JSON object that a row would have given in its file.
+func ParseRow(layout *record.RowLayout, row []byte) ([]byte, *problem.Error) {
+	p := newRowParser(layout)
+	if p == nil {
+		return nil, problem.New(problem.Input, "its columns, types or separator are damaged")
+	}
+	row = bytes.TrimRight(row, "\r\n")
+	if p.scanner.scan(append(slices.Clip(row), '\n')) != len(row) {
+		return nil, problem.New(problem.Input, "it is several rows, or a quote is never closed")
+	}
+	plain, fault := p.cut(row)
+	switch {
+	case fault != nil:
+	case p.empty():
+		fault = problem.New(problem.Input, "the row is empty")
+	case p.named > 1 && slices.EqualFunc(p.cells, layout.Columns, spellsName):
+		fault = problem.New(problem.Input, "the row repeats the header")
+	case len(p.cells) < len(p.columns) || p.hasUnnamedText():
+		fault = problem.New(problem.Input, "its %d cells do not fit the %d columns", len(p.cells), p.named)
+	default:
+		fault = p.addObject(plain)
+	}
+	if fault != nil {
+		return nil, fault
+	}
+	object := &p.out.chunk.Records[0]
+	return object.Value, object.Err
+}
+
+// maxRowObject is past any request, whose own limit is checked later.
+const maxRowObject = 1<<31 - 1
+
+// newRowParser returns nil for a layout that no file gives.
+func newRowParser(layout *record.RowLayout) *csvParser {
+	types, err := ParseColumnTypes(layout.Types)
+	options := &Options{MaxRecordSize: maxRowObject, CSV: CSVOptions{Types: types, NullCell: layout.NullCell, NoQuotes: layout.NoQuotes}}
+	if layout.Separator != "" {
+		options.CSV.Separator = layout.Separator[0]
+	}
+	p := newCSVParser(newSink(source{format: CSV}, options))
+	p.out.chunk, p.spaced, p.scanner.lineEnd = &record.Chunk{}, layout.Spaced, '\n'
+	if err != nil || len(layout.Separator) > 1 || p.separator != 0 && !CanSeparate(p.separator) || p.nameColumns(layout.Columns) != nil || p.named == 0 {
+		return nil
+	}
+	return p
+}
+
+func (p *csvParser) hasUnnamedText() bool {
+	for i, cell := range p.cells {
+		if (i >= len(p.columns) || p.columns[i].prefix == nil) && hasText(cell) {
+			return true
+		}
+	}
+	return false
+}
