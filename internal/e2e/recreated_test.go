@@ -3,8 +3,11 @@
 package e2e
 
 import (
+	"errors"
 	"testing"
+	"time"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"kfeed/internal/kafkatest"
@@ -13,7 +16,13 @@ import (
 func (to topic) recreate(t *testing.T) {
 	t.Helper()
 	must(t, to.cluster.DeleteTopic(to.name))
-	to.create(t, 1, nil)
+	// With ZooKeeper, the name is free only a moment after the brokers have forgotten it.
+	err := to.cluster.CreateTopic(to.name, 1, nil)
+	for deadline := time.Now().Add(patience); errors.Is(err, kerr.TopicAlreadyExists) && time.Now().Before(deadline); {
+		time.Sleep(50 * time.Millisecond)
+		err = to.cluster.CreateTopic(to.name, 1, nil)
+	}
+	must(t, err)
 }
 
 // recreateATopic does so between two records, and after the last one. The cluster

@@ -56,7 +56,7 @@ func (r *run) newCommitter(producer *produce.Producer) *committer {
 func (c *committer) room(records []record.Record) int {
 	// No commit can come in the middle of a piece, so on a slow cluster it is small.
 	if !c.Transactions.atomic() {
-		records = records[:record.CountWithin(records, c.producer.ReadAhead())]
+		records = records[:record.CountWithin(records, c.producer.ReadAhead()/4)]
 	}
 	if every := c.Transactions.EveryRecords; every > 0 {
 		left := every - c.pending.Load()

@@ -22,7 +22,7 @@ func ClusterOptions(cfg *config.Config, out *console.Console) cluster.Options {
 		ConnectTimeout: cfg.ConnectTimeout,
 		Patient:        cfg.Explicit(config.ConnectTimeout),
 		DialTimeout:    cfg.ConnectionSetupTimeout,
-		RequestTimeout: min(cfg.RequestTimeout, cmp.Or(cfg.DeliveryTimeout/2, produce.Forever)), // leaves time for a new connection
+		RequestTimeout: min(cfg.RequestTimeout, produce.AttemptTimeout(cmp.Or(cfg.DeliveryTimeout, produce.Forever))),
 		IdleTimeout:    cmp.Or(cfg.ConnectionMaxIdle, produce.Forever),
 		SendBuffer:     cfg.SendBuffer,
 		ReceiveBuffer:  cfg.ReceiveBuffer,

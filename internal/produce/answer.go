@@ -11,6 +11,9 @@ import (
 	"kfeed/internal/record"
 )
 
+// noticeableThrottle is a pause that the user is told of, once.
+const noticeableThrottle = time.Second
+
 // A response is how one request ended.
 type response struct {
 	// err is set if no answer came. written then says whether the request may
@@ -46,12 +49,16 @@ func (m *machine) answered(r *request, resp response) {
 	from := r.broker
 	from.inFlight = slices.DeleteFunc(from.inFlight, func(other *request) bool { return other == r })
 	if resp.err == nil {
-		from.lastAnswer = m.now
+		from.lastAnswer, from.usualWait = m.now, max(from.usualWait*7/8, m.now-r.sent+resp.throttle)
 		m.readAhead.noteAnswer(m.now, m.now-r.sent, resp.throttle)
 	}
 	if resp.throttle > 0 {
 		m.listener.Trace("broker %d throttles us for %v", from.id, resp.throttle)
 		from.throttledUntil = max(from.throttledUntil, m.now+resp.throttle)
+		if resp.throttle >= noticeableThrottle && !m.toldOfQuota {
+			m.toldOfQuota = true
+			m.listener.Warn(problem.New(problem.Refused, "broker %d is throttling us, as a quota is exceeded; reading slows to match", from.id))
+		}
 	}
 	if resp.err != nil && resp.err.Kind != problem.Unreachable {
 		m.abandon(resp.err)

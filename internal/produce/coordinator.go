@@ -41,8 +41,7 @@ func (m *machine) call(c *call) {
 	if c.kind != renewEpoch {
 		t.begun = min(t.begun, m.now)
 	}
-	// Half leaves time for a second attempt, if the connection was silently dropped.
-	c.identity, c.deadline = m.identity, min(m.now+min(m.RequestTimeout, m.DeliveryTimeout/2), t.deadline)
+	c.identity, c.deadline = m.identity, min(m.now+min(m.RequestTimeout, AttemptTimeout(m.DeliveryTimeout)), t.deadline)
 	m.world.callCoordinator(c)
 }
 

@@ -17,7 +17,9 @@ type broker struct {
 	id             int32
 	inFlight       []*request
 	throttledUntil instant
-	lastAnswer     instant
+	// lastAnswer is when it last answered, and usualWait how long that tends to take.
+	lastAnswer instant
+	usualWait  time.Duration
 	// leads lists the active partitions that it leads, during one drain.
 	leads []*partition
 }
@@ -98,7 +100,7 @@ func (m *machine) buildRequest(to *broker) *request {
 		r.batches = append(r.batches, b)
 		// No batch expires in flight, where its bytes and its fate are not ours.
 		// Nor may it keep an older batch, which waits for it, far past its own time.
-		r.expiry = min(r.expiry, m.expiry(b), m.expiry(p.head())+m.RequestTimeout)
+		r.expiry = min(r.expiry, m.expiry(b), m.expiry(p.head())+m.RequestTimeout/2)
 	}
 	return r
 }

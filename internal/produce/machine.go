@@ -61,8 +61,9 @@ type machine struct {
 	// any of them, or never while there are none.
 	unansweredSince instant
 	// abandoned is why the machine sends nothing more, or nil.
-	abandoned *problem.Error
-	retries   int64
+	abandoned   *problem.Error
+	retries     int64
+	toldOfQuota bool
 }
 
 // An errand is a request for something that the machine needs. One is out at

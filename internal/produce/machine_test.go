@@ -353,13 +353,13 @@ func TestWithAcksZeroARecordOverTheTopicsLimitFails(t *testing.T) {
 }
 
 func TestARequestLeavesTimeForASecondAttempt(t *testing.T) {
-	b := newBench(t, 1, func(c *Config) { c.Linger, c.RequestTimeout, c.DeliveryTimeout = 0, 10*time.Second, 10*time.Second })
+	b := newBench(t, 1, func(c *Config) { c.Linger, c.RequestTimeout, c.DeliveryTimeout = 0, 15*time.Second, 15*time.Second })
 	b.feed(1, first)
 	if b.wait(5*time.Second - 1); b.requests[0].cancelled {
 		t.Error("the attempt was given up early")
 	}
 	if b.wait(1); !b.requests[0].cancelled {
-		t.Error("the first attempt takes more than half the time")
+		t.Error("the first attempt takes more than a third of the time")
 	}
 }
 

@@ -46,10 +46,11 @@ func (m *machine) checkIDs(trusted time.Duration, deadline instant) {
 }
 
 // confirmTopics is the event that ends a run whose records are all settled.
-// topicsConfirmed says when it is done.
-func (m *machine) confirmTopics(afterIdleInput bool) {
+// topicsConfirmed says when it is done. A run that was idle has waited for its
+// input or a commit, and so is not brief.
+func (m *machine) confirmTopics(wasIdle bool) {
 	trusted := freshID
-	if afterIdleInput && m.txn == nil {
+	if wasIdle {
 		trusted = 0
 	}
 	m.checkIDs(trusted, m.now+idCheckPatience)

@@ -24,13 +24,17 @@ func (r *request) deadline() instant {
 	return min(max(r.sent, r.broker.lastAnswer, r.broker.throttledUntil)+r.timeout, r.expiry)
 }
 
-// firstAttemptTimeout leaves time for a second attempt on a new connection, as
-// the first may be on one that was silently dropped. Without idempotence a second
-// attempt can double records, so it then takes an idle connection to suspect that.
+// AttemptTimeout is the most that an attempt may take on a connection that may
+// have been silently dropped. It leaves time to find that out of both the
+// coordinator's connection and the leader's, and to deliver on new ones.
+func AttemptTimeout(deliveryTimeout time.Duration) time.Duration { return deliveryTimeout / 3 }
+
+// firstAttemptTimeout suspects any connection with idempotence. Without it a second
+// attempt can double records, so only an idle connection is suspected.
 func (m *machine) firstAttemptTimeout(to *broker) time.Duration {
 	idle := len(to.inFlight) == 0 && to.lastAnswer > 0 && m.now >= to.lastAnswer+idleConnection
 	if m.Retries > 0 && (m.Idempotent || idle) {
-		return m.DeliveryTimeout / 2
+		return AttemptTimeout(m.DeliveryTimeout)
 	}
 	return m.DeliveryTimeout
 }

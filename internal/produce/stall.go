@@ -40,9 +40,14 @@ func (m *machine) timeUntil(deadline instant) time.Duration {
 }
 
 // stallsAt does not count the wait behind a partition's earlier batches, while
-// those are being acknowledged.
+// those are being acknowledged, nor what is usual for a slow broker.
 func (m *machine) stallsAt(b *batch) instant {
-	return max(b.created+m.Linger, b.partition.lastAck) + stallAfter
+	p := b.partition
+	at := max(b.created+m.Linger, p.lastAck) + stallAfter
+	if !p.failing() {
+		at += 2 * m.broker(p.Leader).usualWait
+	}
+	return at
 }
 
 // watchForStall keeps metadata fresh while b is stuck: a silent leader may have
