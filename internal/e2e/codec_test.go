@@ -43,6 +43,7 @@ func TestOlderBrokers(t *testing.T) {
 		t.Run(string(version), func(t *testing.T) {
 			cluster := kafkatest.New(t, kafkatest.Options{Version: version, Proxied: true})
 			roundTrip(t, cluster, false)
+			t.Run("the position topic is deleted", func(t *testing.T) { deletePositions(t, cluster) })
 			t.Run("a load is killed", func(t *testing.T) { killAndResume(t, cluster, 100_000, 10) })
 			t.Run("a pipeline is killed", func(t *testing.T) { killAPipeline(t, cluster) })
 			t.Run("a topic is created anew", func(t *testing.T) { recreateATopic(t, cluster) })

@@ -31,6 +31,7 @@ func TestTransactions(t *testing.T) {
 				"behind another job's open one": resumeBehindAnOpenTransaction,
 				"a topic is created anew":       recreateATopic,
 				"an idle connection is dropped": dropAnIdleConnection,
+				"the position topic is deleted": deletePositions,
 				"a pipeline is killed":          killAPipeline,
 				"a load is killed fifty times":  func(t *testing.T, c *kafkatest.Cluster) { killAndResume(t, c, 1_000_000, 50) },
 			} {

@@ -123,7 +123,7 @@ func (c *committer) due() time.Time {
 func (c *committer) onTimer() {
 	if t := c.Transactions; t.atomic() {
 		c.Console.Warning(problem.New(problem.Expired, "the transaction is near its timeout of %v, at which the cluster aborts it", t.Timeout).
-			WithHint("raise --transaction-timeout, or commit in parts with --commit-every or --resume"))
+			WithHint("raise --transaction-timeout, or commit in parts, with --commit-every in place of --atomic"))
 		return
 	}
 	c.gate.Lock()

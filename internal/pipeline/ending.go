@@ -99,7 +99,7 @@ func (l listener) Settle(outcome record.Outcome) {
 	if outcome.Ordinals[0] == positionOrdinal {
 		return // if it failed, Halt has said why
 	}
-	l.ledger.Settle(outcome)
+	l.ledger.Settle(l.leaveHintToJob(outcome))
 	if cause := outcome.Err; cause != nil && cause.Kind != problem.Aborted {
 		l.ending.update(func(end *reasons) {
 			end.unreported = slices.DeleteFunc(end.unreported, func(p *problem.Error) bool { return errors.Is(cause, p) })

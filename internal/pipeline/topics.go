@@ -37,8 +37,7 @@ type topic struct {
 // openTopic makes a topic ready for records.
 func (r *run) openTopic(ctx context.Context, name string) *problem.Error {
 	if r.tracker != nil && name == r.Transactions.Resume.PositionTopic {
-		return problem.New(problem.Usage, "topic %q keeps the positions of --resume, and cannot take records too", name).
-			WithHint("send to another topic, or name another with --position-topic")
+		return r.Transactions.Resume.TakesNoRecords()
 	}
 	layout, exists, err := r.findTopic(ctx, name)
 	if err != nil {

@@ -117,6 +117,15 @@ func (r *run) restart() (Result, error) {
 	return Result{}, nil
 }
 
+// leaveHintToJob drops the sender's advice on a topic that has gone, since it
+// knows nothing of positions. diagnoseJob has better.
+func (r *run) leaveHintToJob(outcome record.Outcome) record.Outcome {
+	if r.tracker != nil && outcome.Err != nil && r.ending.snapshot().lost {
+		outcome.Err = outcome.Err.WithHint("")
+	}
+	return outcome
+}
+
 // diagnoseJob adds to the reasons why a job failed that one of its topics has
 // gone, with the only hint on how to go on.
 func (r *run) diagnoseJob(end *reasons, ofRecords []problem.Kind) {

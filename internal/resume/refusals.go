@@ -13,6 +13,12 @@ import (
 // ErrTopicLost is inside the problem for a topic that went with records of the job's.
 var ErrTopicLost = errors.New("was deleted and created again")
 
+// TakesNoRecords is the problem with sending records to the position topic.
+func (j *Job) TakesNoRecords() *problem.Error {
+	return problem.New(problem.Usage, "topic %q keeps the positions of --resume, and cannot take records too", j.PositionTopic).
+		WithHint("send to another topic, or name another with --position-topic")
+}
+
 func (j *Job) otherTopic(stored *position, topic string) *problem.Error {
 	return problem.New(problem.Usage, "job %q sends to %s, not to %s", j.Name, describeTopic(stored.Topic), describeTopic(topic)).
 		WithHint("send to %s as before, or give --resume another name for this load", describeTopic(stored.Topic))

@@ -17,6 +17,9 @@ const dryRunPatience = 5 * time.Second
 // changes nothing in the cluster, so the next run would be refused too, and one
 // that is going well is not fenced. It may not see the last commits.
 func (t *Tracker) Look(ctx context.Context) *problem.Error {
+	if t.run.Topic == t.job.PositionTopic && !t.run.Restart {
+		return t.job.TakesNoRecords()
+	}
 	// The ID comes first. It is claimed only once the topic exists, so a first run
 	// that starts between the two questions cannot look like a deletion.
 	if err := t.describeID(ctx); err != nil {

@@ -106,8 +106,8 @@ func (s *store) unusable(err *problem.Error) *problem.Error {
 	if err == nil || err.Kind == problem.Unreachable {
 		return err
 	}
-	return err.WithHint("--resume needs READ and WRITE on that topic; an administrator creates it with: kafka-topics.sh --bootstrap-server %s --create --topic %s --partitions 1 --replication-factor 3 --config cleanup.policy=compact",
-		strings.Join(s.brokers, ","), s.job.PositionTopic)
+	return err.WithHint("--resume needs READ and WRITE on that topic; an administrator creates it with: kafka-topics.sh --bootstrap-server %s --create --topic %s --partitions 1 --replication-factor %d --config cleanup.policy=compact",
+		strings.Join(s.brokers, ","), s.job.PositionTopic, s.shape().ReplicationFactor)
 }
 
 func (s *store) checkCleanup(ctx context.Context) *problem.Error {
