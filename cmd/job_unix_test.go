@@ -174,3 +174,21 @@ func (b *broker) denyCreatingOnce() {
 		return resp, nil, true
 	})
 }
+
+func TestARestartBehindAnOpenTransactionCounts(t *testing.T) {
+	t.Parallel()
+	b := startBroker(t)
+	b.newJob("-k", "old").load(numbered(1, 1)).expectExit(0)
+	client, err := kgo.NewClient(kgo.SeedBrokers(b.addr), kgo.TransactionalID("other"))
+	must(t, err)
+	defer client.Close()
+	must(t, client.BeginTransaction())
+	must(t, client.ProduceSync(t.Context(), &kgo.Record{Topic: resume.DefaultTopic, Key: []byte("other")}).FirstErr())
+
+	b.newJob("--restart").start().expectExit(0)
+	next := b.newJob("-k", "new").load(numbered(2, 2))
+	next.awaitMessage("waiting for another producer's transaction")
+	must(t, client.EndTransaction(t.Context(), kgo.TryAbort))
+	next.expectExit(0)
+	b.expectCommitted(numbered(1, 2))
+}

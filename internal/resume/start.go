@@ -10,8 +10,12 @@ import (
 	"kfeed/internal/problem"
 )
 
-// dryRunPatience is how long a dry run waits for a coordinator, which it can do without.
-const dryRunPatience = 5 * time.Second
+const (
+	// dryRunPatience is how long a dry run waits for a coordinator, which it can do without.
+	dryRunPatience = 5 * time.Second
+	// forgetPatience is how long a restart waits to learn what it forgets.
+	forgetPatience = 10 * time.Second
+)
 
 // Look refuses a run that is not this job, or whose position was deleted. It
 // changes nothing in the cluster, so the next run would be refused too, and one
@@ -33,7 +37,11 @@ func (t *Tracker) Look(ctx context.Context) *problem.Error {
 	case !t.store.exists():
 		return nil
 	}
-	return t.load(ctx, stable)
+	err := t.load(ctx, stable)
+	if err != nil && err.Kind == problem.Usage {
+		return t.load(ctx, whole) // a --restart may lie behind an open transaction
+	}
+	return err
 }
 
 func (t *Tracker) describeID(ctx context.Context) (err *problem.Error) {
@@ -159,15 +167,19 @@ func (t *Tracker) goOn() *problem.Error {
 
 // Forget has commit store the null that forgets the position, and says what that was.
 func (t *Tracker) Forget(ctx context.Context, commit func() *problem.Error) *problem.Error {
+	ctx, cancel := context.WithTimeout(ctx, forgetPatience)
+	defer cancel()
 	unread := t.store.read(ctx, whole) // which need not keep it from being forgotten
 	if err := commit(); err != nil {
 		return err
 	}
 	out, name := t.run.Console, t.job.Name
 	switch stored, unknown := t.job.decode(t.store.value); {
-	case unread == nil && t.store.value == nil:
+	case unread != nil:
+		out.Notef("how far job %q had come could not be read", name)
+	case t.store.value == nil:
 		out.Warnf("job %q has no position in topic %q, so there was nothing to forget", name, t.job.PositionTopic)
-	case unread == nil && unknown == nil:
+	case unknown == nil:
 		out.Notef("job %q had consumed %s, and sent %d", name, records(stored.Records), stored.sent())
 	}
 	out.Notef("job %q starts from its first record when it is next run", name)
