@@ -69,6 +69,7 @@ func (r *run) newSource() source {
 	} else {
 		next = parallel(r.reading, read, r.newStage)
 	}
+	next = inParts(next, r.newSerializingStage())
 	if r.origins != nil {
 		r.origins.next = next
 		return r.origins.read

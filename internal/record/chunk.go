@@ -56,6 +56,9 @@ type Chunk struct {
 	// Unterminated says that only the end of the input ended the last record,
 	// so that its writer may have been cut off, or may not have finished.
 	Unterminated bool
+	// Unserialized counts the last records, which still await their serializers
+	// because those before them have grown so large.
+	Unserialized int
 	// LastSource says that no other source follows this one.
 	LastSource bool
 

@@ -10,6 +10,10 @@ import (
 // may name a new topic in every record.
 const maxEncoders = 10_000
 
+// maxGrowth bounds what one call adds to a chunk. A schema's defaults can make
+// megabytes of a record of two bytes.
+const maxGrowth = 2 << 20
+
 // Options name the serializers of a run. A nil one leaves bytes as they are.
 type Options struct {
 	Key, Value Serializer
@@ -26,13 +30,18 @@ func New(options Options) *Stage {
 }
 
 // Serialize replaces the keys and values of the live records, and rejects those
-// that their format refuses.
+// that their format refuses. Past maxGrowth, it leaves the rest as Unserialized.
 func (s *Stage) Serialize(chunk *record.Chunk) {
 	if s.key.serializer == nil && s.value.serializer == nil {
 		return
 	}
 	chunk.KeepPlain()
+	full := len(chunk.Scratch) + maxGrowth
 	for i := range chunk.Records {
+		if len(chunk.Scratch) > full {
+			chunk.Unserialized = len(chunk.Records) - i
+			return
+		}
 		r := &chunk.Records[i]
 		if r.Fate != record.Live {
 			continue
