@@ -91,7 +91,7 @@ func TestSpellings(t *testing.T) {
 	for _, c := range spellings {
 		got, err := readAll(strings.NewReader(header(c.schema, "null") + block(0, "") + block(1, c.datum)))
 		if err != nil || len(got) != 1 || string(got[0].JSON) != c.json || string(got[0].Binary) != c.datum {
-			t.Errorf("%s: got %q (%v), want %s", c.schema, got, err, c.json)
+			t.Errorf("%s: got %v (%v), want %s", c.schema, got, err, c.json)
 		}
 	}
 }
@@ -112,7 +112,7 @@ func TestCodecsThatGoavroLacks(t *testing.T) {
 	for codec, data := range map[string]string{"zstandard": zstandard(t, []byte{2, 4}), "bzip2": string(bzipped)} {
 		got, err := readAll(strings.NewReader(header(`"int"`, codec) + block(2, data) + block(2, data)))
 		if err != nil || !slices.EqualFunc(got, []string{"1", "2", "1", "2"}, func(d Datum, want string) bool { return string(d.JSON) == want }) {
-			t.Errorf("%s: got %q (%v)", codec, got, err)
+			t.Errorf("%s: got %v (%v)", codec, got, err)
 		}
 	}
 }
@@ -172,7 +172,7 @@ func TestOnlyTheEndOfABlockEndsAFile(t *testing.T) {
 func TestAFlawSparesTheNextDatum(t *testing.T) {
 	got, err := readAll(strings.NewReader(header(`"string"`, "") + block(2, sized("\xff")+sized("é"))))
 	if err != nil || len(got) != 2 || got[0].Flaw == nil || got[1].Flaw != nil || string(got[1].JSON) != `"é"` {
-		t.Errorf("got %q (%v)", got, err)
+		t.Errorf("got %v (%v)", got, err)
 	}
 }
 
