@@ -98,6 +98,9 @@ func (s *Sandbox) removeFolder() error {
 // second time on: after the first, a client may want to choose the topic's shape.
 type creator struct{ asked map[string]bool }
 
+// positionTopic is left for --resume to create, which must make it compacted.
+const positionTopic = "_kfeed_positions"
+
 // maxAsked bounds the names that a creator remembers.
 const maxAsked = 100_000
 
@@ -110,7 +113,7 @@ func (c *creator) allow(request kmsg.Request) (kmsg.Response, error, bool) { //n
 	known, legal := true, true
 	for _, t := range metadata.Topics {
 		if t.Topic != nil {
-			known, c.asked[*t.Topic] = known && c.asked[*t.Topic], true
+			known, c.asked[*t.Topic] = known && c.asked[*t.Topic], *t.Topic != positionTopic
 			// kfake would take names that Kafka does not.
 			legal = legal && cluster.CheckTopicName(*t.Topic, problem.Usage) == nil
 		}
