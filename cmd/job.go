@@ -47,7 +47,7 @@ func (a *app) aimAtSandbox(job *pipeline.Job) (stop func(), _ error) {
 	if job.Offline {
 		return stopRegistry, nil
 	}
-	box, err := sandbox.Start(sandbox.Options{Partitions: job.Create.Partitions, Discard: true})
+	box, err := sandbox.Start(sandbox.Options{Partitions: job.Create.Partitions, Discard: true, ClientCreates: true})
 	if err != nil {
 		stopRegistry()
 		return nil, err

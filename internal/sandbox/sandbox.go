@@ -30,6 +30,8 @@ type Options struct {
 	// Discard checks batches and gives them true offsets, but keeps no record,
 	// for a sandbox that nobody reads. Otherwise records go to a temporary folder.
 	Discard bool
+	// ClientCreates leaves missing topics to a client that creates what it needs.
+	ClientCreates bool
 }
 
 // A Sandbox is a running cluster that creates topics as they are asked for.
@@ -70,7 +72,9 @@ func Start(options Options) (*Sandbox, error) {
 		}
 		return nil, errors.Join(p, s.removeFolder())
 	}
-	fake.ControlKey(kmsg.Metadata.Int16(), (&creator{asked: map[string]bool{}}).allow)
+	if !options.ClientCreates {
+		fake.ControlKey(kmsg.Metadata.Int16(), (&creator{asked: map[string]bool{}}).allow)
+	}
 	s.cluster, s.addrs = fake, fake.ListenAddrs()
 	return s, nil
 }
