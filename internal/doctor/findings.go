@@ -155,7 +155,7 @@ func timestamps(topic cluster.TopicConfig) Check {
 func keys(topic cluster.TopicConfig) Check {
 	if topic.Compacted {
 		return warned(Keys, "the topic is compacted: a record without a key is refused, and only each key's last value is kept").
-			withHint("give every record a key, with -k, -K or --key-field")
+			withHint("give every record a key, with -k, -K or --key-field of 'kfeed produce'")
 	}
 	return passed(Keys, "optional, as the topic is not compacted")
 }

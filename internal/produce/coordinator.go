@@ -148,7 +148,7 @@ func (m *machine) fenced(code int16) *problem.Error {
 	name := kerr.TypedErrorForCode(code).Message
 	if t := m.txn; t.begun != never && m.now-t.begun >= m.Transactor.Timeout {
 		return problem.New(problem.Refused, "fenced by the cluster: the transaction was open for longer than its timeout of %v (%s)", m.Transactor.Timeout, name).
-			WithHint("raise --transaction-timeout, or commit in parts with --commit-every or --resume")
+			WithHint("raise --transaction-timeout, or commit in parts, with --commit-every in place of --atomic")
 	}
 	return problem.New(problem.Refused, "fenced by another producer with the transactional ID %q, such as another run of this job (%s)", m.Transactor.ID, name).
 		WithHint("let that one finish; jobs that run at the same time need different names")

@@ -127,7 +127,8 @@ func (s *SummaryFile) Write(t Totals, exitCode int, retries int64) error {
 		IsolationLevel:   isolation,
 	})
 	if err := cmp.Or(err, s.write(text.Bytes())); err != nil {
-		return unwritableSummary(s.out.path, err)
+		p := unwritableSummary(s.out.path, err)
+		return p.WithHint("what was sent stays sent; from now on, %s", p.Hint)
 	}
 	return nil
 }
