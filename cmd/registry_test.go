@@ -33,6 +33,7 @@ var scriptRegistries sync.Map
 //	registry start [-auth HEADER] [-path PATH] [-tls]    sets KFEED_REGISTRY; -tls writes ca.pem
 //	registry seed SUBJECT VERSION ID TYPE FILE [NAME=SUBJECT@VERSION...]
 //	registry answer 'METHOD PATH' STATUS BODY            overrides the answer to a request
+//	registry recover                                     undoes every answer
 //	registry requests                                    prints those since the last time
 //	registry references SUBJECT VERSION                  prints them as seed takes them
 func registryCommand(ts *testscript.TestScript, _ bool, args []string) {
@@ -67,6 +68,8 @@ func registryCommand(ts *testscript.TestScript, _ bool, args []string) {
 			_, _ = io.WriteString(w, args[3])
 			return true
 		})
+	case "recover":
+		r.ClearInterceptors()
 	case "requests":
 		r.mu.Lock()
 		defer r.mu.Unlock()
