@@ -33,7 +33,7 @@ func (e *Extractor) whyNotJSON(r *record.Record) *problem.Error {
 	if e.chunk.Content == record.Envelope {
 		return bad("the envelope's value is not JSON: %w", err).WithHint("field flags look inside the value; the envelope's own key, headers and time need none")
 	}
-	hint := "mend the line, or add --format lines to send lines unchecked"
+	hint := "mend the line, or add --format lines to send lines unchecked, if each line is one record"
 	switch {
 	case errors.Is(err, errEmpty):
 		hint = "mend the line, or add -Z to send an empty value as null"
