@@ -8,8 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"kfeed/internal/config"
+	"kfeed/internal/input"
 	"kfeed/internal/pipeline"
 	"kfeed/internal/problem"
+	"kfeed/internal/source/stream"
 	"kfeed/internal/trial"
 )
 
@@ -60,7 +62,7 @@ func (a *app) bench(f *benchFlags, args []string) error {
 
 func (a *app) runSeries(f *benchFlags, series trial.Series) (trial.Outcome, error) {
 	job := &series.Job
-	job.Signals, series.Stop = a.stopSignals(), a.stopSignals()
+	series.Env.Signals, series.Stop = a.stopSignals(), a.stopSignals()
 	if series.Generated {
 		if fileType(a.stdin) == os.ModeNamedPipe {
 			a.console.Warnf("stdin is not read; to measure your own records, give a file")
@@ -71,7 +73,7 @@ func (a *app) runSeries(f *benchFlags, series trial.Series) (trial.Outcome, erro
 		if a.console.SetStatus(""); err != nil || stoppedBy != 0 {
 			return trial.Outcome{Signal: stoppedBy}, err
 		}
-		job.Paths = []string{path}
+		series.Path, job.Source = path, stream.Files{Paths: []string{path}}
 	}
 	if f.target.sandbox {
 		stop, err := a.aimAtSandbox(job)
@@ -92,8 +94,9 @@ func (a *app) newSeries(f *benchFlags, args []string) (trial.Series, error) {
 		return trial.Series{}, err
 	}
 	job, err := a.newJob(&f.produceFlags, args)
-	series := trial.Series{Job: job, Partitioner: f.route.partitioner, Generated: len(job.Paths) == 0}
-	if err := errors.Join(f.check(&job), err); err != nil {
+	series := trial.Series{Job: job.Plan, Partition: f.route.options, Generated: len(job.Paths) == 0, Path: input.SourceNames(job.Paths)[0]}
+	series.Env = pipeline.Environment{Stdin: a.stdin, Console: a.console}
+	if err := errors.Join(f.check(&job, a.stdin), err); err != nil {
 		return series, err
 	}
 	plan, duplicates, err := trial.Plan(job.Config, func(variables ...string) (*config.Config, error) {

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"kfeed/internal/config"
-	"kfeed/internal/pipeline"
 	"kfeed/internal/trial"
 )
 
@@ -73,11 +72,11 @@ func (f *benchFlags) addFlags(command *cobra.Command) {
 	}
 }
 
-func (f *benchFlags) check(job *pipeline.Job) error {
+func (f *benchFlags) check(job *draft, stdin io.Reader) error {
 	var refusals refusals
 	given := f.set.Changed
 	if len(job.Paths) == 0 {
-		refusals.add(fileType(job.Stdin).IsRegular(), "stdin is a file, and bench does not read stdin",
+		refusals.add(fileType(stdin).IsRegular(), "stdin is a file, and bench does not read stdin",
 			"give it as FILE: 'kfeed bench TOPIC FILE'; for generated records, redirect stdin from "+os.DevNull)
 		for _, name := range f.fileFlags {
 			refusals.add(given(name), "--"+name+" cannot act on generated records", "give a FILE")

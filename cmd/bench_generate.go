@@ -16,7 +16,7 @@ import (
 )
 
 // checkRecordSize refuses generated records that the trials' settings would reject.
-func (f *benchFlags) checkRecordSize(job *pipeline.Job, cfg *config.Config) error {
+func (f *benchFlags) checkRecordSize(job *draft, cfg *config.Config) error {
 	sample := record.Record{Value: make([]byte, f.recordSize)}
 	if !cfg.KeyFormat.HasSchema() { // else its size is known only in the dry run
 		sample.Key, _ = serializeArgument(job.Serde, job.Topic, fixedKey(&job.Extract)) // newJob has checked it

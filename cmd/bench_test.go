@@ -12,6 +12,7 @@ import (
 	"kfeed/internal/config"
 	"kfeed/internal/console"
 	"kfeed/internal/problem"
+	"kfeed/internal/source/stream"
 	"kfeed/internal/trial"
 )
 
@@ -48,7 +49,7 @@ func TestBenchStopsReadingAtABadRecord(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer stop()
-	series.Job.Paths = []string{"-"} // unlike a file, it shows how far it was read
+	series.Job.Source = stream.Files{Input: series.Job.Source.(stream.Files).Input} // unlike a file, it shows how far it was read
 
 	if outcome := series.Run(); !slices.Equal(outcome.Kinds, []problem.Kind{problem.Input}) || outcome.Signal != 0 {
 		t.Errorf("the outcome is %+v", outcome)

@@ -14,8 +14,8 @@ import (
 	"kfeed/internal/cluster"
 	"kfeed/internal/config"
 	"kfeed/internal/console"
+	"kfeed/internal/job"
 	"kfeed/internal/pipeline"
-	"kfeed/internal/resume"
 )
 
 // topicPatience is how long the Tab key may keep a shell waiting.
@@ -35,7 +35,7 @@ func completeTopicThenFiles(command *cobra.Command, args []string, typed string)
 func completeTopics(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	positionTopic, _ := command.Flags().GetString("position-topic")
 	names, directive := completeAnyTopic(command, args, typed)
-	return slices.DeleteFunc(names, func(name string) bool { return name == resume.DefaultTopic || name == positionTopic }), directive
+	return slices.DeleteFunc(names, func(name string) bool { return name == job.DefaultTopic || name == positionTopic }), directive
 }
 
 // completeAnyTopic offers nothing, and says nothing, if the cluster cannot be asked.

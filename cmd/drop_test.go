@@ -10,7 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"kfeed/internal/resume"
+	"kfeed/internal/job"
 )
 
 func dropTopic(ts *testscript.TestScript, _ bool, args []string) {
@@ -37,7 +37,7 @@ func replaceTopic(brokers, topic string, partitions int32) error {
 		return err
 	}
 	var configs map[string]*string
-	if topic == resume.DefaultTopic {
+	if topic == job.DefaultTopic {
 		configs = map[string]*string{"cleanup.policy": new("compact")}
 	}
 	_, err = admin.CreateTopic(ctx, partitions, 1, configs, topic)

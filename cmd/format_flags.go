@@ -10,7 +10,6 @@ import (
 
 	"kfeed/internal/extract"
 	"kfeed/internal/input"
-	"kfeed/internal/pipeline"
 	"kfeed/internal/serde"
 )
 
@@ -123,7 +122,7 @@ func (f *formatFlags) idleFlags(paths []string) (problems refusals) {
 
 // takeInputSchema lets container files bring the schema of Avro values for which
 // no other was chosen.
-func takeInputSchema(job *pipeline.Job, problems *refusals) {
+func takeInputSchema(job *draft, problems *refusals) {
 	value := &job.Schemas.Value
 	value.Encoded = value.Format == serde.Avro && !value.Chosen()
 	problems.add(value.Encoded && len(formatsOf(job.Paths, job.Input.Format)) > 1,
@@ -132,6 +131,6 @@ func takeInputSchema(job *pipeline.Job, problems *refusals) {
 }
 
 // inputHasSchema reports whether the values are whole datums of container files.
-func inputHasSchema(job *pipeline.Job) bool {
+func inputHasSchema(job *draft) bool {
 	return formatsOf(job.Paths, job.Input.Format).has(input.Avro) && job.Extract.ValueField == ""
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"kfeed/internal/job"
 	"kfeed/internal/problem"
-	"kfeed/internal/resume"
 )
 
 // These hints come only where no broker is named, so no command is run: were the
@@ -102,7 +102,7 @@ func TestAJobThatLosesItsPositionAndACommitGoesOnAsItsHintSays(t *testing.T) {
 	})
 	first.write(numbered(3, 4))
 	await(t, "the second commit", unanswered.Load)
-	must(t, replaceTopic(b.addr, resume.DefaultTopic, 0))
+	must(t, replaceTopic(b.addr, job.DefaultTopic, 0))
 	first.expectExit(7)
 
 	// The broker never took the commit, so a consumer shows only the records that the hint counts.

@@ -8,7 +8,7 @@ import (
 	"syscall"
 
 	"kfeed/internal/config"
-	"kfeed/internal/pipeline"
+	"kfeed/internal/plan"
 	"kfeed/internal/sandbox"
 )
 
@@ -33,7 +33,7 @@ func (a *app) stopSignals() <-chan os.Signal {
 func (a *app) untilStopped() context.Context { return cmp.Or(a.stopped, context.Background()) }
 
 // aimAtSandbox starts the throwaway servers that the job needs, and puts them in its settings.
-func (a *app) aimAtSandbox(job *pipeline.Job) (stop func(), _ error) {
+func (a *app) aimAtSandbox(job *plan.Plan) (stop func(), _ error) {
 	stopRegistry := func() {}
 	if job.Schemas.NeedsRegistry() {
 		registry, err := sandbox.StartRegistry(0)

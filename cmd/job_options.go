@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"kfeed/internal/config"
-	"kfeed/internal/pipeline"
 	"kfeed/internal/registry"
 	"kfeed/internal/serde"
 	"kfeed/internal/serde/schema"
@@ -60,7 +59,7 @@ func recordOptions(flags *pflag.FlagSet, cfg *config.Config) map[string]string {
 	return options
 }
 
-func fixedOptions(flags *pflag.FlagSet, job *pipeline.Job) map[string]string {
+func fixedOptions(flags *pflag.FlagSet, job *draft) map[string]string {
 	options, key := givenOptions(flags, fixedFlags), &job.Schemas.Key
 	for name, byDefault := range map[string]string{"framing": "confluent", "avro-json": "plain", "key-schema-version": "latest"} {
 		if names(options[name], byDefault) {
@@ -82,7 +81,7 @@ func fixedOptions(flags *pflag.FlagSet, job *pipeline.Job) map[string]string {
 	return options
 }
 
-func notedOptions(flags *pflag.FlagSet, job *pipeline.Job) map[string]string {
+func notedOptions(flags *pflag.FlagSet, job *draft) map[string]string {
 	options := givenOptions(flags, notedFlags)
 	for _, header := range job.Extract.Headers { // whose flags keep no text
 		if header.Field != "" {

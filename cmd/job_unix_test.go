@@ -19,7 +19,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/kversion"
 
-	"kfeed/internal/resume"
+	"kfeed/internal/job"
 )
 
 // expectCommitted checks that partition 0 has exactly these lines for a read_committed consumer.
@@ -101,8 +101,8 @@ func TestAJobThatLosesATopicGoesOnAsItsHintSays(t *testing.T) {
 	}
 	const skip = `from then on with (--skip 2); without that, it would send 2 records twice$`
 	runTogether(t, map[string]loss{
-		"positions deleted":      {resume.DefaultTopic, 0, skip},
-		"positions created anew": {resume.DefaultTopic, 1, skip},
+		"positions deleted":      {job.DefaultTopic, 0, skip},
+		"positions created anew": {job.DefaultTopic, 1, skip},
 		"target created anew":    {testTopic, testPartitions, `then as before(); that sends 0 records twice`},
 	}, func(t *testing.T, c loss) {
 		b := startBroker(t)
@@ -132,7 +132,7 @@ func TestADeletedPositionIsNoticedWithOrWithoutDescribeTransactions(t *testing.T
 		b.newJob().load(numbered(1, 2)).expectExit(5)
 		b.newJob().load(numbered(1, 2)).expectExit(0)
 
-		must(t, replaceTopic(b.addr, resume.DefaultTopic, 0))
+		must(t, replaceTopic(b.addr, job.DefaultTopic, 0))
 		for range 2 {
 			refused := b.newJob().load(numbered(1, 3))
 			refused.expectExit(6)
@@ -170,7 +170,7 @@ func TestAPositionTopicThatIsCreatedAsTheHintSaysServes(t *testing.T) {
 func (b *broker) denyCreatingOnce() {
 	b.ControlKey(kmsg.CreateTopics.Int16(), func(req kmsg.Request) (kmsg.Response, error, bool) {
 		resp := req.ResponseKind().(*kmsg.CreateTopicsResponse)
-		resp.Topics = []kmsg.CreateTopicsResponseTopic{{Topic: resume.DefaultTopic, ErrorCode: kerr.TopicAuthorizationFailed.Code}}
+		resp.Topics = []kmsg.CreateTopicsResponseTopic{{Topic: job.DefaultTopic, ErrorCode: kerr.TopicAuthorizationFailed.Code}}
 		return resp, nil, true
 	})
 }
@@ -183,7 +183,7 @@ func TestARestartBehindAnOpenTransactionCounts(t *testing.T) {
 	must(t, err)
 	defer client.Close()
 	must(t, client.BeginTransaction())
-	must(t, client.ProduceSync(t.Context(), &kgo.Record{Topic: resume.DefaultTopic, Key: []byte("other")}).FirstErr())
+	must(t, client.ProduceSync(t.Context(), &kgo.Record{Topic: job.DefaultTopic, Key: []byte("other")}).FirstErr())
 
 	b.newJob("--restart").start().expectExit(0)
 	next := b.newJob("-k", "new").load(numbered(2, 2))

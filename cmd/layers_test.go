@@ -17,8 +17,9 @@ var layers = [][]string{
 	{"record", "console", "credentials", "timestamp"},
 	{"cluster", "expression", "report", "serde/schema"},
 	{"input", "intercept", "partition", "produce", "registry", "sandbox"},
-	{"extract", "serde", "resume", "dryrun"},
-	{"config"},
+	{"extract", "serde", "source", "dryrun", "stop"},
+	{"config", "job", "commit"},
+	{"plan"},
 	{"pipeline", "doctor"},
 	{"trial"},
 }

@@ -5,14 +5,13 @@ import (
 	"slices"
 
 	"kfeed/internal/input"
-	"kfeed/internal/pipeline"
 	"kfeed/internal/report"
 	"kfeed/internal/serde/schema"
 )
 
 // namedFiles lists the files that no output may write into. The job may be one
 // that was refused.
-func (f *produceFlags) namedFiles(job *pipeline.Job, args []string) []string {
+func (f *produceFlags) namedFiles(job *draft, args []string) []string {
 	files := slices.Concat(input.SourceNames(job.Paths), job.Config.Files(),
 		f.schemas.key.files(job.Schemas.Key.Source, f.schemas.protoPaths),
 		f.schemas.value.files(job.Schemas.Value.Source, f.schemas.protoPaths))

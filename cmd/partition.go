@@ -16,6 +16,7 @@ import (
 	"kfeed/internal/console"
 	"kfeed/internal/partition"
 	"kfeed/internal/pipeline"
+	"kfeed/internal/plan"
 	"kfeed/internal/problem"
 	"kfeed/internal/registry"
 )
@@ -72,10 +73,11 @@ key has several, and a key that the partitioner ignores has "any". With
 func (a *app) partition(ctx context.Context, f *partitionFlags, texts []string) error {
 	cfg, settingsErr := a.loadSettings(f.set, false)
 	options, rulesErr := f.rules.options(cfg)
-	job := pipeline.Job{Config: cfg, Topic: f.topic, Serde: serializers(cfg), Console: a.console}
+	job := draft{Plan: plan.Plan{Config: cfg, Topic: f.topic, Serde: serializers(cfg)}}
 	flagsErr := errors.Join(f.check(texts), rulesErr, f.chooseSchema(&job), settingsErr)
 	if flagsErr == nil {
-		if err := job.ResolveSchemas(ctx, nil); err != nil {
+		var err error
+		if job.Plan, err = pipeline.ResolveSchemas(ctx, job.Plan, a.console, nil); err != nil {
 			return err
 		}
 	}
@@ -108,7 +110,7 @@ func (a *app) partition(ctx context.Context, f *partitionFlags, texts []string) 
 }
 
 // chooseSchema only ever looks the key's schema up.
-func (f *partitionFlags) chooseSchema(job *pipeline.Job) error {
+func (f *partitionFlags) chooseSchema(job *draft) error {
 	err := f.schemas.apply(job, schemaUse{keys: true})
 	job.Schemas.Permission = registry.Nothing
 	if key := &job.Schemas.Key; err == nil && f.topic == "" && job.Schemas.NeedsRegistry() && key.NamedByTopic() {
@@ -117,7 +119,7 @@ func (f *partitionFlags) chooseSchema(job *pipeline.Job) error {
 	return err
 }
 
-func serializeKeys(job *pipeline.Job, texts []string) ([][]byte, error) {
+func serializeKeys(job *draft, texts []string) ([][]byte, error) {
 	var problems []error
 	keys := make([][]byte, len(texts))
 	for i, text := range texts {

@@ -3,10 +3,10 @@ package cmd
 import (
 	"math"
 
-	"github.com/spf13/pflag"
+	"kfeed/internal/plan"
+	stopping "kfeed/internal/stop"
 
-	"kfeed/internal/intercept"
-	"kfeed/internal/pipeline"
+	"github.com/spf13/pflag"
 )
 
 type onError uint8
@@ -22,7 +22,7 @@ type policyFlags struct {
 
 	onError   onError
 	maxErrors int64
-	window    pipeline.Window
+	window    plan.Window
 	rate      float64
 }
 
@@ -35,7 +35,7 @@ func (f *policyFlags) addFlags(flags *pflag.FlagSet) {
 	flags.Int64Var(&f.maxErrors, "max-errors", 0, "carry on past `N` failed records, and stop at the next")
 }
 
-func (f *policyFlags) apply(job *pipeline.Job) error {
+func (f *policyFlags) apply(job *draft) error {
 	var refusals refusals
 	given := f.set.Changed
 	job.Window = f.window
@@ -43,15 +43,16 @@ func (f *policyFlags) apply(job *pipeline.Job) error {
 	case given("max-errors"):
 		job.Policy.MaxErrors = f.maxErrors
 	case f.onError == continueOnError:
-		job.Policy = pipeline.Continue
+		job.Policy.MaxErrors = stopping.Unlimited
 	}
+	job.Policy.ReadsAll = job.DryRun
 	job.Policy.Chosen = given("on-error") || given("max-errors")
 
 	if given("rate") {
 		valid := f.rate > 0 && !math.IsInf(f.rate, 1)
 		refusals.add(!valid, "--rate must be a number above 0", "leave it out to send as fast as possible")
 		if valid && !job.DryRun {
-			job.Pacer = intercept.NewPacer(f.rate)
+			job.Rate = f.rate
 		}
 	}
 

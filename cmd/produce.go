@@ -6,12 +6,22 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"kfeed/internal/extract"
+	"kfeed/internal/config"
 	"kfeed/internal/input"
 	"kfeed/internal/pipeline"
+	"kfeed/internal/plan"
 	"kfeed/internal/problem"
 	"kfeed/internal/report"
+	"kfeed/internal/source/stream"
 )
+
+// A draft is a plan that the flags are still filling in.
+type draft struct {
+	plan.Plan
+	Paths    []string
+	Input    input.Options
+	LastLine stream.LastLine
+}
 
 type produceFlags struct {
 	set     *pflag.FlagSet
@@ -59,18 +69,19 @@ func (a *app) produce(f *produceFlags, args []string) error {
 	job, err := a.newJob(f, args)
 	// The summary is started even for a run that cannot be, so that a script
 	// never reads the last run's.
+	env := pipeline.Environment{Stdin: a.stdin, Stdout: a.stdout, Console: a.console}
 	named := f.namedFiles(&job, args)
 	summary, summaryErr := report.CreateSummary(f.results.summary, named)
 	if err = errors.Join(err, summaryErr, report.CheckReceipts(a.stdout, input.SourceNames(job.Paths))); err == nil {
-		job.Report.DeadLetters, err = report.OpenDeadLetters(f.results.deadLetter, named)
-		defer job.Report.DeadLetters.Close()
-		if warning := job.Report.DeadLetters.Warning(); warning != nil {
+		env.DeadLetters, err = report.OpenDeadLetters(f.results.deadLetter, named)
+		defer env.DeadLetters.Close()
+		if warning := env.DeadLetters.Warning(); warning != nil {
 			a.console.Warning(warning)
 		}
 	}
 	var result pipeline.Result
 	if err == nil {
-		result, err = a.runJob(job, f.target.sandbox)
+		result, err = a.runJob(job.Plan, env, f.target.sandbox)
 	}
 	if result.Signal != 0 {
 		a.stop() // a closed stdout counts too
@@ -89,9 +100,9 @@ func (a *app) produce(f *produceFlags, args []string) error {
 }
 
 // newJob reports every problem with the flags and settings at once.
-func (a *app) newJob(f *produceFlags, args []string) (pipeline.Job, error) {
+func (a *app) newJob(f *produceFlags, args []string) (draft, error) {
 	cfg, settingsErr := a.loadSettings(f.set, f.target.sandbox)
-	job := pipeline.Job{Config: cfg, Sync: f.sync, Stdin: a.stdin, Console: a.console}
+	job := draft{Plan: plan.Plan{Config: cfg, Sync: f.sync}}
 	job.TopicsVary = f.parts.takesTopics()
 	targetErr := f.target.apply(&job, args)
 	var formatErr, partsErr, stagesErr, routeErr, resultsErr error
@@ -99,25 +110,25 @@ func (a *app) newJob(f *produceFlags, args []string) (pipeline.Job, error) {
 	f.parts.schemasReadTimes = schemasReadTimes(cfg)
 	job.Extract, partsErr = f.parts.options(job.Paths, &job.Input)
 	job.Extract.NullsMarked = job.Input.CSV.NullCell != nil
-	job.Extract.Warn = extract.WarnOnce(a.console.Warning)
 	job.Intercept, stagesErr = f.stages.options(hasKeys(f.set))
 	use := schemaUse{keys: hasKeys(f.set), values: !job.Extract.Tombstone, inInput: inputHasSchema(&job), sandbox: f.target.sandbox}
 	serdeErr := errors.Join(applyFormats(&job, f.set), f.schemas.apply(&job, use))
-	job.Partitioner, routeErr = f.route.partitioner(cfg)
+	job.Partition, routeErr = f.route.options(cfg)
 	job.Report, resultsErr = f.results.options(cfg)
 	policyErr := f.policy.apply(&job)
 	commitsErr := f.commits.apply(&job)
-	job.Report.Out, job.Report.Color = a.stdout, a.color
+	job.Report.Color = a.color
+	job.Source = stream.Files{Paths: job.Paths, Input: job.Input, LastLine: job.LastLine, ExpectsText: !cfg.Explicit(config.ValueFormat)}
 	return job, errors.Join(targetErr, formatErr, partsErr, stagesErr, serdeErr, routeErr, policyErr, commitsErr, resultsErr, settingsErr)
 }
 
-func (a *app) runJob(job pipeline.Job, inSandbox bool) (pipeline.Result, error) {
+func (a *app) runJob(job plan.Plan, env pipeline.Environment, inSandbox bool) (pipeline.Result, error) {
 	if !job.Offline {
 		if err := a.askPassword(job.Config); err != nil {
 			return pipeline.Result{}, err
 		}
 	}
-	job.Signals = a.stopSignals()
+	env.Signals = a.stopSignals()
 	if inSandbox {
 		stop, err := a.aimAtSandbox(&job)
 		if err != nil {
@@ -128,5 +139,5 @@ func (a *app) runJob(job pipeline.Job, inSandbox bool) (pipeline.Result, error) 
 			a.console.Notef("sandbox: sending to a throwaway cluster inside this process; nothing is kept")
 		}
 	}
-	return pipeline.Run(job)
+	return pipeline.Run(job, env)
 }

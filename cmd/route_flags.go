@@ -68,14 +68,14 @@ func (f *routeFlags) addFlags(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.expressions, "partition-expr", nil, "choose each partition by `EXPR`, as in 'json.id % partitions'")
 }
 
-func (f *routeFlags) partitioner(cfg *config.Config) (*partition.Partitioner, error) {
+func (f *routeFlags) options(cfg *config.Config) (partition.Options, error) {
 	options, rulesErr := f.rules.options(cfg)
 	var expressionErr error
 	options.Expression, expressionErr = compileFlag("--partition-expr", f.expressions, expression.Partition, hasKeys(f.set))
 	if f.set.Changed("partition") {
 		options.Fixed = &f.partition
 	}
-	return partition.New(options), errors.Join(rulesErr, expressionErr, f.conflicts(cfg))
+	return options, errors.Join(rulesErr, expressionErr, f.conflicts(cfg))
 }
 
 // conflicts leaves those of --partition-field and --keep to partFlags.

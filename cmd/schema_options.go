@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"kfeed/internal/config"
-	"kfeed/internal/pipeline"
 	"kfeed/internal/problem"
 	"kfeed/internal/registry"
 	"kfeed/internal/serde"
@@ -23,7 +22,7 @@ type schemaUse struct {
 
 // apply gives the job its choice of schemas, and reads their files. job.Extract
 // and job.Input are already set.
-func (f *schemaFlags) apply(job *pipeline.Job, use schemaUse) error {
+func (f *schemaFlags) apply(job *draft, use schemaUse) error {
 	cfg, o := job.Config, &job.Schemas
 	*o = serde.SchemaOptions{
 		Framing: f.framing, Permission: f.permission(cfg),
@@ -116,7 +115,7 @@ func followProperties(cfg *config.Config, o *serde.SchemaOptions, use schemaUse,
 }
 
 // refuseIdle refuses the flags of both parts that neither gives anything to do.
-func (f *schemaFlags) refuseIdle(job *pipeline.Job, use schemaUse, problems *refusals) {
+func (f *schemaFlags) refuseIdle(job *draft, use schemaUse, problems *refusals) {
 	cfg, o := job.Config, &job.Schemas
 	either := func(test func(*serde.Selection) bool) bool { return test(&o.Key) || test(&o.Value) }
 	uses := func(formats ...serde.Format) bool {

@@ -8,7 +8,6 @@ import (
 
 	"kfeed/internal/config"
 	"kfeed/internal/extract"
-	"kfeed/internal/pipeline"
 	"kfeed/internal/problem"
 	"kfeed/internal/serde"
 )
@@ -17,7 +16,7 @@ const keySourcesHint = "give records a key, with -k, -K or --key-field"
 
 // applyFormats gives the job its serializers. job.Extract is already set. A format
 // from a variable or -X may be meant for other runs too, so only a flag must act.
-func applyFormats(job *pipeline.Job, flags *pflag.FlagSet) error {
+func applyFormats(job *draft, flags *pflag.FlagSet) error {
 	cfg, parts := job.Config, &job.Extract
 	job.Serde = serializers(cfg)
 	parts.KeyIsJSON, parts.ValueIsJSON = cfg.KeyFormat.TakesJSON(), cfg.ValueFormat.TakesJSON()

@@ -11,7 +11,6 @@ import (
 	"kfeed/internal/cluster"
 	"kfeed/internal/config"
 	"kfeed/internal/input"
-	"kfeed/internal/pipeline"
 	"kfeed/internal/problem"
 	"kfeed/internal/sandbox"
 )
@@ -39,7 +38,7 @@ func (f *targetFlags) addFlags(flags *pflag.FlagSet) {
 }
 
 // apply completes the job with its topic and files. job.TopicsVary is already set.
-func (f *targetFlags) apply(job *pipeline.Job, args []string) error {
+func (f *targetFlags) apply(job *draft, args []string) error {
 	argsErr := f.takeArguments(job, args)
 
 	var refusals refusals
@@ -65,7 +64,7 @@ func (f *targetFlags) apply(job *pipeline.Job, args []string) error {
 	return errors.Join(argsErr, refusals.err())
 }
 
-func (f *targetFlags) takeArguments(job *pipeline.Job, args []string) error {
+func (f *targetFlags) takeArguments(job *draft, args []string) error {
 	job.Topic, job.Paths = f.topic, args
 	named := f.set.Changed("topic")
 	if restarts := f.set.Changed("restart") && len(args) == 0; !named && !job.TopicsVary && !restarts {

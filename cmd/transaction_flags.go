@@ -11,11 +11,13 @@ import (
 	"github.com/spf13/pflag"
 
 	"kfeed/internal/cluster"
+	"kfeed/internal/commit"
 	"kfeed/internal/config"
 	"kfeed/internal/input"
-	"kfeed/internal/pipeline"
+	"kfeed/internal/job"
+	"kfeed/internal/plan"
 	"kfeed/internal/problem"
-	"kfeed/internal/resume"
+	"kfeed/internal/source/stream"
 )
 
 const (
@@ -38,7 +40,7 @@ func (f *transactionFlags) addFlags(flags *pflag.FlagSet) {
 	flags.Int64Var(&f.expect, "expect", 0, "fail, and abort, unless the input has exactly `N` records")
 	flags.StringVar(&f.every, "commit-every", "", "commit after `N` records, or after a time such as 5s")
 	flags.StringVar(&f.name, "resume", "", "send each record of the job `NAME` exactly once, however often it is run")
-	flags.StringVar(&f.positionTopic, "position-topic", resume.DefaultTopic, "keep the position of --resume in `TOPIC`")
+	flags.StringVar(&f.positionTopic, "position-topic", job.DefaultTopic, "keep the position of --resume in `TOPIC`")
 	flags.BoolVar(&f.restart, "restart", false, "forget the position of --resume, and exit")
 	flags.BoolVar(&f.complete, "complete", false, "with --resume, send a last line that has no line end")
 	flags.BoolVar(&f.growing, "growing", false, "with --resume, leave such a line for the next run")
@@ -46,11 +48,11 @@ func (f *transactionFlags) addFlags(flags *pflag.FlagSet) {
 }
 
 // apply completes a job whose input and policy are set.
-func (f *transactionFlags) apply(job *pipeline.Job) error {
-	given, cfg := f.set.Changed, job.Config
+func (f *transactionFlags) apply(d *draft) error {
+	given, cfg := f.set.Changed, d.Config
 	refusals := f.strays()
 	if given("expect") {
-		job.Window.Expect = &f.expect
+		d.Window.Expect = &f.expect
 	}
 	// An ID in a file serves other programs too, and only names ours.
 	idStarts := cfg.TransactionalID != "" && cfg.Origin(config.TransactionalID).Source >= config.FromVariable
@@ -59,34 +61,34 @@ func (f *transactionFlags) apply(job *pipeline.Job) error {
 		return refusals.err()
 	}
 
-	t := &pipeline.Transactions{Timeout: cfg.TransactionTimeout, Group: f.group, Restart: f.restart}
-	job.Transactions, job.Extract.KeepOrigins = t, given("commit-group")
+	t := &plan.Transactions{Commit: commit.Policy{Timeout: cfg.TransactionTimeout, GroupsRecords: f.group != ""}, Group: f.group, Restart: f.restart}
+	d.Transactions, d.Extract.KeepOrigins = t, given("commit-group")
 	t.ID = cmp.Or(cfg.TransactionalID, f.defaultID())
 	switch {
 	case given("commit-every"):
 		refusals.invalid("--commit-every", f.every, parseEvery(f.every, t), "give a number of records, or a time such as 5s")
-		refusals.add(t.Every >= t.Timeout, "--commit-every is not within the transaction's timeout: "+cfg.Describe(config.TransactionTimeout),
+		refusals.add(t.Commit.Every >= t.Commit.Timeout, "--commit-every is not within the transaction's timeout: "+cfg.Describe(config.TransactionTimeout),
 			"commit sooner, or raise --transaction-timeout")
 	case !f.atomic && (given("resume") || given("commit-group")):
-		t.Every = min(defaultCommitInterval, t.Timeout/2)
+		t.Commit.Every = min(defaultCommitInterval, t.Commit.Timeout/2)
 	default:
-		refusals.add(job.Policy.MaxErrors > 0, "all or nothing cannot carry on past a failed record", "leave out --on-error and --max-errors, or commit in parts with --commit-every and no --atomic")
-		job.Policy.Chosen = true
+		refusals.add(d.Policy.MaxErrors > 0, "all or nothing cannot carry on past a failed record", "leave out --on-error and --max-errors, or commit in parts with --commit-every and no --atomic")
+		d.Policy.Chosen = true
 	}
 	var topicErr error
 	if given("resume") {
-		t.Resume = &resume.Job{Name: f.name, PositionTopic: f.positionTopic, Limit: job.Window.Limit}
-		t.Resume.Options, t.Resume.FixedOptions, t.Resume.NotedOptions = recordOptions(f.set, cfg), fixedOptions(f.set, job), notedOptions(f.set, job)
+		t.Job = &job.Job{Name: f.name, PositionTopic: f.positionTopic, Limit: d.Window.Limit}
+		t.Job.Options, t.Job.FixedOptions, t.Job.NotedOptions = recordOptions(f.set, cfg), fixedOptions(f.set, d), notedOptions(f.set, d)
 		topicErr = cluster.CheckTopicName(f.positionTopic, problem.Usage)
 	}
 	if f.complete {
-		t.LastLine = pipeline.Complete
+		d.LastLine = stream.Complete
 	} else if f.growing {
-		t.LastLine = pipeline.Growing
+		d.LastLine = stream.Growing
 	}
 	refusals.add(!cfg.Idempotence && cfg.TransactionalID == "", "transactions need idempotence, and "+cfg.Describe(config.Idempotence), "use --acks all with retries, and leave idempotence on")
-	refusals.add(given("commit-group") && job.Input.Format != input.Envelope, "--commit-group needs envelopes, which say where each record came from", "add --format envelope")
-	refusals.add(f.restart && job.DryRun, "--restart cannot act in a dry run", "give one of them")
+	refusals.add(given("commit-group") && d.Input.Format != input.Envelope, "--commit-group needs envelopes, which say where each record came from", "add --format envelope")
+	refusals.add(f.restart && d.DryRun, "--restart cannot act in a dry run", "give one of them")
 	return errors.Join(topicErr, refusals.err())
 }
 
@@ -124,12 +126,12 @@ func (f *transactionFlags) defaultID() string {
 	}
 }
 
-func parseEvery(text string, t *pipeline.Transactions) (err error) {
-	if t.EveryRecords, err = strconv.ParseInt(text, 10, 64); err != nil {
-		t.EveryRecords = 0
-		t.Every, err = time.ParseDuration(text)
+func parseEvery(text string, t *plan.Transactions) (err error) {
+	if t.Commit.EveryRecords, err = strconv.ParseInt(text, 10, 64); err != nil {
+		t.Commit.EveryRecords = 0
+		t.Commit.Every, err = time.ParseDuration(text)
 	}
-	if err != nil || t.EveryRecords <= 0 && t.Every <= 0 {
+	if err != nil || t.Commit.EveryRecords <= 0 && t.Commit.Every <= 0 {
 		return errors.New("it is no count or time above 0")
 	}
 	return nil

@@ -87,8 +87,7 @@ func (p *Plan) Append(chunk *record.Chunk) {
 
 func (p *Plan) refusal(r *record.Record, config cluster.TopicConfig) *problem.Error {
 	if config.Compacted && r.Key == nil {
-		return problem.New(problem.Refused, "topic %q is compacted, and would refuse a record with no key", r.Topic).
-			WithHint("give records a key, with -K or --key-field")
+		return NeedsKey(r.Topic)
 	}
 	if limit := config.MaxMessageBytes; limit > 0 && wire.MayExceed(r, limit) {
 		alone := wire.Batch{Bytes: make([]byte, wire.HeaderSize, wire.MaxSize(r))}
@@ -133,3 +132,9 @@ func (*Plan) Retries() int64 { return 0 }
 
 // Close has nothing to release.
 func (*Plan) Close() {}
+
+// NeedsKey is the problem with a record that has no key, for a compacted topic.
+func NeedsKey(topic string) *problem.Error {
+	return problem.New(problem.Refused, "topic %q is compacted, and would refuse a record with no key", topic).
+		WithHint("give records a key, with -K or --key-field")
+}

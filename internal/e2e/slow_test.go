@@ -47,7 +47,9 @@ func TestASlowClusterOnlyPausesTheInput(t *testing.T) {
 					to.wantEachOnce(t, records)
 					t.Logf("%v: %s", took.Round(time.Second), excerpt(ended.stderr))
 					if mode == "--resume" {
-						wantACommitFor(t, ended, 1_000_000, records*lineBytes)
+						// The first burst under a quota is one transaction.
+						rate := map[string]int{"quota": quota, "link": link}[slowness]
+						wantACommitFor(t, ended, 8*rate, records*lineBytes-20*quota)
 					}
 				})
 			})
@@ -55,7 +57,8 @@ func TestASlowClusterOnlyPausesTheInput(t *testing.T) {
 	}
 }
 
-// wantACommitFor checks that a run has committed at least once for every so many bytes.
+// wantACommitFor checks that a run has committed at least once for every so many
+// bytes, which on a slow cluster stand for seconds.
 func wantACommitFor(t *testing.T, ended result, every, bytes int) {
 	t.Helper()
 	commits := 0

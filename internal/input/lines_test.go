@@ -43,8 +43,8 @@ func drain(t failer, r *Reader) (got []string, err error) {
 		if err := r.Read(&chunk); err != nil {
 			return got, err
 		}
-		if n := len(chunk.Records); n == 0 || n > record.MaxChunkRecords || int(chunk.First) != len(got) {
-			t.Fatalf("a chunk of %d records starts at %d, after %d", n, chunk.First, len(got))
+		if n := len(chunk.Records); n == 0 || n > record.MaxChunkRecords {
+			t.Fatalf("a chunk of %d records, after %d", n, len(got))
 		}
 		for _, rec := range chunk.Records {
 			if lines[chunk.Source]++; rec.Line != lines[chunk.Source] {

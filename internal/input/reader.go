@@ -60,7 +60,6 @@ type Reader struct {
 
 	current int    // index into sources
 	framer  framer // nil between sources
-	next    record.Ordinal
 	warned  bool
 	err     error
 }
@@ -113,9 +112,8 @@ func (r *Reader) advance(chunk *record.Chunk) error {
 		r.current++
 		return nil
 	}
-	chunk.Source, chunk.First, chunk.Content = src.name, r.next, src.format.Content()
+	chunk.Source, chunk.Content = src.name, src.format.Content()
 	chunk.LastSource = r.current == len(r.sources)-1
-	r.next += record.Ordinal(len(chunk.Records))
 	// JSON that is not UTF-8 is rejected later, which says more than a warning.
 	if src.format == Lines && r.options.Warn != nil && !r.warned {
 		if warning := firstNotUTF8(chunk); warning != nil {

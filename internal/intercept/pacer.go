@@ -1,7 +1,6 @@
 package intercept
 
 import (
-	"context"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -26,18 +25,17 @@ func NewPacer(perSecond float64) *Pacer {
 	return &Pacer{limiter}
 }
 
-// Wait returns how many of the records may pass now: at least one, unless ctx
-// ends first. Only live records count against the rate.
-func (p *Pacer) Wait(ctx context.Context, records []record.Record) int {
+// Reserve returns how many of the records pass next, at least one, and a channel that
+// closes when they may. Only live records count against the rate.
+func (p *Pacer) Reserve(records []record.Record) (count int, due <-chan struct{}) {
 	step := (p.limiter.Burst() + 1) / 2
-	count, live := 0, 0
+	live := 0
 	for ; count < len(records) && live < step; count++ {
 		if records[count].Fate == record.Live {
 			live++
 		}
 	}
-	if p.limiter.WaitN(ctx, live) != nil {
-		return 0
-	}
-	return count
+	passed := make(chan struct{})
+	time.AfterFunc(p.limiter.ReserveN(time.Now(), live).Delay(), func() { close(passed) })
+	return count, passed
 }

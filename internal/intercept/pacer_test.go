@@ -17,7 +17,9 @@ func TestThePacerKeepsToItsRate(t *testing.T) {
 			}
 			pacer, began := NewPacer(perSecond), time.Now()
 			for passed := 0; passed < len(records); {
-				passed += pacer.Wait(t.Context(), records[passed:])
+				n, due := pacer.Reserve(records[passed:])
+				<-due
+				passed += n
 				if allowed := 1 + perSecond*time.Since(began).Seconds(); float64(passed/2) > allowed+0.01 {
 					t.Fatalf("at %v a second, %d records passed in %v", perSecond, passed/2, time.Since(began))
 				}

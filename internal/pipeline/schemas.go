@@ -6,34 +6,35 @@ import (
 	"kfeed/internal/cluster"
 	"kfeed/internal/config"
 	"kfeed/internal/console"
+	"kfeed/internal/plan"
 	"kfeed/internal/problem"
 	"kfeed/internal/registry"
 	"kfeed/internal/serde"
 )
 
-// ResolveSchemas completes a job's serializers, and shapes its keys to fit. The
-// context also bounds the later questions about topics that records name.
-func (j *Job) ResolveSchemas(ctx context.Context, history serde.History) *problem.Error {
+// ResolveSchemas returns p with its serializers complete, and its keys shaped to
+// fit. The context also bounds the later questions about topics that records name.
+func ResolveSchemas(ctx context.Context, p plan.Plan, out *console.Console, history serde.History) (plan.Plan, error) {
 	env := serde.Environment{
-		Topic: j.Topic, TopicsVary: j.TopicsVary, DryRun: j.DryRun, Note: j.Console.Notef, History: history,
+		Topic: p.Topic, TopicsVary: p.TopicsVary, DryRun: p.DryRun, Note: out.Notef, History: history,
 		CheckTopic: func(name string) error { return cluster.CheckTopicName(name, problem.Input) },
 	}
-	if j.Schemas.NeedsRegistry() && len(j.Config.Registry.URLs) > 0 {
+	if p.Schemas.NeedsRegistry() && len(p.Config.Registry.URLs) > 0 {
 		var err *problem.Error
-		if env.Registry, err = NewRegistry(j.Config, j.Console); err != nil {
-			return err
+		if env.Registry, err = NewRegistry(p.Config, out); err != nil {
+			return p, err
 		}
 		context.AfterFunc(ctx, env.Registry.Close)
 	}
-	schemas, err := serde.Resolve(ctx, j.Schemas, env)
+	schemas, err := serde.Resolve(ctx, p.Schemas, env)
 	if err != nil {
-		return err
+		return p, err
 	}
-	j.Serde = schemas.Complete(j.Serde)
-	if fields := len(j.Extract.KeyFields); fields > 0 && j.Schemas.Key.Format.HasSchema() {
-		j.Extract.KeyIsObject, j.Extract.KeyIsJSON = schemas.ShapeKeys(fields)
+	p.Serde = schemas.Complete(p.Serde)
+	if fields := len(p.Extract.KeyFields); fields > 0 && p.Schemas.Key.Format.HasSchema() {
+		p.Extract.KeyIsObject, p.Extract.KeyIsJSON = schemas.ShapeKeys(fields)
 	}
-	return nil
+	return p, nil
 }
 
 // NewRegistry returns a client for the registry in the settings.
@@ -47,20 +48,4 @@ func NewRegistry(cfg *config.Config, out *console.Console) (*registry.Client, *p
 		URLs: r.URLs, Username: r.Username, Password: r.Password.Reveal(), Token: r.Token.Reveal(), TLS: tlsConfig,
 		Timeout: cfg.ConnectTimeout, Patient: cfg.Explicit(config.ConnectTimeout), Trace: out.Debugf,
 	})
-}
-
-// start does all that comes before the first record. Schemas are early, so that
-// no topic is created for a run that has none.
-func (r *run) start() error {
-	if err := r.takeInputSchema(); err != nil {
-		return err
-	}
-	history, err := r.lookAtJob()
-	if err != nil {
-		return err
-	}
-	if err := r.ResolveSchemas(r.interrupted, history); err != nil {
-		return err
-	}
-	return r.connect()
 }

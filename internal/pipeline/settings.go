@@ -9,6 +9,7 @@ import (
 	"kfeed/internal/console"
 	"kfeed/internal/produce"
 	"kfeed/internal/produce/wire"
+	"kfeed/internal/stop"
 )
 
 // ClusterOptions picks the settings that concern the connection.
@@ -31,7 +32,7 @@ func ClusterOptions(cfg *config.Config, out *console.Console) cluster.Options {
 	}
 }
 
-func producerConfig(cfg *config.Config, policy Policy) produce.Config {
+func producerConfig(cfg *config.Config, policy stop.Policy) produce.Config {
 	maxBlock := produce.Forever
 	if cfg.MaxBlock.Set {
 		maxBlock = min(cfg.MaxBlock.Value, produce.Forever)
@@ -56,7 +57,7 @@ func producerConfig(cfg *config.Config, policy Policy) produce.Config {
 		RetryBackoff:     cfg.RetryBackoff,
 		RetryBackoffMax:  min(cfg.RetryBackoffMax, produce.Forever),
 		MetadataMaxAge:   min(cfg.MetadataMaxAge, produce.Forever),
-		KeepGoing:        policy.keepsGoing(),
+		KeepGoing:        policy.KeepsGoing(),
 	}
 }
 

@@ -2,10 +2,10 @@ package pipeline
 
 import (
 	"kfeed/internal/cluster"
-	"kfeed/internal/dryrun"
 	"kfeed/internal/problem"
 	"kfeed/internal/produce"
 	"kfeed/internal/record"
+	"kfeed/internal/stop"
 )
 
 // A sink gives each live record its outcome: a produce.Producer, or the plan of
@@ -24,42 +24,28 @@ type sink interface {
 	Close()
 }
 
-// connect readies the sink, and the topic that the command line names.
-func (r *run) connect() (err error) {
-	config := producerConfig(r.Config, r.Policy)
-	var failure *problem.Error
-	if r.Transactions != nil {
-		if config.Transactor, failure = r.claimTransactions(); failure != nil {
-			return failure
+// A listener takes the sink's news to the ledger, the console and the stop machine.
+type listener struct{ run *run }
+
+func (l listener) Settle(outcome record.Outcome) {
+	if outcome.Ordinals[0] < 0 {
+		return // a position; if it failed, Halt has said why
+	}
+	if cause := outcome.Err; cause != nil {
+		l.run.stopper.tell(func(m *stop.Machine) { m.Undelivered(cause, int64(len(outcome.Ordinals))) })
+		// The sender's advice on a topic that has gone knows nothing of positions.
+		if l.run.history.job != nil && l.run.stopper.state().Lost {
+			outcome.Err = cause.WithHint("")
 		}
 	}
-	if err := r.startSink(config); err != nil {
-		return err
-	}
-	switch {
-	case r.Transactions != nil && r.Transactions.Restart:
-	case r.Topic != "":
-		failure = r.openTopic(r.interrupted, r.Topic)
-	case !r.Offline:
-		if failure = r.client.Reach(r.interrupted); failure == nil && !r.DryRun {
-			failure = r.client.ReachLeaders(r.interrupted, cluster.Topic{})
-		}
-	}
-	if failure != nil {
-		r.sink.Close()
-		return failure
-	}
-	return nil
+	l.run.ledger.Settle(outcome)
 }
 
-func (r *run) startSink(config produce.Config) (err error) {
-	if r.DryRun {
-		r.sink, err = dryrun.Start(config, listener{r}.Settle)
-		return err
-	}
-	producer, err := produce.Start(config, r.client, listener{r})
-	if r.sink = producer; err == nil && config.Transactor != nil {
-		r.committer = r.newCommitter(producer)
-	}
-	return err
+func (l listener) Warn(p *problem.Error)            { l.run.env.Console.Warning(p) }
+func (l listener) Trace(format string, args ...any) { l.run.env.Console.Debugf(format, args...) }
+func (l listener) Lost(cause *problem.Error) {
+	l.run.stopper.tell(func(m *stop.Machine) { m.Lost(cause) })
+}
+func (l listener) Halt(cause *problem.Error) {
+	l.run.stopper.tell(func(m *stop.Machine) { m.SenderHalted(cause) })
 }

@@ -1,17 +1,44 @@
 package pipeline
 
 import (
+	"context"
+	"runtime"
+
+	"kfeed/internal/console"
 	"kfeed/internal/extract"
 	"kfeed/internal/intercept"
 	"kfeed/internal/partition"
+	"kfeed/internal/plan"
 	"kfeed/internal/record"
 	"kfeed/internal/serde"
 )
 
-// newStage returns all that is done to a chunk before its turn matters, for one
-// goroutine. The order is the Java producer's.
-func (r *run) newStage() stage {
-	extractor, interceptors, serialize := extract.New(r.Extract), intercept.New(r.Intercept), r.newSerializingStage()
+// stages are all that is done to a chunk before its turn matters, in the Java
+// producer's order.
+type stages struct {
+	plan    *plan.Plan
+	extract extract.Options
+	sink    sink
+}
+
+func newStages(p *plan.Plan, to sink, out *console.Console) stages {
+	s := stages{plan: p, extract: p.Extract, sink: to}
+	s.extract.Warn = extract.WarnOnce(out.Warning)
+	return s
+}
+
+// prepare runs the stages on every core, with two chunks ahead for each.
+func (s stages) prepare(ctx context.Context, in read, await func(<-chan struct{}) bool) chunks {
+	workers := runtime.GOMAXPROCS(0)
+	slots := 2*workers + 1
+	if s.plan.Sync {
+		workers, slots = 1, 1
+	}
+	return inParts(startWorkers(ctx, workers, slots, in, s.all, await), s.serializing())
+}
+
+func (s stages) all() stage {
+	extractor, interceptors, serialize := extract.New(s.extract), intercept.New(s.plan.Intercept), s.serializing()
 	return func(chunk *record.Chunk) {
 		extractor.Extract(chunk)
 		interceptors.Intercept(chunk)
@@ -20,21 +47,21 @@ func (r *run) newStage() stage {
 	}
 }
 
-// newSerializingStage returns the end of newStage, which may leave records Unserialized.
-func (r *run) newSerializingStage() stage {
-	serializers, partitioner := serde.New(r.Serde), r.earlyPartitioner()
+// serializing is the end of all, which may leave records Unserialized.
+func (s stages) serializing() stage {
+	serializers, partitioner := serde.New(s.plan.Serde), earlyPartitioner(s.plan)
 	return func(chunk *record.Chunk) {
 		serializers.Serialize(chunk)
 		if partitioner != nil {
 			done := chunk.Slice(0, len(chunk.Records)-chunk.Unserialized)
-			_ = partitioner.Assign(&done, r.sink.Partitions) // hashing has no warnings
+			_ = partitioner.Assign(&done, s.sink.Partitions) // hashing has no warnings
 		}
 	}
 }
 
 // inParts passes on only serialized records. It serializes what a chunk has left
 // a part at a time, in storage that each part takes over from the last.
-func inParts(next source, serialize stage) source {
+func inParts(next chunks, serialize stage) chunks {
 	var whole *record.Chunk
 	var part record.Chunk
 	var scratch []byte
@@ -56,9 +83,9 @@ func inParts(next source, serialize stage) source {
 }
 
 // earlyPartitioner is nil if partitions must be chosen in input order.
-func (r *run) earlyPartitioner() *partition.Partitioner {
-	if r.TopicsVary {
+func earlyPartitioner(p *plan.Plan) *partition.Partitioner {
+	if p.TopicsVary {
 		return nil
 	}
-	return r.Partitioner.Fork()
+	return partition.New(p.Partition).Fork()
 }

@@ -23,11 +23,11 @@ func (swelling) Encode(chunk *record.Chunk, text []byte, _ schema.Strings) ([]by
 }
 
 func TestRecordsThatSwellAreSerializedInParts(t *testing.T) {
-	const chunks, each = 3, 50
+	const count, each = 3, 50
 	read := 0
 	serialize := serde.New(serde.Options{Value: swelling{}}).Serialize
-	next := inParts(inline(func(chunk *record.Chunk) error {
-		if chunk.Reset(); read == chunks*each {
+	next := inParts(startWorkers(t.Context(), 1, 1, func(chunk *record.Chunk) error {
+		if chunk.Reset(); read == count*each {
 			return io.EOF
 		}
 		chunk.First = record.Ordinal(read)
@@ -36,7 +36,7 @@ func TestRecordsThatSwellAreSerializedInParts(t *testing.T) {
 			read++
 		}
 		return nil
-	}, serialize), serialize)
+	}, func() stage { return serialize }, func(ready <-chan struct{}) bool { <-ready; return true }), serialize)
 
 	seen := 0
 	for part, err := next(); err == nil; part, err = next() {
@@ -50,7 +50,7 @@ func TestRecordsThatSwellAreSerializedInParts(t *testing.T) {
 			seen++
 		}
 	}
-	if seen != chunks*each {
-		t.Errorf("got %d records, want %d", seen, chunks*each)
+	if seen != count*each {
+		t.Errorf("got %d records, want %d", seen, count*each)
 	}
 }

@@ -8,9 +8,12 @@ import (
 
 	"kfeed/internal/cluster"
 	"kfeed/internal/config"
+	"kfeed/internal/console"
+	"kfeed/internal/job"
+	"kfeed/internal/partition"
+	"kfeed/internal/plan"
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
-	"kfeed/internal/resume"
 )
 
 const (
@@ -23,8 +26,25 @@ const (
 	configPatience = 2 * time.Second
 )
 
-// A topic is what the run knows of one that records have named.
+// topics finds, creates and checks the topics of a run, and tells the sink of them.
+// It belongs to the goroutine that feeds.
+type topics struct {
+	plan    *plan.Plan
+	client  *cluster.Client
+	console *console.Console
+	sink    sink
+	// job is nil without one.
+	job *job.Tracker
+
+	byName   map[string]*topic
+	unusable int
+}
+
+// A topic is what the run knows of one that it has looked for.
 type topic struct {
+	layout cluster.Topic
+	// imagined says that it does not exist, and a dry run has made its layout up.
+	imagined bool
 	// refusal, unless nil, is why no record can go there.
 	refusal *problem.Error
 	// config is set before configured closes. It stays zero if it cannot be read.
@@ -34,125 +54,121 @@ type topic struct {
 	ageChecked bool
 }
 
-// openTopic makes a topic ready for records.
-func (r *run) openTopic(ctx context.Context, name string) *problem.Error {
-	if r.tracker != nil && name == r.Transactions.Resume.PositionTopic {
-		return r.Transactions.Resume.TakesNoRecords()
+func newTopics(p *plan.Plan, client *cluster.Client, out *console.Console) *topics {
+	return &topics{plan: p, client: client, console: out, byName: map[string]*topic{}}
+}
+
+// find looks a topic up once, and creates it if the plan says so.
+func (ts *topics) find(ctx context.Context, name string) (*topic, *problem.Error) {
+	if t := ts.byName[name]; t != nil {
+		return t, nil
 	}
-	layout, exists, err := r.findTopic(ctx, name)
+	t, create := &topic{imagined: ts.plan.Offline, configured: make(chan struct{})}, ts.plan.Create
+	if !t.imagined {
+		var created bool
+		var err *problem.Error
+		if ts.plan.DryRun {
+			t.layout, _, err = ts.client.FindTopic(ctx, name, nil)
+		} else {
+			t.layout, created, err = ts.client.FindTopic(ctx, name, create)
+		}
+		count := len(t.layout.Partitions)
+		switch t.imagined = err != nil && create != nil && errors.Is(err, cluster.ErrNoSuchTopic); {
+		case t.imagined && create.Partitions == 0:
+			ts.console.Notef("topic %q would be created; give --partitions to see how records would spread", name)
+		case t.imagined:
+			ts.console.Notef("topic %q would be created with %d partitions", name, create.Partitions)
+		case err != nil:
+			return nil, err
+		case created:
+			ts.console.Notef("created topic %q with %d partitions", name, count)
+		case create != nil && create.Partitions != 0 && int(create.Partitions) != count:
+			ts.console.Warnf("topic %q exists, and keeps its %d partitions", name, count)
+		}
+	}
+	if t.imagined {
+		t.layout = cluster.Topic{Name: name, Partitions: make([]cluster.Partition, cmp.Or(create.Partitions, 1))}
+	}
+	ts.byName[name] = t
+	return t, nil
+}
+
+// open makes a topic ready for records.
+func (ts *topics) open(ctx context.Context, name string) *problem.Error {
+	if ts.job != nil && name == ts.plan.Transactions.Job.PositionTopic {
+		return ts.plan.Transactions.Job.TakesNoRecords()
+	}
+	t, err := ts.find(ctx, name)
+	if err == nil && ts.job != nil && !ts.plan.Offline {
+		err = ts.job.Open(t.layout, !t.imagined)
+	}
 	if err != nil {
 		return err
 	}
-	if r.tracker != nil && !r.Offline {
-		if err := r.tracker.Open(layout, exists); err != nil {
-			r.advised.Store(true)
-			return err
-		}
-	}
-	if err := r.Partitioner.Check(name, int32(len(layout.Partitions))); err != nil {
+	if err := partition.New(ts.plan.Partition).Check(name, int32(len(t.layout.Partitions))); err != nil {
 		return problem.From(err)
 	}
-	if name == r.Topic && !r.DryRun {
-		if err := r.client.ReachLeaders(ctx, layout); err != nil {
+	if name == ts.plan.Topic && !ts.plan.DryRun {
+		if err := ts.client.ReachLeaders(ctx, t.layout); err != nil {
 			return err
 		}
 	}
-	t := &topic{configured: make(chan struct{})}
-	r.topics[name] = t
-	r.sink.AddTopic(layout)
-	if !exists {
-		close(t.configured)
-		return nil
-	}
-	// Records do not wait for this, and the producer copes without it.
-	go func() {
-		defer close(t.configured)
-		var err *problem.Error
-		if t.config, err = r.client.TopicConfig(r.interrupted, name); err == nil {
-			r.sink.Configure(name, t.config)
-		} else if r.reading.Err() == nil {
-			r.Console.Debugf("%s", err.Message)
-		}
-	}()
-	// With acks=0 no broker tells of a refusal, so the settings are all there is to go by.
-	if r.DryRun || r.Config.Acks == config.AcksNone {
+	ts.sink.AddTopic(t.layout)
+	go ts.configure(ctx, t)
+	// The producer copes without the settings, since a broker tells of a refusal. No
+	// broker does in a dry run, or with acks=0.
+	if ts.plan.DryRun || ts.plan.Config.Acks == config.AcksNone {
 		<-t.configured
 	}
 	return nil
 }
 
-// A foundTopic is the answer of findTopic.
-type foundTopic struct {
-	layout cluster.Topic
-	exists bool
+func (ts *topics) configure(ctx context.Context, t *topic) {
+	defer close(t.configured)
+	if t.imagined {
+		return
+	}
+	var err *problem.Error
+	if t.config, err = ts.client.TopicConfig(ctx, t.layout.Name); err == nil {
+		ts.sink.Configure(t.layout.Name, t.config)
+	} else if ctx.Err() == nil {
+		ts.console.Debugf("%s", err.Message)
+	}
 }
 
-// findTopic returns a topic's layout. In a dry run, that may be imagined.
-func (r *run) findTopic(ctx context.Context, name string) (_ cluster.Topic, exists bool, _ *problem.Error) {
-	if r.target != nil && name == r.Topic {
-		return r.target.layout, r.target.exists, nil
-	}
-	imagine := func() cluster.Topic {
-		return cluster.Topic{Name: name, Partitions: make([]cluster.Partition, cmp.Or(r.Create.Partitions, 1))}
-	}
-	if r.Offline {
-		return imagine(), false, nil
-	}
-	create := r.Create
-	if r.DryRun {
-		create = nil
-	}
-	layout, created, err := r.client.FindTopic(ctx, name, create)
-	count := len(layout.Partitions)
-	switch {
-	case err != nil && r.Create != nil && errors.Is(err, cluster.ErrNoSuchTopic):
-		if r.Create.Partitions == 0 {
-			r.Console.Notef("topic %q would be created; give --partitions to see how records would spread", name)
-		} else {
-			r.Console.Notef("topic %q would be created with %d partitions", name, r.Create.Partitions)
-		}
-		return imagine(), false, nil
-	case err != nil:
-		return layout, false, err
-	case created:
-		r.Console.Notef("created topic %q with %d partitions", name, count)
-	case r.Create != nil && r.Create.Partitions != 0 && int(r.Create.Partitions) != count:
-		r.Console.Warnf("topic %q exists, and keeps its %d partitions", name, count)
-	}
-	return layout, true, nil
-}
-
-// openTopics opens the topics that records name, and rejects the records of
-// those that cannot be. It returns how many records may go on, and why no more.
-func (r *run) openTopics(records []record.Record) (int, *problem.Error) {
+// openNamed rejects the records of topics that cannot be used, and returns how many
+// records may go on. It opens a new topic only for the first record, so that none is
+// created behind a failure, and no commit waits for more than one. Its error is
+// about the record after those.
+func (ts *topics) openNamed(ctx context.Context, records []record.Record) (int, *problem.Error) {
 	var name string
 	var t *topic
 	for i := range records {
-		rec := &records[i]
-		if rec.Fate != record.Live {
+		r := &records[i]
+		if r.Fate != record.Live {
 			continue
 		}
-		if t == nil || rec.Topic != name {
-			name = rec.Topic
-			if r.topics[name] == nil {
-				if err := r.openNamedTopic(name); err != nil {
+		if t == nil || r.Topic != name {
+			if name = r.Topic; ts.byName[name] == nil {
+				if i > 0 {
+					return i, nil
+				}
+				if err := ts.openOrRefuse(ctx, name); err != nil {
 					return i, err
 				}
 			}
-			t = r.topics[name]
+			t = ts.byName[name]
 		}
 		if t.refusal != nil {
-			if rec.Reject(t.refusal); !r.Policy.keepsGoing() && !r.DryRun {
-				return i + 1, nil // and no later topic is created for nothing
-			}
+			r.Reject(t.refusal)
 		}
 	}
 	return len(records), nil
 }
 
-// openNamedTopic returns an error only if no other topic would fare better.
-func (r *run) openNamedTopic(name string) *problem.Error {
-	if len(r.topics) == maxTopics || r.missingTopics == maxMissingTopics {
+// openOrRefuse returns an error only if no other topic would fare better.
+func (ts *topics) openOrRefuse(ctx context.Context, name string) *problem.Error {
+	if len(ts.byName) == maxTopics || ts.unusable == maxMissingTopics {
 		return problem.New(problem.Input, "the records name more than %d topics, or more than %d that cannot be used; the last is %.100q", maxTopics, maxMissingTopics, name).
 			WithHint("check that the field holds a topic's name")
 	}
@@ -160,24 +176,24 @@ func (r *run) openNamedTopic(name string) *problem.Error {
 	if invalid := cluster.CheckTopicName(name, problem.Input); invalid != nil {
 		err = problem.From(invalid)
 	} else {
-		err = r.openTopic(r.reading, name)
+		err = ts.open(ctx, name)
 	}
 	switch {
 	case err == nil:
-	case errors.Is(err, resume.ErrTopicLost):
-		return err
+	case errors.Is(err, job.ErrTopicLost):
+		return err.AsLastWord()
 	case err.Kind == problem.Unreachable:
 		return problem.New(problem.Expired, "cannot look up topic %q: %w", name, err).WithHint("check the cluster, or raise --connect-timeout")
 	default:
-		r.topics[name] = &topic{refusal: err}
-		r.missingTopics++
+		ts.byName[name] = &topic{refusal: err}
+		ts.unusable++
 	}
 	return nil
 }
 
 // checkAge warns, once for each topic, of a record that the topic would soon delete.
-func (r *run) checkAge(source string, rec *record.Record, now int64) {
-	t := r.topics[rec.Topic]
+func (ts *topics) checkAge(source string, rec *record.Record, now int64) {
+	t := ts.byName[rec.Topic]
 	if t.ageChecked {
 		return
 	}
@@ -196,7 +212,7 @@ func (r *run) checkAge(source string, rec *record.Record, now int64) {
 		t.ageChecked = true
 	} else if now-rec.Timestamp > retention.Milliseconds() {
 		t.ageChecked = true
-		r.Console.Warning(problem.New(problem.Input, "the timestamp %s is older than the retention.ms of topic %q (%v), so Kafka may delete the record within minutes",
+		ts.console.Warning(problem.New(problem.Input, "the timestamp %s is older than the retention.ms of topic %q (%v), so Kafka may delete the record within minutes",
 			time.UnixMilli(rec.Timestamp).UTC().Format(time.RFC3339), rec.Topic, retention).
 			WithHint("raise retention.ms on the topic, or use --timestamp now, without --timestamp-field").At(record.Place(source, rec.Line)))
 	}

@@ -1,27 +1,29 @@
 package pipeline
 
 import (
-	"time"
-
+	"kfeed/internal/plan"
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
 )
 
-// A Window is the part of the input to send. The zero Window is all of it.
-type Window struct {
-	// Skip passes over that many records, whatever they hold.
-	Skip int64
-	// Limit ends the input after that many receipts, unless it is 0.
-	Limit int64
-	// Expect, unless nil, is how many records the input must have.
-	Expect *int64
+// A read refills a chunk, as source.Reader does.
+type read = func(*record.Chunk) error
+
+// numbering gives the run's records their ordinals.
+func numbering(in read) read {
+	var next record.Ordinal
+	return func(chunk *record.Chunk) error {
+		err := in(chunk)
+		chunk.First, next = next, next+record.Ordinal(len(chunk.Records))
+		return err
+	}
 }
 
-// skipping wraps read to pass over the first n records. It comes before they
-// are taken apart, so that they cost little and a bad one does no harm.
-func skipping(n int64, read func(*record.Chunk) error) func(*record.Chunk) error {
+// skipping passes over the first n records. It comes before they are taken apart,
+// so that they cost little and a bad one does no harm.
+func skipping(n int64, in read) read {
 	return func(chunk *record.Chunk) error {
-		err := read(chunk)
+		err := in(chunk)
 		for i := 0; n > 0 && i < len(chunk.Records); i++ {
 			if r := &chunk.Records[i]; r.Fate != record.Blank {
 				r.Fate, r.Err = record.Skipped, nil
@@ -32,21 +34,32 @@ func skipping(n int64, read func(*record.Chunk) error) func(*record.Chunk) error
 	}
 }
 
-// cutAtLimit shortens chunk to the records within the limit, and reports whether
-// that is now reached.
-func (r *run) cutAtLimit(chunk *record.Chunk) bool {
-	if r.Window.Limit == 0 {
-		return false
-	}
-	for i := range chunk.Records {
-		if !chunk.Records[i].Fate.HasReceipt() {
+// A window counts records against the plan's limit and expectation.
+type window struct {
+	bounds plan.Window
+	// taken counts against the limit, and starts with the job's earlier runs. read
+	// counts as --skip does.
+	taken, read int64
+}
+
+func (w *window) full() bool { return w.bounds.Limit > 0 && w.taken >= w.bounds.Limit }
+
+// take shortens chunk to the records within the limit, and reports whether that is
+// now reached.
+func (w *window) take(chunk *record.Chunk) (last bool) {
+	for i := 0; i < len(chunk.Records) && (w.bounds.Limit > 0 || w.bounds.Expect != nil); i++ {
+		fate := chunk.Records[i].Fate
+		if fate != record.Blank {
+			w.read++
+		}
+		if !fate.HasReceipt() {
 			continue
 		}
-		if r.taken >= r.Window.Limit { // by an earlier run of the job
+		if w.full() { // by an earlier run of the job
 			*chunk = chunk.Slice(0, i)
 			return true
 		}
-		if r.taken++; r.taken == r.Window.Limit {
+		if w.taken++; w.full() {
 			*chunk = chunk.Slice(0, i+1)
 			return true
 		}
@@ -54,29 +67,10 @@ func (r *run) cutAtLimit(chunk *record.Chunk) bool {
 	return false
 }
 
-// countRead counts records as --skip does, where anything needs that count.
-func (r *run) countRead(chunk *record.Chunk) {
-	if r.Window.Expect == nil && r.Transactions == nil {
-		return
+func (w *window) checkExpected() *problem.Error {
+	if expect := w.bounds.Expect; expect != nil && w.read != *expect {
+		return problem.New(problem.Input, "the input has %d records, and --expect is %d", w.read, *expect).
+			WithHint("check that whatever wrote the input ran to its end")
 	}
-	var read int64
-	for i := range chunk.Records {
-		if chunk.Records[i].Fate != record.Blank {
-			read++
-		}
-	}
-	r.read.Add(read)
-}
-
-// reachEnd notes that all of the input was read.
-func (r *run) reachEnd() {
-	if expect := r.Window.Expect; expect != nil && r.read.Load() != *expect {
-		r.missedExpect.Store(true)
-		r.fail(problem.New(problem.Input, "the input has %d records, and --expect is %d", r.read.Load(), *expect).
-			WithHint("check that whatever wrote the input ran to its end"))
-	}
-	if _, onlyFiles := r.reader.Size(); !onlyFiles {
-		r.endedAt = time.Now()
-	}
-	r.exhausted.Store(true)
+	return nil
 }

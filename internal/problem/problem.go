@@ -35,7 +35,8 @@ type Error struct {
 	// they can be reported once with a count.
 	Cause string
 
-	wrapped error
+	lastWord bool
+	wrapped  error
 }
 
 // New formats a problem as fmt.Errorf does. The format is its Cause.
@@ -90,4 +91,23 @@ func (e *Error) At(place string) *Error {
 	c := *e
 	c.Message = place + ": " + e.Message
 	return &c
+}
+
+// AsLastWord returns a copy of e whose hint says all about how to go on, so that the
+// run adds none of its own.
+func (e *Error) AsLastWord() *Error {
+	c := *e
+	c.lastWord = true
+	return &c
+}
+
+// IsLastWord reports whether e came from AsLastWord.
+func (e *Error) IsLastWord() bool { return e.lastWord }
+
+// OrNil returns e as an error that is nil if e is.
+func (e *Error) OrNil() error {
+	if e == nil {
+		return nil
+	}
+	return e
 }

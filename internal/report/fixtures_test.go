@@ -122,3 +122,15 @@ func expect[T comparable](t *testing.T, what string, got, want T) {
 		t.Errorf("%s:\n got: %v\nwant: %v", what, got, want)
 	}
 }
+
+// WaitForRoom waits as the feeder of a run does.
+func (l *Ledger) WaitForRoom(ctx context.Context) error {
+	for l.Full() {
+		select {
+		case <-l.Released():
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}

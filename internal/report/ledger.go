@@ -169,18 +169,9 @@ func (l *Ledger) Settle(o record.Outcome) {
 // the caller must send its open batches before it waits.
 func (l *Ledger) Full() bool { return l.used.Load() >= l.budget }
 
-// WaitForRoom returns once the ledger is not Full, or with the context's
-// error. It is for the goroutine that calls Add.
-func (l *Ledger) WaitForRoom(ctx context.Context) error {
-	for l.Full() {
-		select {
-		case <-l.room:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	return nil
-}
+// Released receives after memory was released, when the ledger may no longer be Full.
+// It is for the goroutine that calls Add.
+func (l *Ledger) Released() <-chan struct{} { return l.room }
 
 // Close returns the totals, once nothing more will be added or settled. It
 // waits for dead letters as long as Options.Stop allows, and not for receipts.

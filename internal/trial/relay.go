@@ -26,18 +26,6 @@ func (r *relay) console() *console.Console {
 	return console.NewDiverted(console.Diversion{Error: r.fail, Warning: r.warn, Note: r.note})
 }
 
-// consoleForOneError passes on the first error, calls stop, and drops the rest.
-func (r *relay) consoleForOneError(stop func()) *console.Console {
-	var first sync.Once
-	fail := func(p *problem.Error) {
-		first.Do(func() {
-			r.fail(p)
-			stop()
-		})
-	}
-	return console.NewDiverted(console.Diversion{Error: fail, Warning: r.warn, Note: r.note})
-}
-
 func (r *relay) note(line string) { r.to.Debugf("%s", r.series.rewordText(line)) }
 
 func (r *relay) fail(p *problem.Error) {

@@ -2,7 +2,6 @@ package trial
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"os"
 	"runtime"
@@ -15,6 +14,7 @@ import (
 	"kfeed/internal/console"
 	"kfeed/internal/partition"
 	"kfeed/internal/pipeline"
+	"kfeed/internal/plan"
 	"kfeed/internal/problem"
 	"kfeed/internal/report"
 )
@@ -22,13 +22,15 @@ import (
 // A Series is one job, to be run under each of the settings of a plan.
 type Series struct {
 	// Job reads one regular file, which can be read again. Its Config says how to connect.
-	Job  pipeline.Job
+	Job  plan.Plan
+	Path string
+	Env  pipeline.Environment
 	Plan []*config.Config
-	// Partitioner returns a new one for each run.
-	Partitioner func(*config.Config) (*partition.Partitioner, error)
+	// Partition returns the options for each run.
+	Partition func(*config.Config) (partition.Options, error)
 	// Generated says that the file is a temporary one of ours, not the user's.
 	Generated bool
-	// Stop brings the same signals as Job.Signals, which a run that is just ending may swallow.
+	// Stop brings the same signals as Env.Signals, which a run that is just ending may swallow.
 	Stop <-chan os.Signal
 }
 
@@ -53,7 +55,7 @@ type runner struct {
 // Run counts the input in a dry run, says what it will write, warms up, and runs
 // the trials. Only a refusal, which may be of one codec, lets it go on after a failure.
 func (s Series) Run() Outcome {
-	out := s.Job.Console
+	out := s.Env.Console
 	r := &runner{Series: s, relay: &relay{to: out, series: &s, warned: map[string]bool{}}}
 	defer out.SetStatus("")
 	if !r.count() {
@@ -79,13 +81,9 @@ func (s Series) Run() Outcome {
 
 // count also finds bad input before anything is written, and brings the file into the cache.
 func (r *runner) count() bool {
-	job, out := r.Job, r.Job.Console
+	job, out := r.Job, r.Env.Console
 	out.SetStatus("counting the records")
-	// Left alone, a dry run goes on to list every bad record.
-	counting, done := context.WithCancel(context.Background())
-	defer done()
-	signals, stop := withHalt(counting, job.Signals)
-	job.DryRun, job.Signals, job.Console = true, signals, r.relay.consoleForOneError(stop)
+	job.DryRun = true
 	totals := r.run(job, r.Plan[0]).Totals
 	if totals.Failed > 0 && !r.Generated {
 		out.Hintf("bench stops at the first bad record; 'kfeed produce --dry-run' lists them all")
@@ -102,23 +100,21 @@ func (r *runner) count() bool {
 }
 
 func (r *runner) announce() {
-	runs, out := int64(len(r.Plan)+1), r.Job.Console
+	runs, out := int64(len(r.Plan)+1), r.Env.Console
 	out.Notef("writing %s (%s) to topic %q on %s",
 		CountRecords(runs*r.Records), report.ByteSize(runs*r.Bytes), r.Job.Topic, strings.Join(r.Job.Config.Brokers, ", "))
 	out.Notef("that is %s of %s, %d times: a warm-up, then each trial", CountRecords(r.Records), r.source(), runs)
 }
 
 func (r *runner) send(t *Trial, progress string) {
-	if out := r.Job.Console; out.Live() {
+	if out := r.Env.Console; out.Live() {
 		out.SetStatus(fmt.Sprintf("%.*s", out.Width()-1, console.Escape(progress)))
 	} else {
 		out.Notef("%s", progress)
 	}
-	job := r.Job
-	job.Console = r.relay.console()
 	runtime.GC() // of the last run's garbage
 	earlier, started := len(r.Kinds), time.Now()
-	t.Result = r.run(job, t.Config)
+	t.Result = r.run(r.Job, t.Config)
 	t.Elapsed = time.Since(started)
 	r.Written += t.Delivered()
 
@@ -138,15 +134,17 @@ func (r *runner) send(t *Trial, progress string) {
 }
 
 // run notes whatever went wrong in the outcome.
-func (r *runner) run(job pipeline.Job, settings *config.Config) (result pipeline.Result) {
+func (r *runner) run(job plan.Plan, settings *config.Config) (result pipeline.Result) {
 	// The sandbox's addresses and a typed password are in no setting.
 	cfg, base := *settings, job.Config
 	cfg.Brokers, cfg.Security, cfg.Registry = base.Brokers, base.Security, base.Registry
 	job.Config, job.Report = &cfg, report.Options{Style: report.None}
 
 	var err error
-	if job.Partitioner, err = r.Partitioner(&cfg); err == nil {
-		result, err = pipeline.Run(job)
+	env := r.Env
+	env.Console = r.relay.console()
+	if job.Partition, err = r.Partition(&cfg); err == nil {
+		result, err = pipeline.Run(job, env)
 	}
 	if err != nil {
 		r.fail(err)

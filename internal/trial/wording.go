@@ -20,7 +20,7 @@ func (s *Series) source() string {
 	if s.Generated {
 		return "generated JSON"
 	}
-	return s.Job.Paths[0]
+	return s.Path
 }
 
 // rewordText keeps the temporary file, which means nothing to the user, out of a run's text.
@@ -28,7 +28,7 @@ func (s *Series) rewordText(text string) string {
 	if !s.Generated {
 		return text
 	}
-	path := s.Job.Paths[0]
+	path := s.Path
 	return strings.NewReplacer(path+": ", s.source()+": ", path+":", "generated record ", path, s.source()).Replace(text)
 }
 

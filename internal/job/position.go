@@ -1,7 +1,7 @@
-// Package resume is a job's stored position: its format, where it is kept, and
+// Package job is a job's stored position: its format, where it is kept, and
 // the checks that a run is the same job, on the same input and topics. The
 // position is written in the same transaction as the records that it counts.
-package resume
+package job
 
 import (
 	"crypto/sha256"

@@ -1,4 +1,4 @@
-package resume
+package job
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 	"kfeed/internal/console"
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
+	"kfeed/internal/source"
 )
 
 // diagnosisPatience bounds the question that a failed run asks before it ends.
@@ -35,10 +36,11 @@ type Run struct {
 // in that order; without them the job has sent nothing. Its other methods may be
 // called from any goroutine.
 type Tracker struct {
-	job   *Job
-	run   Run
-	store store
-	use   cluster.IDUse
+	job    *Job
+	run    Run
+	store  store
+	use    cluster.IDUse
+	cursor source.Cursor
 
 	mu sync.Mutex
 	// earlier is what earlier runs left, and next is what a commit would store.
@@ -84,16 +86,22 @@ func (t *Tracker) Open(topic cluster.Topic, exists bool) *problem.Error {
 	return nil
 }
 
-// Advance counts the first n records of a chunk that came through Replaying.
+// Resume has the source go on from where earlier runs left it. It follows Claim.
+func (t *Tracker) Resume(reader source.Resumable) {
+	done := t.Earlier()
+	t.cursor = reader.Resume(source.Resumption{
+		Job: t.job.Name, From: source.Position{Records: done.Records, Digest: done.Digest}, RestartCost: restartCost(done),
+	})
+}
+
+// Advance counts the first n records of a chunk.
 func (t *Tracker) Advance(chunk *record.Chunk, n int) {
+	t.cursor.Advance(chunk, n)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	p, topic := &t.next, t.next.Topic
 	for i := range chunk.Records[:n] {
 		r := &chunk.Records[i]
-		if r.Fate != record.Blank {
-			p.Records++
-		}
 		if r.Fate.HasReceipt() {
 			p.Taken++
 		}
@@ -104,9 +112,6 @@ func (t *Tracker) Advance(chunk *record.Chunk, n int) {
 				remember(t, p.TopicIDs, topic, t.opened[topic])
 			}
 		}
-	}
-	if n > 0 {
-		p.Digest = chunk.Digests[n-1]
 	}
 }
 
@@ -121,24 +126,27 @@ func remember[V string | int](t *Tracker, in map[string]V, name string, value V)
 }
 
 // Moved reports whether the job has come further than its last commit.
-func (t *Tracker) Moved() bool {
+func (t *Tracker) Moved() bool { return t.cursor.Moved() }
+
+// Take returns the job's position, if it has moved. A first run that ends with
+// nothing to store leaves a null, so that the next can tell that no position was lost.
+func (t *Tracker) Take(last bool) Checkpoint {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.next.Records > t.committed.Records
+	switch {
+	case t.cursor.Moved():
+		at := t.cursor.Take()
+		t.next.Records, t.next.Digest = at.Records, at.Digest
+		return t.checkpoint(t.next.encode())
+	case last && t.use == cluster.Unused && t.committed.Records == 0:
+		return t.checkpoint(nil)
+	default:
+		return Checkpoint{}
+	}
 }
 
-// Record returns the record that the open transaction is to carry, if any. A first
-// run that ends with nothing to store leaves a null, so that the next can tell
-// that no position was lost.
-func (t *Tracker) Record(last bool) (_ record.Record, ok bool) {
-	moved := t.Moved()
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	r := record.Record{Topic: t.job.PositionTopic, Partition: 0, Key: []byte(t.job.Name), Timestamp: time.Now().UnixMilli()}
-	if moved {
-		r.Value = t.next.encode()
-	}
-	return r, moved || t.run.Restart || last && t.use == cluster.Unused && t.committed.Records == 0
+func (t *Tracker) checkpoint(value []byte) Checkpoint {
+	return Checkpoint{Records: []record.Record{{Topic: t.job.PositionTopic, Key: []byte(t.job.Name), Value: value, Timestamp: time.Now().UnixMilli()}}}
 }
 
 // Decided is told how the transaction ended, before any further Advance.

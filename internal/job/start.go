@@ -1,4 +1,4 @@
-package resume
+package job
 
 import (
 	"context"
@@ -166,11 +166,11 @@ func (t *Tracker) goOn() *problem.Error {
 }
 
 // Forget has commit store the null that forgets the position, and says what that was.
-func (t *Tracker) Forget(ctx context.Context, commit func() *problem.Error) *problem.Error {
+func (t *Tracker) Forget(ctx context.Context, commit func(Checkpoint) *problem.Error) *problem.Error {
 	ctx, cancel := context.WithTimeout(ctx, forgetPatience)
 	defer cancel()
 	unread := t.store.read(ctx, whole) // which need not keep it from being forgotten
-	if err := commit(); err != nil {
+	if err := commit(t.checkpoint(nil)); err != nil {
 		return err
 	}
 	out, name := t.run.Console, t.job.Name

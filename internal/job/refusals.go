@@ -1,4 +1,4 @@
-package resume
+package job
 
 import (
 	"errors"
@@ -31,11 +31,6 @@ func (j *Job) otherOptions(done Progress, names []string, countsAlike bool) *pro
 	}
 	return problem.New(problem.Usage, "job %q was started with other options: %s", j.Name, flagList(names)).
 		WithHint("%s; %s", hint, restartCost(done))
-}
-
-func (j *Job) changed(done Progress, format string, args ...any) *problem.Error {
-	return problem.New(problem.Input, "the input has changed: "+format, args...).
-		WithHint("nothing was sent; give the same input (and the same max.request.size, if a record was over it), or give --resume another name if this is other data; %s", restartCost(done))
 }
 
 // topicLost is for a topic that has gone with records of the job's.

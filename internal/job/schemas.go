@@ -1,4 +1,4 @@
-package resume
+package job
 
 import (
 	"maps"

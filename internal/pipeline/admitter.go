@@ -1,0 +1,88 @@
+package pipeline
+
+import (
+	"time"
+
+	"kfeed/internal/config"
+	"kfeed/internal/console"
+	"kfeed/internal/dryrun"
+	"kfeed/internal/partition"
+	"kfeed/internal/plan"
+	"kfeed/internal/problem"
+	"kfeed/internal/produce/wire"
+	"kfeed/internal/record"
+	"kfeed/internal/stop"
+)
+
+// An admitter does what must be done to records in input order, just before the
+// sink has them.
+type admitter struct {
+	config     *config.Config
+	topicsVary bool
+	topics     *topics
+	// partitioner is nil if the stages have chosen the partitions.
+	partitioner *partition.Partitioner
+	stopper     *stopper
+	console     *console.Console
+}
+
+func newAdmitter(p *plan.Plan, t *topics, s *stopper, out *console.Console) *admitter {
+	a := &admitter{config: p.Config, topicsVary: p.TopicsVary, topics: t, stopper: s, console: out}
+	if earlyPartitioner(p) == nil {
+		a.partitioner = partition.New(p.Partition)
+	}
+	return a
+}
+
+// admit returns how many of the records count as read, and how many of those the
+// job is done with. If the run goes on, the rest are offered again.
+func (a *admitter) admit(piece *record.Chunk) (read, done int) {
+	routed := *piece
+	if a.topicsVary {
+		n, err := a.topics.openNamed(a.stopper.interrupted, piece.Records)
+		if routed = piece.Slice(0, n); err != nil && a.stopper.reading.Err() == nil {
+			a.stopper.fail(err.At(record.Place(piece.Source, piece.Records[n].Line)))
+		}
+	}
+	if a.partitioner != nil {
+		if warning := a.partitioner.Assign(&routed, a.topics.sink.Partitions); warning != nil {
+			a.console.Warning(warning)
+		}
+	}
+	read, done = len(routed.Records), len(routed.Records)
+	if anyBad := a.check(&routed); anyBad {
+		a.stopper.tell(func(m *stop.Machine) { read, done = m.Admit(routed.Records) })
+	}
+	return read, done
+}
+
+// check gives records their time, and rejects those that cannot be sent.
+func (a *admitter) check(chunk *record.Chunk) (anyBad bool) {
+	now := time.Now().UnixMilli()
+	limit, setting := RecordLimit(a.config)
+	// With acks=0, no broker would tell of a refusal.
+	unanswered := a.config.Acks == config.AcksNone
+	for i := range chunk.Records {
+		r := &chunk.Records[i]
+		if r.Fate == record.Live {
+			if r.Timestamp == record.NoTimestamp {
+				r.Timestamp = now
+			} else {
+				a.topics.checkAge(chunk.Source, r, now)
+			}
+			if unanswered && r.Key == nil && a.topics.byName[r.Topic].config.Compacted {
+				r.Reject(dryrun.NeedsKey(r.Topic))
+			}
+			if wire.MayExceed(r, limit) && wire.MaxSize(r) > limit {
+				r.RejectOversize(int64(len(r.Key)+len(r.Value)), a.tooLarge(wire.MaxSize(r), setting))
+			}
+		}
+		anyBad = anyBad || r.Fate.Bad()
+	}
+	return anyBad
+}
+
+func (a *admitter) tooLarge(size int, setting config.Name) *problem.Error {
+	return problem.New(problem.Input, "the record takes %d bytes with Kafka's framing, and %s", size, a.config.Describe(setting)).
+		WithHint("raise %s, and the topic's max.message.bytes if need be", setting)
+}

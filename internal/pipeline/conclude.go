@@ -1,0 +1,84 @@
+package pipeline
+
+import (
+	"slices"
+	"time"
+
+	"kfeed/internal/dryrun"
+	"kfeed/internal/problem"
+	"kfeed/internal/report"
+	"kfeed/internal/source"
+	"kfeed/internal/stop"
+)
+
+// conclude settles the totals, only then waits for stdout, and has the last word.
+func (r *run) conclude() Result {
+	r.sink.Close()
+	totals := r.ledger.Close()
+	ending := report.Ending{Elapsed: time.Since(r.started), Brokers: r.plan.Config.Brokers, Limit: r.plan.Window.Limit}
+	_, _ = r.ledger.WaitForReceipts(r.stopper.interrupted, r.stopper.abandoned) // OnWriteError has had the error
+
+	exhausted, kind := r.stopper.state().Exhausted, r.reader.Kind()
+	if exhausted && kind != source.Stored {
+		r.stopper.awaitSignal(0)
+	}
+	verdict := r.stopper.verdict(totals.Kinds, r.committer != nil && r.committer.policy.AllOrNothing())
+	r.diagnoseJob(&verdict)
+	for _, p := range verdict.Unreported {
+		r.env.Console.Error(p)
+	}
+	r.explainSkipped(totals, exhausted)
+
+	totals.RejectedEarlier = r.history.earlier().Rejected
+	if verdict.Lost {
+		totals.ResumeSkip, totals.ResumeDuplicates = r.plan.Window.Skip, totals.Acked+totals.Unknown
+	}
+	// A group's offsets hold for envelopes in any order.
+	ending.Causes, ending.Piped = verdict.Kinds, kind != source.Stored && r.history.group == nil
+	if dry, ok := r.sink.(*dryrun.Plan); ok {
+		ending.DryRun, ending.HotKeys = true, dry.HotKeys()
+	} else if !verdict.Lost && kind != source.Typed && !slices.ContainsFunc(verdict.Unreported, (*problem.Error).IsLastWord) {
+		ending.Incomplete = !exhausted || len(verdict.Kinds) > 0 && totals.Failed+totals.Unknown > 0
+	}
+	if r.committer != nil {
+		transactions := r.committer.machine.Totals()
+		ending.Commits, ending.Aborted, ending.Resumable = transactions.Committed, transactions.Aborted, r.history != history{}
+	}
+	r.ledger.Conclude(ending)
+	return Result{Totals: totals, Retries: r.sink.Retries(), WireBytes: r.client.WireBytes(), Kinds: verdict.Kinds, Signal: verdict.Signal}
+}
+
+// diagnoseJob adds to the reasons why a job failed that one of its topics has
+// gone, with the only hint on how to go on.
+func (r *run) diagnoseJob(v *stop.Verdict) {
+	byCluster := func(kind problem.Kind) bool {
+		return kind == problem.Refused || kind == problem.Expired || kind == problem.Unknown
+	}
+	if r.history.job == nil || r.committer == nil || !slices.ContainsFunc(slices.Concat(v.Kinds, r.ledger.Close().Kinds), byCluster) {
+		return
+	}
+	gone, recordsLost := r.history.job.Diagnose(r.stopper.abandoned)
+	if gone == nil {
+		return
+	}
+	for i, p := range v.Unreported {
+		v.Unreported[i] = p.WithHint("")
+	}
+	v.Unreported, v.Kinds, v.Lost = append(v.Unreported, gone.AsLastWord()), append(v.Kinds, gone.Kind), recordsLost
+}
+
+// explainSkipped says why records were passed over. If all were, the user may have
+// given the wrong number or group.
+func (r *run) explainSkipped(totals report.Totals, exhausted bool) {
+	out, all := r.env.Console, exhausted && totals.Read == totals.Skipped
+	if skip := r.plan.Window.Skip; all && skip > r.history.earlier().Records {
+		out.Warnf("--skip %d left nothing to send", skip)
+	}
+	switch group := r.history.group; {
+	case group == nil || group.PassedOver() == 0:
+	case all:
+		out.Warnf("nothing was left to send: the committed offsets of group %q are past %s of the envelopes", r.plan.Transactions.Group, report.Grouped(group.PassedOver()))
+	default:
+		out.Notef("the committed offsets of group %q were past %s of the envelopes", r.plan.Transactions.Group, report.Grouped(group.PassedOver()))
+	}
+}

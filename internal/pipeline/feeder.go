@@ -1,0 +1,183 @@
+package pipeline
+
+import (
+	"errors"
+	"io"
+	"time"
+
+	"kfeed/internal/console"
+	"kfeed/internal/intercept"
+	"kfeed/internal/job"
+	"kfeed/internal/problem"
+	"kfeed/internal/record"
+	"kfeed/internal/report"
+	"kfeed/internal/source"
+	"kfeed/internal/stop"
+)
+
+// A feeder moves chunks from the stages to the sink. The source is read on other
+// goroutines, so the feeder can stop or commit while the input is idle.
+type feeder struct {
+	next     chunks
+	piped    bool
+	window   *window
+	admitter *admitter
+	// sync takes one record at a time. pacer, group and committer may be nil.
+	sync      bool
+	pacer     *intercept.Pacer
+	group     *job.Group
+	committer *committer
+
+	sink    sink
+	ledger  *report.Ledger
+	stopper *stopper
+	console *console.Console
+}
+
+func (r *run) newFeeder() *feeder {
+	f := &feeder{
+		piped: r.reader.Kind() != source.Stored, window: &window{bounds: r.plan.Window, taken: r.history.earlier().Taken},
+		admitter: newAdmitter(&r.plan, r.topics, r.stopper, r.env.Console), sync: r.plan.Sync, group: r.history.group,
+		committer: r.committer, sink: r.sink, ledger: r.ledger, stopper: r.stopper, console: r.env.Console,
+	}
+	if r.plan.Rate > 0 {
+		f.pacer = intercept.NewPacer(r.plan.Rate)
+	}
+	stages := newStages(&r.plan, r.sink, r.env.Console)
+	f.next = stages.prepare(r.stopper.reading, numbering(skipping(r.plan.Window.Skip, r.reader.Read)), f.await)
+	if f.group != nil {
+		f.next = f.group.Gather(f.next, func() { r.stopper.awaitSignal(signalLag) })
+	}
+	return f
+}
+
+// feed returns when reading has ended.
+func (f *feeder) feed() {
+	for f.waitForRoom() {
+		chunk, err := f.next()
+		unfinished, isUnfinished := errors.AsType[*source.Unfinished](err)
+		if f.piped && (isUnfinished || err == nil && chunk.Unterminated) {
+			f.stopper.awaitSignal(signalLag)
+		}
+		switch {
+		case f.stopper.reading.Err() != nil:
+		case errors.Is(err, io.EOF), isUnfinished && f.window.full():
+			f.reachEnd()
+		case isUnfinished:
+			f.leave(unfinished)
+		case err != nil:
+			f.stopper.fail(problem.From(err))
+		default:
+			if last := f.window.take(chunk); f.appendAll(chunk) && last {
+				f.reachEnd()
+			}
+		}
+	}
+}
+
+func (f *feeder) leave(unfinished *source.Unfinished) {
+	switch unfinished.Severity {
+	case source.Failure:
+		f.stopper.fail(unfinished.Problem)
+		return
+	case source.Warning:
+		f.console.Warning(unfinished.Problem)
+	case source.Note:
+		f.console.Notef("%s", unfinished.Problem.Message)
+	}
+	f.reachEnd()
+}
+
+func (f *feeder) reachEnd() {
+	if err := f.window.checkExpected(); err != nil {
+		f.stopper.fail(err)
+		if f.committer != nil {
+			f.committer.machine.Doom()
+		}
+	}
+	f.stopper.tell((*stop.Machine).InputEnded)
+	if f.committer == nil || !f.committer.policy.AllOrNothing() {
+		return
+	}
+	// A dead upstream looks like the end of the input, until its signal gets here.
+	if f.sink.Hurry(); f.piped {
+		f.stopper.awaitSignal(signalLag)
+	} else {
+		f.stopper.awaitSignal(0)
+	}
+}
+
+// appendAll appends a chunk a piece at a time, and reports whether it got to the end.
+func (f *feeder) appendAll(chunk *record.Chunk) bool {
+	for from, total := 0, len(chunk.Records); from < total; {
+		piece, ok := f.awaitPiece(chunk.Slice(from, total))
+		if !ok {
+			return false
+		}
+		read, done := f.admitter.admit(&piece)
+		piece = piece.Slice(0, read)
+		from += read
+		// From here on, a record counts as read.
+		f.ledger.Add(&piece)
+		if f.sink.Append(&piece); f.sync {
+			f.sink.Flush()
+		}
+		if f.committer != nil {
+			// What follows decides whether a last line was whole, and a source record complete.
+			unfinished := chunk.Unterminated && chunk.LastSource || f.group != nil && (done < read || f.group.Continues(chunk, from))
+			f.committer.appended(&piece, done, unfinished)
+			f.committer.commitIfDue()
+		}
+	}
+	return true
+}
+
+// awaitPiece returns the start of rest that may be appended next, once it may.
+func (f *feeder) awaitPiece(rest record.Chunk) (_ record.Chunk, ok bool) {
+	n := len(rest.Records)
+	if f.sync {
+		n = 1
+	}
+	if rest = rest.Slice(0, n); f.committer != nil {
+		rest = rest.Slice(0, f.committer.machine.Room(&rest, f.committer.producer.ReadAhead()))
+	}
+	if rest = rest.Slice(0, f.ledger.Fits(&rest)); f.pacer != nil {
+		var due <-chan struct{}
+		if n, due = f.pacer.Reserve(rest.Records); !f.await(due) {
+			return rest, false
+		}
+		rest = rest.Slice(0, n)
+	}
+	return rest, f.waitForRoom()
+}
+
+// waitForRoom pauses while the ledger is full, and reports whether to read on.
+func (f *feeder) waitForRoom() bool {
+	for f.ledger.Full() {
+		if f.sink.Hurry(); !f.await(f.ledger.Released()) {
+			break
+		}
+	}
+	return f.stopper.reading.Err() == nil
+}
+
+// await is the feeder's only wait for anything but the cluster. It commits whenever
+// that is due, and returns false as soon as reading has ended.
+func (f *feeder) await(ready <-chan struct{}) bool {
+	for {
+		var commitDue <-chan time.Time
+		if f.committer != nil {
+			if deadline, set := f.committer.machine.Deadline(); set {
+				commitDue = time.After(time.Until(deadline))
+			}
+		}
+		select {
+		case <-ready:
+			return true
+		case <-f.stopper.reading.Done():
+			return false
+		case <-commitDue:
+			f.committer.commitIfDue()
+		}
+	}
+}

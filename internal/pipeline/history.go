@@ -1,0 +1,117 @@
+package pipeline
+
+import (
+	"context"
+
+	"kfeed/internal/cluster"
+	"kfeed/internal/job"
+	"kfeed/internal/problem"
+	"kfeed/internal/source"
+)
+
+// A history is what earlier runs have committed. At most one of its fields is set.
+type history struct {
+	job   *job.Tracker
+	group *job.Group
+}
+
+func (h history) checkpoints() job.Checkpoints {
+	switch {
+	case h.job != nil:
+		return h.job
+	case h.group != nil:
+		return h.group
+	default:
+		return job.NoCheckpoints{}
+	}
+}
+
+// earlier is how far the job's earlier runs came.
+func (h history) earlier() job.Progress {
+	if h.job == nil {
+		return job.Progress{}
+	}
+	return h.job.Earlier()
+}
+
+// lookAtJob refuses a run that cannot continue its job, before anything is
+// registered, created or fenced.
+func (r *run) lookAtJob(ctx context.Context) error {
+	t := r.plan.Transactions
+	if t == nil || t.Job == nil {
+		return nil
+	}
+	r.history.job = t.Job.Track(job.Run{
+		Topic: r.plan.Topic, TransactionalID: t.ID, Timeout: t.Commit.Timeout, DryRun: r.plan.DryRun, Restart: t.Restart,
+		Client: r.client, Console: r.env.Console, Brokers: r.plan.Config.Brokers,
+	})
+	if r.topics.job = r.history.job; r.plan.Offline {
+		return nil
+	}
+	if err := r.client.Reach(ctx); err != nil {
+		return err
+	}
+	return r.history.job.Look(ctx).OrNil()
+}
+
+// claimTransactions fences any earlier run, and only then learns how far that
+// came. A dry run looks, and fences nobody.
+func (r *run) claimTransactions(ctx context.Context) (*cluster.Transactor, error) {
+	t := r.plan.Transactions
+	transactor, offsets, err := r.claim(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if t.Group != "" {
+		r.history.group = job.NewGroup(t.Group, offsets.Offsets)
+	}
+	if t.Job != nil && !t.Restart {
+		r.history.job.Resume(r.reader.(source.Resumable))
+	}
+	return transactor, nil
+}
+
+func (r *run) claim(ctx context.Context) (transactor *cluster.Transactor, offsets cluster.GroupOffsets, err *problem.Error) {
+	t := r.plan.Transactions
+	// A mistyped topic must not fence a run that is going well.
+	switch {
+	case r.plan.Offline:
+		if t.Job != nil || t.Group != "" {
+			r.env.Console.Warnf("with no cluster, the dry run cannot know what earlier runs have sent, and takes the whole input")
+		}
+		return nil, offsets, nil
+	case r.plan.Topic == "" || t.Restart:
+		err = r.client.Reach(ctx)
+	default:
+		_, err = r.topics.find(ctx, r.plan.Topic)
+	}
+	switch {
+	case err != nil:
+	case t.Job != nil:
+		transactor, err = r.history.job.Claim(ctx)
+	case !r.plan.DryRun:
+		transactor, err = r.client.ClaimTransactions(ctx, t.ID, t.Commit.Timeout)
+	}
+	if err == nil && t.Group != "" {
+		offsets, err = r.client.CommittedOffsets(ctx, t.Group)
+	}
+	return transactor, offsets, err
+}
+
+// restart forgets the job's position, in a transaction of its own.
+func (r *run) restart() error {
+	ctx := r.stopper.interrupted
+	for _, step := range []func(context.Context) error{r.connect, r.lookAtJob, r.startSink} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	context.AfterFunc(ctx, func() { r.sink.Abandon(problem.New(problem.Expired, "interrupted")) })
+	return r.history.job.Forget(ctx, func(forgetting job.Checkpoint) *problem.Error {
+		r.committer.store(forgetting)
+		if cause := r.committer.producer.EndTransaction(nil).Cause; cause != nil {
+			return append(r.stopper.problems(), cause)[0]
+		}
+		return nil
+	}).OrNil()
+}

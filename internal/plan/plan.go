@@ -1,0 +1,73 @@
+// Package plan turns a run's flags into a Plan. One table of flags gives their
+// help, their completion, the rules between them, and what a change means to a job.
+package plan
+
+import (
+	"kfeed/internal/cluster"
+	"kfeed/internal/commit"
+	"kfeed/internal/config"
+	"kfeed/internal/extract"
+	"kfeed/internal/intercept"
+	"kfeed/internal/job"
+	"kfeed/internal/partition"
+	"kfeed/internal/report"
+	"kfeed/internal/serde"
+	"kfeed/internal/source"
+	"kfeed/internal/stop"
+)
+
+// A Plan is all that one run is to do. It holds no state and no open file, and a
+// run changes nothing in it, so it can be run again.
+type Plan struct {
+	Config *config.Config
+	// Topic is empty if every record names its own. TopicsVary says that some may.
+	Topic      string
+	TopicsVary bool
+	// Create is how to create a missing topic, or nil.
+	Create *cluster.NewTopic
+	// DryRun sends and creates nothing. Offline does not even connect, and takes
+	// every topic to be as Create says.
+	DryRun, Offline bool
+
+	Source    source.Source
+	Window    Window
+	Extract   extract.Options
+	Intercept intercept.Options
+	Serde     serde.Options
+	// Schemas are resolved once the source is open, and then complete Serde.
+	Schemas   serde.SchemaOptions
+	Partition partition.Options
+
+	// Rate is the most records a second, or 0 for no limit.
+	Rate float64
+	// Sync waits for each record's outcome before it reads the next.
+	Sync   bool
+	Policy stop.Policy
+	// Transactions is nil without them.
+	Transactions *Transactions
+	// Report says how receipts look; the run adds where they go.
+	Report report.Options
+}
+
+// A Window is the part of the input to send. The zero Window is all of it.
+type Window struct {
+	// Skip passes over that many records, whatever they hold.
+	Skip int64
+	// Limit ends the input after that many receipts, unless it is 0.
+	Limit int64
+	// Expect, unless nil, is how many records the input must have.
+	Expect *int64
+}
+
+// Transactions say how a run is divided into transactions, and what each carries
+// beside its records.
+type Transactions struct {
+	ID     string
+	Commit commit.Policy
+	// Job, unless nil, has each carry the job's position. Restart only forgets
+	// that position.
+	Job     *job.Job
+	Restart bool
+	// Group, unless empty, has each carry the offsets of the envelopes in it.
+	Group string
+}
