@@ -50,7 +50,7 @@ func (m *machine) answered(r *request, resp response) {
 	from.inFlight = slices.DeleteFunc(from.inFlight, func(other *request) bool { return other == r })
 	if resp.err == nil {
 		from.lastAnswer, from.usualWait = m.now, max(from.usualWait*7/8, m.now-r.sent+resp.throttle)
-		m.readAhead.noteAnswer(m.now, m.now-r.sent, resp.throttle)
+		m.readAhead.noteAnswer(m.now, m.now-r.sent, r.unsettled, resp.throttle)
 	}
 	if resp.throttle > 0 {
 		m.listener.Trace("broker %d throttles us for %v", from.id, resp.throttle)
@@ -88,6 +88,7 @@ func (m *machine) succeed(b *batch, a answer, byTopicID bool) {
 		if a.code != kerr.DuplicateSequenceNumber.Code && a.baseOffset >= 0 {
 			outcome.BaseOffset = a.baseOffset
 		}
+		t.missing, t.code = false, 0 // whichever broker said so was behind
 		t.largestAcked = max(t.largestAcked, len(b.Bytes))
 		m.limitBatches(t)
 	}

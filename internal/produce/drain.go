@@ -84,7 +84,7 @@ func (m *machine) isReady(b *batch, to *broker) bool {
 // first, so that none starves when they do not all fit. Those that still linger
 // ride along, as they cost no request of their own.
 func (m *machine) buildRequest(to *broker) *request {
-	r := &request{broker: to, sent: m.now, timeout: m.RequestTimeout, expiry: never}
+	r := &request{broker: to, unsettled: m.readAhead.unsettled, sent: m.now, timeout: m.RequestTimeout, expiry: never}
 	size := 0
 	slices.SortStableFunc(to.leads, func(p, q *partition) int { return cmp.Compare(p.head().created, q.head().created) })
 	for _, p := range to.leads {

@@ -36,6 +36,9 @@ type readAhead struct {
 	allowance, fullAllowance int
 	// quotaUntil is when the last throttling is forgotten.
 	quotaUntil instant
+	// latency is the part of an answer's time that no slow link explains. recent
+	// spans twice that, but from shortest to longest.
+	latency, shortest, longest time.Duration
 }
 
 func newReadAhead(config Config) readAhead {
@@ -44,9 +47,11 @@ func newReadAhead(config Config) readAhead {
 		timeout = min(timeout, t.Timeout/2)
 	}
 	allowance := int(min(max(slowestRate*timeout.Seconds(), minAllowance), maxAllowance))
+	span := max(min(readAheadTime, timeout/2), time.Millisecond)
 	return readAhead{
+		shortest: span, longest: max(span, timeout/2),
 		allowance: allowance, fullAllowance: allowance,
-		recent:   fadingSum{over: max(min(readAheadTime, timeout/2), time.Millisecond)},
+		recent:   fadingSum{over: span},
 		longTerm: fadingSum{over: quotaAverage},
 	}
 }
@@ -67,15 +72,21 @@ func (r *readAhead) noteAcknowledged(sent, now instant, bytes int) {
 	r.longTerm.add(now, float64(bytes))
 }
 
-// noteAnswer takes how long a request was under way, and the pause that the
-// broker asked for after it.
-func (r *readAhead) noteAnswer(now instant, took, throttle time.Duration) {
+// noteAnswer takes how long a request was under way, the bytes that were unsettled
+// when it left, and the pause that the broker asked for after it.
+func (r *readAhead) noteAnswer(now instant, took time.Duration, unsettled int, throttle time.Duration) {
 	if throttle > 0 {
 		r.quotaUntil = now + throttle + quotaMemory
 	}
-	if took > r.recent.over {
+	// Holding less cannot speed up a cluster that answers late whatever it is sent.
+	r.latency = min(r.latency, took)
+	if now >= r.quotaUntil && took.Seconds()*slowestRate > float64(unsettled) {
+		r.latency = took
+	}
+	r.recent.over = min(max(2*r.latency, r.shortest), r.longest)
+	if took > r.shortest {
 		r.allowance = max(r.allowance/2, minAllowance)
-	} else if took < r.recent.over/2 {
+	} else if took < r.shortest/2 {
 		r.allowance = min(r.allowance*2, r.fullAllowance)
 	}
 }

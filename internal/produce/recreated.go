@@ -1,6 +1,7 @@
 package produce
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -97,6 +98,11 @@ func (m *machine) metadataTrouble() string {
 	if err := m.metadata.lastErr; err != nil {
 		return err.Message
 	}
+	for _, t := range m.unconfirmedTopics() {
+		if t.code != 0 {
+			return fmt.Sprintf("topic %q: %s", t.name, cluster.DescribeCode(t.code, ""))
+		}
+	}
 	return "no answer to the request for metadata"
 }
 
@@ -156,15 +162,23 @@ func (m *machine) loseRecreated(t *topic) {
 		m.loseTopic(t, lost)
 		return
 	}
-	t.gone, lost = true, lost.WithHint(emptyAndResend)
+	t.gone, lost = true, m.spareOtherTopics(lost.WithHint(emptyAndResend))
 	m.listener.Lost(lost)
 	m.listener.Warn(lost)
 }
 
 func (m *machine) loseTopic(t *topic, lost *problem.Error) {
-	t.gone = true
+	t.gone, lost = true, m.spareOtherTopics(lost)
 	m.listener.Lost(lost)
 	m.abandon(lost)
+}
+
+// spareOtherTopics keeps a hint to send the input again from doubling their records.
+func (m *machine) spareOtherTopics(lost *problem.Error) *problem.Error {
+	if len(m.topics) == 1 {
+		return lost
+	}
+	return lost.WithHint("%s, without the records that other topics have acknowledged", lost.Hint)
 }
 
 const emptyAndResend = "the new topic may hold later records of this run, so delete and create it once more; then send the input again from its start"

@@ -10,6 +10,8 @@ const idleConnection = time.Second
 type request struct {
 	broker  *broker
 	batches []*batch
+	// unsettled is how many bytes had been read ahead when it left.
+	unsettled int
 
 	sent    instant
 	timeout time.Duration

@@ -17,7 +17,9 @@ type topic struct {
 	count      int32
 	// missing says that the last metadata did not have the topic.
 	missing bool
-	// confirmedAt is when the last metadata that had the topic was asked for.
+	// code is the error that the last metadata had in place of the topic, or 0.
+	code int16
+	// confirmedAt is when the last metadata that described the topic was asked for.
 	confirmedAt instant
 	// gone says that the loss of its records has been reported.
 	gone bool
@@ -87,7 +89,7 @@ func (m *machine) learnedMetadata(layouts []cluster.Topic, err *problem.Error) {
 	for _, layout := range layouts {
 		if t := m.topics[layout.Name]; t != nil {
 			m.updateTopic(t, layout)
-			if !t.missing {
+			if len(layout.Partitions) > 0 {
 				t.confirmedAt = max(t.confirmedAt, m.metadataAsked)
 			}
 		}
@@ -97,7 +99,7 @@ func (m *machine) learnedMetadata(layouts []cluster.Topic, err *problem.Error) {
 func (m *machine) updateTopic(t *topic, layout cluster.Topic) {
 	// A broker that has just started may not know the topic yet, so its word
 	// only colours the explanation if records then run out of time.
-	t.missing = layout.Missing()
+	t.missing, t.code = layout.Missing(), layout.Code
 	if len(layout.Partitions) == 0 {
 		return
 	}
