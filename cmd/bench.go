@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"kfeed/internal/bench"
 	"kfeed/internal/config"
 	"kfeed/internal/input"
 	"kfeed/internal/pipeline"
 	"kfeed/internal/problem"
 	"kfeed/internal/source/stream"
-	"kfeed/internal/trial"
 )
 
 func (a *app) newBenchCommand() *cobra.Command {
@@ -47,7 +47,7 @@ func (a *app) bench(f *benchFlags, args []string) error {
 	code := codeForRun(pipeline.Result{Kinds: outcome.Kinds, Signal: outcome.Signal})
 	if f.json {
 		err = a.printJSON(newBenchJSON(series.Job.Topic, outcome, code))
-	} else if len(outcome.Trials) > 0 && outcome.Trials[0].Status != trial.NotRun {
+	} else if len(outcome.Trials) > 0 && outcome.Trials[0].Status != bench.NotRun {
 		err = a.printSheet(a.benchSheet(outcome, series.Generated))
 	}
 	switch {
@@ -60,7 +60,7 @@ func (a *app) bench(f *benchFlags, args []string) error {
 	return exitCode(code)
 }
 
-func (a *app) runSeries(f *benchFlags, series trial.Series) (trial.Outcome, error) {
+func (a *app) runSeries(f *benchFlags, series bench.Series) (bench.Outcome, error) {
 	job := &series.Job
 	series.Env.Signals, series.Stop = a.stopSignals(), a.stopSignals()
 	if series.Generated {
@@ -71,14 +71,14 @@ func (a *app) runSeries(f *benchFlags, series trial.Series) (trial.Outcome, erro
 		path, stoppedBy, err := f.generate(series.Stop)
 		defer os.Remove(path)
 		if a.console.SetStatus(""); err != nil || stoppedBy != 0 {
-			return trial.Outcome{Signal: stoppedBy}, err
+			return bench.Outcome{Signal: stoppedBy}, err
 		}
 		series.Path, job.Source = path, stream.Files{Paths: []string{path}}
 	}
 	if f.target.sandbox {
 		stop, err := a.aimAtSandbox(job)
 		if err != nil {
-			return trial.Outcome{}, err
+			return bench.Outcome{}, err
 		}
 		defer stop()
 		a.console.Notef("sandbox: a throwaway cluster in this process; its figures say little of Kafka")
@@ -86,20 +86,20 @@ func (a *app) runSeries(f *benchFlags, series trial.Series) (trial.Outcome, erro
 	return series.Run(), nil
 }
 
-func (a *app) newSeries(f *benchFlags, args []string) (trial.Series, error) {
+func (a *app) newSeries(f *benchFlags, args []string) (bench.Series, error) {
 	if len(args) == 0 && !f.set.Changed("topic") {
-		return trial.Series{}, problem.New(problem.Usage, "no topic was given").WithHint("run it as 'kfeed bench TOPIC [FILE]'")
+		return bench.Series{}, problem.New(problem.Usage, "no topic was given").WithHint("run it as 'kfeed bench TOPIC [FILE]'")
 	}
 	if err := f.checkSettings(); err != nil {
-		return trial.Series{}, err
+		return bench.Series{}, err
 	}
 	job, err := a.newJob(&f.produceFlags, args)
-	series := trial.Series{Job: job.Plan, Partition: f.route.options, Generated: len(job.Paths) == 0, Path: input.SourceNames(job.Paths)[0]}
+	series := bench.Series{Job: job.Plan, Partition: f.route.options, Generated: len(job.Paths) == 0, Path: input.SourceNames(job.Paths)[0]}
 	series.Env = pipeline.Environment{Stdin: a.stdin, Console: a.console}
 	if err := errors.Join(f.check(&job, a.stdin), err); err != nil {
 		return series, err
 	}
-	plan, duplicates, err := trial.Plan(job.Config, func(variables ...string) (*config.Config, error) {
+	plan, duplicates, err := bench.Plan(job.Config, func(variables ...string) (*config.Config, error) {
 		return readSettings(f.set, f.target.sandbox, variables...)
 	})
 	if err == nil && series.Generated {

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"kfeed/internal/bench"
 	"kfeed/internal/config"
-	"kfeed/internal/trial"
 )
 
 const (
@@ -113,7 +113,7 @@ func (f *benchFlags) checkSettings() error {
 		return refusals.err()
 	}
 	cfg, _ := readSettings(f.set, f.target.sandbox) // newJob reports the errors
-	return trial.CheckSafety(cfg)
+	return bench.CheckSafety(cfg)
 }
 
 func refuseReadOnce(refusals *refusals, path string) {

@@ -7,12 +7,12 @@ import (
 	"os"
 	"syscall"
 
+	"kfeed/internal/bench"
 	"kfeed/internal/config"
 	"kfeed/internal/pipeline"
 	"kfeed/internal/problem"
 	"kfeed/internal/produce/wire"
 	"kfeed/internal/record"
-	"kfeed/internal/trial"
 )
 
 // checkRecordSize refuses generated records that the trials' settings would reject.
@@ -37,7 +37,7 @@ func (f *benchFlags) checkRecordSize(job *draft, cfg *config.Config) error {
 func (f *benchFlags) generate(stop <-chan os.Signal) (path string, signal syscall.Signal, _ error) {
 	file, err := os.CreateTemp("", "kfeed-bench-*.txt")
 	if err == nil {
-		signal, err = trial.Generate(file, f.records, int(f.recordSize), stop)
+		signal, err = bench.Generate(file, f.records, int(f.recordSize), stop)
 		path, err = file.Name(), cmp.Or(err, file.Close())
 	}
 	if err == nil {

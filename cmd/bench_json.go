@@ -3,7 +3,7 @@ package cmd
 import (
 	"math"
 
-	"kfeed/internal/trial"
+	"kfeed/internal/bench"
 )
 
 // benchJSON is the output of bench --json.
@@ -22,7 +22,7 @@ type trialJSON struct {
 	Profile     string            `json:"profile"`
 	Compression string            `json:"compression"`
 	Safe        bool              `json:"safe"`
-	Status      trial.Status      `json:"status"`
+	Status      bench.Status      `json:"status"`
 	Error       string            `json:"error,omitempty"`
 	Delivered   int64             `json:"delivered"`
 	Failed      int64             `json:"failed"`
@@ -46,14 +46,14 @@ type bestJSON struct {
 	Flags       []string `json:"flags"`
 }
 
-func newBenchJSON(topic string, outcome trial.Outcome, code int) benchJSON {
+func newBenchJSON(topic string, outcome bench.Outcome, code int) benchJSON {
 	result := benchJSON{code == exitOK, code, topic, outcome.Records, outcome.Bytes, outcome.Written, []trialJSON{}, nil}
 	for _, t := range outcome.Trials {
 		row := trialJSON{
 			Profile: t.Config.Profile, Compression: t.Config.Compression.String(), Safe: t.Safe(), Status: t.Status, Error: t.Error,
 			Delivered: t.Delivered(), Failed: t.Totals.Failed, Unknown: t.Totals.Unknown, Retries: t.Retries, WireBytes: t.WireBytes,
 		}
-		if t.Status == trial.OK {
+		if t.Status == bench.OK {
 			row.Elapsed, row.RecordRate, row.ByteRate = new(inMillis(t.Elapsed)), new(math.Round(t.RecordRate())), new(math.Round(t.MegabyteRate()*1000)/1000)
 			if t.HasLatency() {
 				row.Latency = &trialLatencyJSON{inMillis(t.Totals.Latency.P50), inMillis(t.Totals.Latency.P99)}
@@ -61,7 +61,7 @@ func newBenchJSON(topic string, outcome trial.Outcome, code int) benchJSON {
 		}
 		result.Trials = append(result.Trials, row)
 	}
-	if best, _ := trial.Choose(outcome.Trials); best != nil {
+	if best, _ := bench.Choose(outcome.Trials); best != nil {
 		result.Best = &bestJSON{best.Config.Profile, best.Config.Compression.String(), best.Flags()}
 	}
 	return result

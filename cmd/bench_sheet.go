@@ -8,10 +8,10 @@ import (
 
 	"github.com/fatih/color"
 
+	"kfeed/internal/bench"
 	"kfeed/internal/config"
 	"kfeed/internal/console"
 	"kfeed/internal/report"
-	"kfeed/internal/trial"
 )
 
 const (
@@ -22,12 +22,12 @@ const (
 	shortTrial = 200 * time.Millisecond
 )
 
-func (a *app) benchSheet(outcome trial.Outcome, generated bool) *sheet {
+func (a *app) benchSheet(outcome bench.Outcome, generated bool) *sheet {
 	s := a.newSheet()
-	best, fastest := trial.Choose(outcome.Trials)
+	best, fastest := bench.Choose(outcome.Trials)
 	var top float64
 	for _, t := range outcome.Trials {
-		if t.Status == trial.OK {
+		if t.Status == bench.OK {
 			top = max(top, t.RecordRate())
 		}
 	}
@@ -40,7 +40,7 @@ func (a *app) benchSheet(outcome trial.Outcome, generated bool) *sheet {
 			profile = t.Config.Profile
 			s.profileHeading(t)
 		}
-		if t.Status == trial.OK {
+		if t.Status == bench.OK {
 			s.measured(t, t == best, t.RecordRate()/top, barWidth)
 		} else {
 			s.unmeasured(t, outcome.Records)
@@ -50,11 +50,11 @@ func (a *app) benchSheet(outcome trial.Outcome, generated bool) *sheet {
 	return s
 }
 
-func (s *sheet) profileHeading(t *trial.Trial) {
+func (s *sheet) profileHeading(t *bench.Trial) {
 	title := s.palette.Paint(console.Escape(t.Config.Profile), color.Bold)
 	switch {
 	case t.Safe():
-	case trial.OverridesProfile(t.Config, config.Idempotence): // the profile itself may be safe
+	case bench.OverridesProfile(t.Config, config.Idempotence): // the profile itself may be safe
 		title += s.palette.Paint(" with idempotence turned off (may lose or repeat records)", color.FgYellow)
 	default:
 		title += s.palette.Paint(" (not safe: may lose or repeat records)", color.FgYellow)
@@ -62,7 +62,7 @@ func (s *sheet) profileHeading(t *trial.Trial) {
 	s.line(title)
 }
 
-func (s *sheet) measured(t *trial.Trial, isBest bool, share float64, barWidth int) {
+func (s *sheet) measured(t *bench.Trial, isBest bool, share float64, barWidth int) {
 	mark, block, tint := " ", "■", color.FgCyan
 	switch {
 	case isBest:
@@ -80,18 +80,18 @@ func (s *sheet) measured(t *trial.Trial, isBest bool, share float64, barWidth in
 		fmt.Sprintf(benchRight, fmt.Sprintf("%.1f", t.MegabyteRate()), report.ByteSize(t.WireBytes), p50, p99))
 }
 
-func (s *sheet) unmeasured(t *trial.Trial, records int64) {
-	text, tint := fmt.Sprintf("%s: %s of %s delivered", t.Status, report.Grouped(t.Delivered()), trial.CountRecords(records)), color.Faint
+func (s *sheet) unmeasured(t *bench.Trial, records int64) {
+	text, tint := fmt.Sprintf("%s: %s of %s delivered", t.Status, report.Grouped(t.Delivered()), bench.CountRecords(records)), color.Faint
 	switch t.Status {
-	case trial.NotRun:
+	case bench.NotRun:
 		text = "not run"
-	case trial.Failed:
+	case bench.Failed:
 		tint = color.FgRed
 	}
 	s.line(fmt.Sprintf("  %-8s %s", t.Config.Compression, s.palette.Paint(text, tint)))
 }
 
-func (s *sheet) advise(best, fastest *trial.Trial, generated bool) {
+func (s *sheet) advise(best, fastest *bench.Trial, generated bool) {
 	s.line("")
 	if best == nil {
 		s.line("No safe choice: no trial with idempotence and acks=all succeeded.")
@@ -102,9 +102,9 @@ func (s *sheet) advise(best, fastest *trial.Trial, generated bool) {
 	switch {
 	case best == fastest:
 	case best.WireBytes < fastest.WireBytes:
-		why = fmt.Sprintf("Within %.0f%% of the fastest safe trial, with fewer bytes on the wire.", trial.SpeedNoise*100)
+		why = fmt.Sprintf("Within %.0f%% of the fastest safe trial, with fewer bytes on the wire.", bench.SpeedNoise*100)
 	default:
-		why = fmt.Sprintf("Within %.0f%% of the fastest safe trial, about as small, and simpler.", trial.SpeedNoise*100)
+		why = fmt.Sprintf("Within %.0f%% of the fastest safe trial, about as small, and simpler.", bench.SpeedNoise*100)
 	}
 	if fastest.Elapsed < shortTrial {
 		remedy := "send more records"

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"kfeed/internal/bench"
 	"kfeed/internal/config"
 	"kfeed/internal/console"
 	"kfeed/internal/problem"
 	"kfeed/internal/source/stream"
-	"kfeed/internal/trial"
 )
 
 // badLines gives lines that are not JSON, until none are left.
@@ -71,9 +71,9 @@ func (c closeOnRead) Read([]byte) (int, error) {
 func TestBenchSheetFitsItsWordsToTheRecords(t *testing.T) {
 	cfg := &config.Config{}
 	cfg.Acks, cfg.Idempotence = config.AcksAll, true
-	short := &trial.Trial{Config: cfg, Status: trial.OK, Elapsed: time.Millisecond}
+	short := &bench.Trial{Config: cfg, Status: bench.OK, Elapsed: time.Millisecond}
 	short.Totals.Acked = 1
-	outcome := trial.Outcome{Records: 1, Trials: []*trial.Trial{short, {Config: cfg, Status: trial.Failed}}}
+	outcome := bench.Outcome{Records: 1, Trials: []*bench.Trial{short, {Config: cfg, Status: bench.Failed}}}
 	for generated, remedy := range map[bool]string{true: "raise --records", false: "send more records"} {
 		text := (&app{stdout: io.Discard}).benchSheet(outcome, generated).text.String()
 		for _, want := range []string{remedy, "0 of 1 record delivered"} {

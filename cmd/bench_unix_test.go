@@ -15,7 +15,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"kfeed/internal/trial"
+	"kfeed/internal/bench"
 )
 
 // newBenchProcess keeps its temporary files in its own folder.
@@ -118,16 +118,16 @@ func TestBenchReportsATroubledTrial(t *testing.T) {
 		apply   func(*broker, *process)
 		answers bool // the broker still serves the request
 		code    int
-		want    []trial.Status
+		want    []bench.Status
 	}
-	const ok, notRun = trial.OK, trial.NotRun
+	const ok, notRun = bench.OK, bench.NotRun
 	runTogether(t, map[string]trouble{
 		"a refusal spares the others": {func(b *broker, _ *process) {
 			b.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Produce}, Err: kerr.UnsupportedCompressionType})
-		}, true, 6, []trial.Status{ok, trial.Failed, ok, ok, ok}},
+		}, true, 6, []bench.Status{ok, bench.Failed, ok, ok, ok}},
 		"a signal leaves a record unknown": {func(_ *broker, p *process) {
 			p.signal(syscall.SIGTERM)
-		}, false, 7, []trial.Status{ok, trial.Failed, notRun, notRun, notRun}},
+		}, false, 7, []bench.Status{ok, bench.Failed, notRun, notRun, notRun}},
 	}, func(t *testing.T, c trouble) {
 		b := startBroker(t)
 		p := newBenchProcess(t, b, "--profile", "safe", "--records", "1", "--close-timeout", "100ms", "--json")
@@ -145,7 +145,7 @@ func TestBenchReportsATroubledTrial(t *testing.T) {
 
 		var result benchJSON
 		must(t, json.Unmarshal([]byte(p.receipts.String()), &result))
-		var got []trial.Status
+		var got []bench.Status
 		for _, row := range result.Trials {
 			got = append(got, row.Status)
 		}

@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"config", "job", "commit"},
 	{"plan"},
 	{"pipeline", "doctor"},
-	{"trial"},
+	{"bench"},
 }
 
 // layerOf puts what is not listed, such as cmd and the test tools, above all layers.

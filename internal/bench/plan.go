@@ -1,6 +1,6 @@
-// Package trial sends one input under several profiles and codecs, through the
+// Package bench sends one input under several profiles and codecs, through the
 // real pipeline, and says which of them to use.
-package trial
+package bench
 
 import (
 	"errors"
