@@ -13,6 +13,7 @@ import (
 	"kfeed/internal/config"
 	"kfeed/internal/console"
 	"kfeed/internal/problem"
+	"kfeed/internal/produce"
 	"kfeed/internal/source/stream"
 )
 
@@ -70,7 +71,7 @@ func (c closeOnRead) Read([]byte) (int, error) {
 
 func TestBenchSheetFitsItsWordsToTheRecords(t *testing.T) {
 	cfg := &config.Config{}
-	cfg.Acks, cfg.Idempotence = config.AcksAll, true
+	cfg.Acks, cfg.Idempotence = produce.AcksAll, true
 	short := &bench.Trial{Config: cfg, Status: bench.OK, Elapsed: time.Millisecond}
 	short.Totals.Acked = 1
 	outcome := bench.Outcome{Records: 1, Trials: []*bench.Trial{short, {Config: cfg, Status: bench.Failed}}}

@@ -5,7 +5,6 @@ import (
 	"go/token"
 	"io/fs"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -15,23 +14,28 @@ import (
 var layers = [][]string{
 	{"problem", "suggest", "jsonscan", "property", "collector"},
 	{"record", "console", "credentials", "timestamp"},
-	{"cluster", "expression", "report", "serde/schema"},
-	{"input", "intercept", "partition", "produce", "registry", "sandbox"},
-	{"extract", "serde", "source", "dryrun", "stop"},
+	{"cluster", "expression", "serde/schema"},
+	{"input", "intercept", "partition", "produce", "registry", "sandbox", "source"},
+	{"extract", "serde", "source/stream", "dryrun", "report"},
+	{"stop"},
 	{"config", "job", "commit"},
 	{"plan"},
 	{"pipeline", "doctor"},
 	{"bench"},
 }
 
-// layerOf puts what is not listed, such as cmd and the test tools, above all layers.
+// layerOf finds the longest listed folder that holds path. It puts what is not
+// listed, such as cmd and the test tools, above all layers.
 func layerOf(path string) (level int, name string) {
-	for level, names := range layers {
-		if i := slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(path+"/", name+"/") }); i >= 0 {
-			return level, names[i]
+	level = len(layers)
+	for row, folders := range layers {
+		for _, folder := range folders {
+			if strings.HasPrefix(path+"/", folder+"/") && len(folder) > len(name) {
+				level, name = row, folder
+			}
 		}
 	}
-	return len(layers), ""
+	return level, name
 }
 
 func TestImportsRunDownward(t *testing.T) {

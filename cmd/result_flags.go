@@ -26,7 +26,7 @@ func (f *resultFlags) addFlags(flags *pflag.FlagSet) {
 func (f *resultFlags) options(cfg *config.Config) (options report.Options, err error) {
 	var refusals refusals
 	given := f.set.Changed
-	options = report.Options{Style: report.Style(cfg.Report), AllReceipts: cfg.Explicit(config.Report)}
+	options = report.Options{Style: cfg.Report, AllReceipts: cfg.Explicit(config.Report)}
 	if given("report-format") {
 		options.Template, err = report.ParseTemplate(f.template)
 		refusals.add(given("report"), "--report and --report-format both say how receipts look", "give one of them")

@@ -11,15 +11,16 @@ import (
 	"time"
 
 	"kfeed/internal/config"
+	"kfeed/internal/produce"
 )
 
 func TestChoose(t *testing.T) {
-	with := func(acks config.AckLevel, idempotent bool, status Status, rate, wire int64) *Trial {
+	with := func(acks produce.Acks, idempotent bool, status Status, rate, wire int64) *Trial {
 		t := &Trial{Config: &config.Config{}, Status: status, Elapsed: time.Second}
 		t.Config.Acks, t.Config.Idempotence, t.Totals.Acked, t.WireBytes = acks, idempotent, rate, wire
 		return t
 	}
-	safe := func(rate, wire int64) *Trial { return with(config.AcksAll, true, OK, rate, wire) }
+	safe := func(rate, wire int64) *Trial { return with(produce.AcksAll, true, OK, rate, wire) }
 	for _, c := range []struct {
 		name          string
 		trials        []*Trial
@@ -30,11 +31,11 @@ func TestChoose(t *testing.T) {
 		{"within noise on both, the simpler", []*Trial{safe(950, 104), safe(1000, 100)}, 0, 1},
 		{"simpler but larger", []*Trial{safe(1000, 106), safe(950, 100)}, 1, 0},
 		{"noise does not chain", []*Trial{safe(1000, 100), safe(920, 50), safe(850, 10)}, 1, 0},
-		{"never fire-and-forget", []*Trial{with(config.AcksNone, false, OK, 9000, 1), safe(10, 100)}, 1, 1},
-		{"acks=all is not enough", []*Trial{with(config.AcksAll, false, OK, 9000, 1), safe(10, 100)}, 1, 1},
-		{"never a failed one", []*Trial{with(config.AcksAll, true, Failed, 9000, 1), safe(10, 100)}, 1, 1},
-		{"never a stopped one", []*Trial{safe(10, 100), with(config.AcksAll, true, Stopped, 9000, 1)}, 0, 0},
-		{"nothing safe", []*Trial{with(config.AcksLeader, false, OK, 10, 1)}, -1, -1},
+		{"never fire-and-forget", []*Trial{with(produce.AcksNone, false, OK, 9000, 1), safe(10, 100)}, 1, 1},
+		{"acks=all is not enough", []*Trial{with(produce.AcksAll, false, OK, 9000, 1), safe(10, 100)}, 1, 1},
+		{"never a failed one", []*Trial{with(produce.AcksAll, true, Failed, 9000, 1), safe(10, 100)}, 1, 1},
+		{"never a stopped one", []*Trial{safe(10, 100), with(produce.AcksAll, true, Stopped, 9000, 1)}, 0, 0},
+		{"nothing safe", []*Trial{with(produce.AcksLeader, false, OK, 10, 1)}, -1, -1},
 		{"no trials", nil, -1, -1},
 	} {
 		best, fastest := Choose(c.trials)

@@ -7,6 +7,7 @@ import (
 
 	"kfeed/internal/config"
 	"kfeed/internal/pipeline"
+	"kfeed/internal/produce"
 )
 
 const (
@@ -38,10 +39,10 @@ type Trial struct {
 }
 
 // Safe reports whether the settings neither lose nor duplicate records.
-func (t *Trial) Safe() bool { return t.Config.Idempotence && t.Config.Acks == config.AcksAll }
+func (t *Trial) Safe() bool { return t.Config.Idempotence && t.Config.Acks == produce.AcksAll }
 
 // HasLatency is false where nothing is acknowledged.
-func (t *Trial) HasLatency() bool { return t.Config.Acks != config.AcksNone }
+func (t *Trial) HasLatency() bool { return t.Config.Acks != produce.AcksNone }
 
 // Delivered counts the records that were acknowledged or, with acks=0, written.
 func (t *Trial) Delivered() int64 { return t.Totals.Acked + t.Totals.Sent }

@@ -9,10 +9,12 @@ import (
 
 	"kfeed/internal/config"
 	"kfeed/internal/problem"
+	"kfeed/internal/produce"
+	"kfeed/internal/produce/wire"
 )
 
 // codecs go from the simplest and cheapest to the dearest.
-var codecs = []config.Codec{config.Uncompressed, config.Snappy, config.LZ4, config.Zstd, config.Gzip}
+var codecs = []wire.Codec{wire.None, wire.Snappy, wire.LZ4, wire.Zstd, wire.Gzip}
 
 // A Loader reads the user's settings again, with these variables on top of the
 // environment.
@@ -30,7 +32,7 @@ func CheckSafety(base *config.Config) error {
 		met  bool
 		fix  string
 	}{
-		{config.Acks, base.Acks == config.AcksAll, "--acks all"},
+		{config.Acks, base.Acks == produce.AcksAll, "--acks all"},
 		{config.Retries, base.Retries > 0, "--retries 1 or more"},
 		{config.Idempotence, base.Idempotence, "--idempotence"},
 	} {
@@ -62,9 +64,9 @@ func Plan(base *config.Config, load Loader) (plan []*config.Config, duplicates [
 	}
 	// A level is on one codec's scale.
 	if given(config.Compression) || base.CompressionLevel.Set {
-		tried = []config.Codec{base.Compression}
+		tried = []wire.Codec{base.Compression}
 	}
-	vary := func(profile string, codec config.Codec) (*config.Config, error) {
+	vary := func(profile string, codec wire.Codec) (*config.Config, error) {
 		return load("KFEED_PROFILE="+profile, "KFEED_COMPRESSION="+codec.String())
 	}
 
@@ -85,7 +87,7 @@ func Plan(base *config.Config, load Loader) (plan []*config.Config, duplicates [
 	}
 	// One run shows what acknowledgements cost, unless the settings insist on them.
 	if !given(config.Profile) {
-		if cfg, err := vary("fire-and-forget", tried[0]); err == nil && cfg.Acks == config.AcksNone {
+		if cfg, err := vary("fire-and-forget", tried[0]); err == nil && cfg.Acks == produce.AcksNone {
 			plan = append(plan, cfg)
 		}
 	}

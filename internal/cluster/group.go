@@ -8,6 +8,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"kfeed/internal/problem"
+	"kfeed/internal/record"
 )
 
 // lastOffsetFetchOfOneGroup is also the first that can wait for transactions.
@@ -16,7 +17,7 @@ const lastOffsetFetchOfOneGroup = 7
 // CommittedOffsets returns a group's offsets, once no transaction that may
 // change them is open.
 func (c *Client) CommittedOffsets(ctx context.Context, group string) (GroupOffsets, *problem.Error) {
-	committed := GroupOffsets{Group: group, Offsets: map[TopicPartition]int64{}}
+	committed := GroupOffsets{Group: group, Offsets: map[record.TopicPartition]int64{}}
 	return committed, c.Persist(ctx, func(ctx context.Context) *problem.Error {
 		req := &kmsg.OffsetFetchRequest{Group: group, RequireStable: true}
 		reply := askCoordinator(ctx, c, groupRole(group), req, lastOffsetFetchOfOneGroup, func(resp *kmsg.OffsetFetchResponse, r *Reply) {
@@ -24,7 +25,7 @@ func (c *Client) CommittedOffsets(ctx context.Context, group string) (GroupOffse
 			for _, topic := range resp.Topics {
 				for _, p := range topic.Partitions {
 					if r.Code = cmp.Or(r.Code, p.ErrorCode); p.Offset >= 0 {
-						committed.Offsets[TopicPartition{topic.Topic, p.Partition}] = p.Offset
+						committed.Offsets[record.TopicPartition{Topic: topic.Topic, Partition: p.Partition}] = p.Offset
 					}
 				}
 			}

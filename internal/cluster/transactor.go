@@ -11,6 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"kfeed/internal/problem"
+	"kfeed/internal/record"
 )
 
 // The broker infers the transaction protocol from each request's version, so
@@ -48,16 +49,10 @@ type Transactor struct {
 	Epoch      int16
 }
 
-// A TopicPartition names a partition.
-type TopicPartition struct {
-	Topic     string
-	Partition int32
-}
-
 // GroupOffsets are the next offsets for a consumer group to read.
 type GroupOffsets struct {
 	Group   string
-	Offsets map[TopicPartition]int64
+	Offsets map[record.TopicPartition]int64
 }
 
 // ClaimTransactions takes over a transactional ID. When it returns, any earlier
@@ -146,7 +141,7 @@ func (t *Transactor) Init(ctx context.Context, id int64, epoch int16) Reply {
 
 // AddPartitions adds all of the partitions to the transaction, or none. Those of
 // a topic must be next to each other.
-func (t *Transactor) AddPartitions(ctx context.Context, id int64, epoch int16, partitions []TopicPartition) Reply {
+func (t *Transactor) AddPartitions(ctx context.Context, id int64, epoch int16, partitions []record.TopicPartition) Reply {
 	req := &kmsg.AddPartitionsToTxnRequest{TransactionalID: t.ID, ProducerID: id, ProducerEpoch: epoch}
 	for i, p := range partitions {
 		if i == 0 || p.Topic != partitions[i-1].Topic {

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"kfeed/internal/problem"
+	"kfeed/internal/produce"
 	"kfeed/internal/property"
 )
 
@@ -42,7 +43,7 @@ func TestDefaults(t *testing.T) {
 	}
 	want := Settings{
 		Brokers: []string{"localhost:9092"}, ClientID: "kfeed",
-		Acks: AcksAll, Idempotence: true, Retries: 2147483647, MaxInFlight: 5,
+		Acks: produce.AcksAll, Idempotence: true, Retries: 2147483647, MaxInFlight: 5,
 		BatchSize: 16384, BatchMaxSize: 1000000, MaxRequestSize: 1048576, BufferMemory: 33554432,
 		Linger: 5 * time.Millisecond, RequestTimeout: 30 * time.Second, DeliveryTimeout: 2 * time.Minute,
 		RetryBackoff: 100 * time.Millisecond, RetryBackoffMax: time.Second, AdaptivePartitioning: true,
@@ -278,7 +279,7 @@ func TestAcceptedSettingsAreConsistent(t *testing.T) {
 		}
 		for rule, holds := range map[string]bool{
 			"sizes":       slices.IsSorted([]int{1, c.BatchSize, c.BatchMaxSize, min(c.MaxRequestSize, c.BufferMemory)}),
-			"idempotence": !c.Idempotence || c.Acks == AcksAll && c.Retries > 0 && c.MaxInFlight <= 5,
+			"idempotence": !c.Idempotence || c.Acks == produce.AcksAll && c.Retries > 0 && c.MaxInFlight <= 5,
 			"timeouts":    c.DeliveryTimeout == 0 || c.DeliveryTimeout >= min(c.Linger+c.RequestTimeout, maxIntTime),
 			"backoff":     0 <= c.RetryBackoff && c.RetryBackoff <= c.RetryBackoffMax,
 		} {

@@ -1,6 +1,10 @@
 package config
 
-import "fmt"
+import (
+	"fmt"
+
+	"kfeed/internal/produce"
+)
 
 // A Guarantee is what the settings promise on one count.
 type Guarantee struct {
@@ -21,10 +25,10 @@ func (s *Settings) Guarantees() Guarantees {
 
 func (s *Settings) loss() Guarantee {
 	switch s.Acks {
-	case AcksNone:
+	case produce.AcksNone:
 		return Guarantee{false, "Possible, and unnoticed.",
 			"No broker answers, so a record counts as sent once it is written to the socket."}
-	case AcksLeader:
+	case produce.AcksLeader:
 		return Guarantee{false, "Possible.",
 			"Only the leader has an acknowledged record. It is lost if the leader fails before a follower copies it."}
 	default:
@@ -54,7 +58,7 @@ func (s *Settings) order() Guarantee {
 		g = Guarantee{true, kept, "Sequence numbers hold it through retries."}
 	case s.Retries == 0:
 		g = Guarantee{true, kept, "Nothing is retried, so a failure leaves a gap."}
-	case s.MaxInFlight == 1 || s.Acks == AcksNone:
+	case s.MaxInFlight == 1 || s.Acks == produce.AcksNone:
 		g = Guarantee{true, kept, "One request is sent at a time."}
 	default:
 		g = Guarantee{false, "Not guaranteed.",

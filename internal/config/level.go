@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"kfeed/internal/problem"
+	"kfeed/internal/produce/wire"
 )
 
 // codecDefault asks for a codec's own default, in librdkafka and in gzip.
@@ -45,9 +46,9 @@ func (c *Config) chooseLevel() {
 	}
 	var own Name
 	for _, each := range []struct {
-		codec Codec
+		codec wire.Codec
 		name  Name
-	}{{Gzip, gzipLevel}, {LZ4, lz4Level}, {Zstd, zstdLevel}} {
+	}{{wire.Gzip, gzipLevel}, {wire.LZ4, lz4Level}, {wire.Zstd, zstdLevel}} {
 		if each.codec == c.Compression {
 			own = each.name
 		} else if c.Explicit(each.name) {
@@ -70,7 +71,7 @@ func (c *Config) chooseLevel() {
 		c.origins[CompressionLevel] = c.origins[own]
 	case !given.Set:
 		c.CompressionLevel.Value, _ = strconv.Atoi(c.setting(own).byDefault)
-	case c.Compression == Gzip && (given.Value < 1 || given.Value > scale.most):
+	case c.Compression == wire.Gzip && (given.Value < 1 || given.Value > scale.most):
 		c.refuse(noGzipLevel().At(c.origins[CompressionLevel].Place))
 	case given.Value < scale.least || given.Value > scale.most:
 		c.refuse(usage("%s has no level %d", c.Compression, given.Value).

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"kfeed/internal/partition"
+	"kfeed/internal/produce"
 )
 
 // maxIdempotentInFlight is how many of a producer's batches a broker remembers
@@ -76,7 +77,7 @@ func (c *Config) checkIdempotence() {
 		met       bool
 		what, fix string
 	}{
-		{Acks, c.Acks == AcksAll, "acks=all", "--acks all"},
+		{Acks, c.Acks == produce.AcksAll, "acks=all", "--acks all"},
 		{Retries, c.Retries > 0, "retries", "--retries 1 or more"},
 	} {
 		switch {

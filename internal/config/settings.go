@@ -5,6 +5,9 @@ import (
 
 	"kfeed/internal/credentials"
 	"kfeed/internal/partition"
+	"kfeed/internal/produce"
+	"kfeed/internal/produce/wire"
+	"kfeed/internal/report"
 	"kfeed/internal/serde"
 )
 
@@ -17,7 +20,7 @@ type Settings struct {
 	BrokerMap map[string]string
 	Security  credentials.Options
 
-	Acks        AckLevel
+	Acks        produce.Acks
 	Idempotence bool
 	Retries     int
 	MaxInFlight int
@@ -40,7 +43,7 @@ type Settings struct {
 	TransactionalID    string // empty if none was given
 	TransactionTimeout time.Duration
 
-	Compression Codec
+	Compression wire.Codec
 	// CompressionLevel holds the chosen codec's level on Java's scale, which is
 	// the codec's default unless Set.
 	CompressionLevel Optional[int]
@@ -59,7 +62,7 @@ type Settings struct {
 
 	ConnectTimeout time.Duration
 	CloseTimeout   time.Duration
-	Report         ReportFormat
+	Report         report.Style
 	Profile        string // empty if none was named
 	Cluster        string // empty if none of the config file is used
 
@@ -83,49 +86,6 @@ type Optional[T any] struct {
 	Value T
 	Set   bool
 }
-
-// An AckLevel is the acks of a Produce request, as on the wire.
-type AckLevel int16
-
-// The acknowledgement levels.
-const (
-	AcksAll    AckLevel = -1
-	AcksNone   AckLevel = 0
-	AcksLeader AckLevel = 1
-)
-
-// A Codec compresses batches. Its number is the one in a batch's attributes.
-type Codec int8
-
-// The codecs.
-const (
-	Uncompressed Codec = iota
-	Gzip
-	Snappy
-	LZ4
-	Zstd
-)
-
-// A ReportFormat is the form of receipts.
-type ReportFormat uint8
-
-// The report formats.
-const (
-	ReportText ReportFormat = iota
-	ReportJSONL
-	ReportNone
-)
-
-// Each list is in the order of its constants.
-var (
-	ackNames    = []string{"all", "0", "1"}
-	codecNames  = []string{"none", "gzip", "snappy", "lz4", "zstd"}
-	reportNames = []string{"text", "jsonl", "none"}
-)
-
-func (a AckLevel) String() string     { return ackNames[a-AcksAll] }
-func (c Codec) String() string        { return codecNames[c] }
-func (f ReportFormat) String() string { return reportNames[f] }
 
 // A Name is a setting's property name: the Java producer's, where it has one.
 type Name string

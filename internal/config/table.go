@@ -7,6 +7,9 @@ import (
 
 	"kfeed/internal/credentials"
 	"kfeed/internal/partition"
+	"kfeed/internal/produce"
+	"kfeed/internal/produce/wire"
+	"kfeed/internal/report"
 )
 
 // A setting is one row of the table, which flags, variables, -X, validate and
@@ -83,9 +86,9 @@ func newTable(s *Settings) []group {
 func deliverySettings(s *Settings) []*setting {
 	return []*setting{{
 		name: Acks, flag: "acks", aliases: []alias{{name: "request.required.acks"}},
-		value: &enum[AckLevel]{
-			to: &s.Acks, first: AcksAll, names: ackNames,
-			synonyms: map[string]AckLevel{"-1": AcksAll},
+		value: &enum[produce.Acks]{
+			to: &s.Acks, first: produce.AcksAll, names: produce.AcksNames,
+			synonyms: map[string]produce.Acks{"-1": produce.AcksAll},
 		},
 		byDefault: "all",
 		help:      "the `ACKS` to wait for: all (the in-sync replicas), 1 (the leader) or 0",
@@ -148,7 +151,7 @@ func batchingSettings(s *Settings) []*setting {
 		help:  "the longest `TIME` that a record may wait for room in the buffer; by default, reading only pauses",
 	}, {
 		name: Compression, flag: "compression", short: "z", aliases: []alias{{name: "compression.codec"}},
-		value: &enum[Codec]{to: &s.Compression, names: codecNames}, byDefault: "none",
+		value: &enum[wire.Codec]{to: &s.Compression, names: wire.CodecNames}, byDefault: "none",
 		help: "compress batches with `CODEC`: none, gzip, snappy, lz4 or zstd",
 	}, {
 		name: CompressionLevel, flag: "compression-level",
@@ -265,7 +268,7 @@ func runSettings(s *Settings) []*setting {
 		help:  "start from the profile `NAME`: safe, high-throughput, fire-and-forget or your own",
 	}, {
 		name: Report, flag: "report",
-		value: &enum[ReportFormat]{to: &s.Report, names: reportNames}, byDefault: "text",
+		value: &enum[report.Style]{to: &s.Report, names: report.StyleNames}, byDefault: "text",
 		help: "the receipts' `FORMAT`: text, jsonl or none",
 	}, {
 		name: CloseTimeout, flag: "close-timeout",

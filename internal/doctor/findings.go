@@ -7,6 +7,8 @@ import (
 	"kfeed/internal/cluster"
 	"kfeed/internal/config"
 	"kfeed/internal/problem"
+	"kfeed/internal/produce"
+	"kfeed/internal/produce/wire"
 )
 
 const partitionsNamed = 8
@@ -32,7 +34,7 @@ func findings(cfg *config.Config, partitions []cluster.Partition, topic cluster.
 
 // replication is what decides the fate of a record when brokers fail.
 type replication struct {
-	acks config.AckLevel
+	acks produce.Acks
 	// factor is that of the partition with the fewest replicas.
 	factor int
 	// minInSync is 0 if it is not known.
@@ -45,7 +47,7 @@ func (r replication) health(partitions []cluster.Partition) (checks []Check) {
 		switch {
 		case p.Leader == cluster.NoLeader:
 			leaderless = append(leaderless, i)
-		case r.acks == config.AcksAll && p.InSync < min(r.minInSync, p.Replicas):
+		case r.acks == produce.AcksAll && p.InSync < min(r.minInSync, p.Replicas):
 			refusing = append(refusing, i)
 		case p.InSync < p.Replicas:
 			lagging = append(lagging, i)
@@ -78,11 +80,11 @@ func (r replication) health(partitions []cluster.Partition) (checks []Check) {
 func (r replication) durability() Check {
 	const none = "acknowledged data may not survive 1 broker failure"
 	switch copies := min(r.minInSync, r.factor); {
-	case r.acks == config.AcksNone:
+	case r.acks == produce.AcksNone:
 		return warned(Durability, "with acks=0 nothing is acknowledged: data can be lost with no broker failure").withHint("use --acks all")
 	case r.factor == 1:
 		return warned(Durability, "%s: replication.factor is 1", none).withHint("for data that matters, use 3 replicas and min.insync.replicas=2")
-	case r.acks == config.AcksLeader:
+	case r.acks == produce.AcksLeader:
 		return warned(Durability, "%s: with acks=1 only the leader is sure to have it", none).withHint("use --acks all")
 	case copies == 0:
 		return Check{Name: Durability, Status: NotChecked, Message: "min.insync.replicas is not known"}
@@ -97,7 +99,7 @@ func (r replication) durability() Check {
 
 func (r replication) outages() Check {
 	needed := 1
-	if r.acks == config.AcksAll {
+	if r.acks == produce.AcksAll {
 		needed = r.minInSync
 	}
 	switch {
@@ -132,7 +134,7 @@ func size(cfg *config.Config, topic cluster.TopicConfig) Check {
 func codec(cfg *config.Config, topic cluster.TopicConfig) Check {
 	theirs := topic.Compression
 	if theirs == "uncompressed" {
-		theirs = config.Uncompressed.String()
+		theirs = wire.None.String()
 	}
 	switch theirs {
 	case "":

@@ -26,9 +26,9 @@ var errNoOrigin = problem.New(problem.Input, "the envelope lacks the topic, part
 type Group struct {
 	name string
 	// committed are the group's offsets at start-up, and moved those for the next commit.
-	committed, moved map[cluster.TopicPartition]int64
+	committed, moved map[record.TopicPartition]int64
 	// latest is the last offset seen of each source partition.
-	latest     map[cluster.TopicPartition]int64
+	latest     map[record.TopicPartition]int64
 	origin     record.Origin
 	passedOver int64
 
@@ -40,8 +40,8 @@ type Group struct {
 }
 
 // NewGroup starts from the offsets that the group has committed.
-func NewGroup(name string, committed map[cluster.TopicPartition]int64) *Group {
-	return &Group{name: name, committed: committed, moved: map[cluster.TopicPartition]int64{}, latest: map[cluster.TopicPartition]int64{}}
+func NewGroup(name string, committed map[record.TopicPartition]int64) *Group {
+	return &Group{name: name, committed: committed, moved: map[record.TopicPartition]int64{}, latest: map[record.TopicPartition]int64{}}
 }
 
 // PassedOver counts the envelopes that were below the group's offsets.
@@ -50,7 +50,7 @@ func (g *Group) PassedOver() int64 { return g.passedOver }
 // Advance moves the offsets past the first n envelopes of a chunk.
 func (g *Group) Advance(chunk *record.Chunk, n int) {
 	for _, origin := range chunk.Origins[:n] {
-		if at := (cluster.TopicPartition{Topic: origin.Topic, Partition: origin.Partition}); at.Topic != "" && origin.Offset >= g.committed[at] {
+		if at := (record.TopicPartition{Topic: origin.Topic, Partition: origin.Partition}); at.Topic != "" && origin.Offset >= g.committed[at] {
 			g.moved[at] = origin.Offset + 1
 		}
 	}
@@ -62,7 +62,7 @@ func (g *Group) Moved() bool { return len(g.moved) > 0 }
 // Take returns the offsets that have moved.
 func (g *Group) Take(bool) (checkpoint Checkpoint) {
 	if g.Moved() {
-		checkpoint.Offsets, g.moved = &cluster.GroupOffsets{Group: g.name, Offsets: g.moved}, map[cluster.TopicPartition]int64{}
+		checkpoint.Offsets, g.moved = &cluster.GroupOffsets{Group: g.name, Offsets: g.moved}, map[record.TopicPartition]int64{}
 	}
 	return checkpoint
 }
@@ -146,7 +146,7 @@ func (g *Group) take(chunk *record.Chunk) error {
 // admitOrigin passes over a record that the group is done with, and rejects one
 // that a second run could not tell apart. It reports whether origin counts.
 func (g *Group) admitOrigin(r *record.Record, origin record.Origin) bool {
-	at := cluster.TopicPartition{Topic: origin.Topic, Partition: origin.Partition}
+	at := record.TopicPartition{Topic: origin.Topic, Partition: origin.Partition}
 	switch latest, seen := g.latest[at]; {
 	case origin == record.Origin{}:
 		if r.Fate == record.Live {

@@ -9,6 +9,7 @@ import (
 	"kfeed/internal/partition"
 	"kfeed/internal/plan"
 	"kfeed/internal/problem"
+	"kfeed/internal/produce"
 	"kfeed/internal/produce/wire"
 	"kfeed/internal/record"
 	"kfeed/internal/stop"
@@ -61,7 +62,7 @@ func (a *admitter) check(chunk *record.Chunk) (anyBad bool) {
 	now := time.Now().UnixMilli()
 	limit, setting := RecordLimit(a.config)
 	// With acks=0, no broker would tell of a refusal.
-	unanswered := a.config.Acks == config.AcksNone
+	unanswered := a.config.Acks == produce.AcksNone
 	for i := range chunk.Records {
 		r := &chunk.Records[i]
 		if r.Fate == record.Live {

@@ -108,12 +108,12 @@ func (r *run) deliver() Result {
 func (r *run) newLedger() *report.Ledger {
 	options := r.plan.Report
 	options.Out, options.Console, options.DeadLetters = r.env.Stdout, r.env.Console, r.env.DeadLetters
-	options.Skip, options.Input, options.Progress = r.plan.Window.Skip, r.inputKind(), r.reader.Progress
+	options.Skip, options.Input, options.Progress = r.plan.Window.Skip, r.reader.Kind(), r.reader.Progress
 	options.Stop = report.Stop{Hurried: r.stopper.interrupted, Overdue: r.stopper.abandoned}
 	if r.committer != nil {
 		options.Transactional, options.TransactionTimeout = true, r.plan.Transactions.Commit.Timeout
 	}
-	if options.EveryFailure = options.Input == report.Typed; options.EveryFailure {
+	if options.EveryFailure = options.Input == source.Typed; options.EveryFailure {
 		r.env.Console.Notef("type one record a line; Ctrl-D ends")
 	}
 	options.OnWriteError = func(err error) {
@@ -124,8 +124,4 @@ func (r *run) newLedger() *report.Ledger {
 		}
 	}
 	return report.NewLedger(options)
-}
-
-func (r *run) inputKind() report.InputKind {
-	return [...]report.InputKind{source.Stored: report.Files, source.Piped: report.Stream, source.Typed: report.Typed}[r.reader.Kind()]
 }

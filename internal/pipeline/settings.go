@@ -8,7 +8,6 @@ import (
 	"kfeed/internal/config"
 	"kfeed/internal/console"
 	"kfeed/internal/produce"
-	"kfeed/internal/produce/wire"
 	"kfeed/internal/stop"
 )
 
@@ -19,7 +18,7 @@ func ClusterOptions(cfg *config.Config, out *console.Console) cluster.Options {
 		ClientID:       cfg.ClientID,
 		Security:       cfg.Security,
 		BrokerMap:      cfg.BrokerMap,
-		Unacknowledged: cfg.Acks == config.AcksNone,
+		Unacknowledged: cfg.Acks == produce.AcksNone,
 		ConnectTimeout: cfg.ConnectTimeout,
 		Patient:        cfg.Explicit(config.ConnectTimeout),
 		DialTimeout:    cfg.ConnectionSetupTimeout,
@@ -38,7 +37,7 @@ func producerConfig(cfg *config.Config, policy stop.Policy) produce.Config {
 		maxBlock = min(cfg.MaxBlock.Value, produce.Forever)
 	}
 	return produce.Config{
-		Acks:             produce.Acks(cfg.Acks),
+		Acks:             cfg.Acks,
 		Idempotent:       cfg.Idempotence,
 		Retries:          cfg.Retries,
 		MaxInFlight:      cfg.MaxInFlight,
@@ -46,7 +45,7 @@ func producerConfig(cfg *config.Config, policy stop.Policy) produce.Config {
 		BatchMaxSize:     cfg.BatchMaxSize,
 		MaxRequestSize:   cfg.MaxRequestSize,
 		BufferMemory:     cfg.BufferMemory,
-		Codec:            wire.Codec(cfg.Compression),
+		Codec:            cfg.Compression,
 		CompressionLevel: cfg.CompressionLevel.Value,
 		Compressors:      runtime.GOMAXPROCS(0),
 		Adaptive:         cfg.AdaptivePartitioning,

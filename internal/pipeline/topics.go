@@ -7,12 +7,12 @@ import (
 	"time"
 
 	"kfeed/internal/cluster"
-	"kfeed/internal/config"
 	"kfeed/internal/console"
 	"kfeed/internal/job"
 	"kfeed/internal/partition"
 	"kfeed/internal/plan"
 	"kfeed/internal/problem"
+	"kfeed/internal/produce"
 	"kfeed/internal/record"
 )
 
@@ -117,7 +117,7 @@ func (ts *topics) open(ctx context.Context, name string) *problem.Error {
 	go ts.configure(ctx, t)
 	// The producer copes without the settings, since a broker tells of a refusal. No
 	// broker does in a dry run, or with acks=0.
-	if ts.plan.DryRun || ts.plan.Config.Acks == config.AcksNone {
+	if ts.plan.DryRun || ts.plan.Config.Acks == produce.AcksNone {
 		<-t.configured
 	}
 	return nil

@@ -30,6 +30,11 @@ const (
 	AcksLeader Acks = 1
 )
 
+// AcksNames are the values of the acks setting, in the order of the constants.
+var AcksNames = []string{"all", "0", "1"}
+
+func (a Acks) String() string { return AcksNames[a-AcksAll] }
+
 // Config holds settings that are already known to agree with each other. They
 // mean what they mean in the Java producer, but that sizes count bytes before
 // compression.

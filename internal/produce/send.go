@@ -13,6 +13,7 @@ import (
 	"kfeed/internal/cluster"
 	"kfeed/internal/problem"
 	"kfeed/internal/produce/wire"
+	"kfeed/internal/record"
 )
 
 // Versions of Produce.
@@ -89,9 +90,9 @@ func (p *Producer) send(r *request) {
 func (p *Producer) cancel(r *request) { p.cancels[r]() }
 
 func (p *Producer) callCoordinator(c *call) {
-	partitions := make([]cluster.TopicPartition, len(c.partitions))
+	partitions := make([]record.TopicPartition, len(c.partitions))
 	for i, each := range c.partitions {
-		partitions[i] = cluster.TopicPartition{Topic: each.topic.name, Partition: each.index}
+		partitions[i] = record.TopicPartition{Topic: each.topic.name, Partition: each.index}
 	}
 	t, id, epoch := p.machine.Transactor, c.identity.ID, c.identity.Epoch
 	go func() {

@@ -34,7 +34,7 @@ var (
 	coordinatorLasting = []*kerr.Error{kerr.TransactionalIDAuthorizationFailed, kerr.TransactionAbortable, kerr.InvalidProducerIDMapping, kerr.UnknownServerError}
 	// coordinatorAfter may be said of a request that has taken effect.
 	coordinatorAfter = []*kerr.Error{kerr.NotCoordinator, kerr.CoordinatorNotAvailable}
-	sourcePartition  = cluster.TopicPartition{Topic: "source"}
+	sourcePartition  = record.TopicPartition{Topic: "source"}
 )
 
 func (s *simulation) callCoordinator(c *call) {
@@ -206,7 +206,7 @@ func (s *simulation) endTransaction() {
 	s.ending = true
 	var offsets *cluster.GroupOffsets
 	if s.storesOffsets {
-		offsets = &cluster.GroupOffsets{Offsets: map[cluster.TopicPartition]int64{sourcePartition: int64(s.offered)}}
+		offsets = &cluster.GroupOffsets{Offsets: map[record.TopicPartition]int64{sourcePartition: int64(s.offered)}}
 	}
 	s.machine.endTransaction(offsets)
 }

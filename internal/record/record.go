@@ -47,6 +47,12 @@ const (
 // Has reports whether the mark is among m.
 func (m CellMarks) Has(mark CellMarks) bool { return m&mark != 0 }
 
+// A TopicPartition names a partition.
+type TopicPartition struct {
+	Topic     string
+	Partition int32
+}
+
 // A Header is one Kafka record header. A nil Value is null.
 type Header struct {
 	Key, Value []byte

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"kfeed/internal/console"
+	"kfeed/internal/source"
 )
 
 // DefaultBudget is the memory that a ledger may hold, in bytes.
@@ -24,15 +25,10 @@ const (
 	None
 )
 
-// An InputKind says how records arrive, which decides what a terminal shows.
-type InputKind uint8
+// StyleNames are the values of --report, in the order of the constants.
+var StyleNames = []string{"text", "jsonl", "none"}
 
-// The kinds of input.
-const (
-	Stream InputKind = iota // a pipe or FIFO, which may never end
-	Files                   // regular files only
-	Typed                   // a person at a terminal
-)
+func (s Style) String() string { return StyleNames[s] }
 
 // Options configure a Ledger. Console is required, and so is Out unless there
 // are no receipts.
@@ -52,7 +48,8 @@ type Options struct {
 	// EveryFailure prints each failure, not only the first of its cause.
 	EveryFailure bool
 
-	Input InputKind
+	// Input decides what a terminal shows.
+	Input source.Kind
 	// Progress gives the bytes of input consumed and their total, which is 0
 	// or less if unknown. It is called from another goroutine, and may be nil.
 	Progress func() (consumed, total int64)
@@ -90,7 +87,7 @@ type layout struct {
 
 func (o *Options) layout(outIsTerminal, consoleIsLive bool) layout {
 	onScreen := outIsTerminal && o.HasReceipts()
-	abridged := onScreen && o.Input == Files && o.Style == Text && o.Template == nil && !o.AllReceipts
+	abridged := onScreen && o.Input == source.Stored && o.Style == Text && o.Template == nil && !o.AllReceipts
 	scrolling := onScreen && !abridged
-	return layout{abridged: abridged, progress: consoleIsLive && o.Input != Typed && !scrolling}
+	return layout{abridged: abridged, progress: consoleIsLive && o.Input != source.Typed && !scrolling}
 }

@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"kfeed/internal/property"
+	"kfeed/internal/source"
 )
 
 func TestLayout(t *testing.T) {
@@ -16,15 +17,15 @@ func TestLayout(t *testing.T) {
 		stdout, stderr bool
 		want           layout
 	}{
-		"file load":         {Options{Input: Files}, terminal, terminal, layout{abridged: true, progress: true}},
-		"stderr redirected": {Options{Input: Files}, terminal, redirected, layout{abridged: true}},
-		"stdout redirected": {Options{Input: Files}, redirected, terminal, layout{progress: true}},
-		"--report text":     {Options{Input: Files, AllReceipts: true}, terminal, terminal, layout{}},
-		"--report jsonl":    {Options{Input: Files, Style: JSONL}, terminal, terminal, layout{}},
-		"--report-format":   {Options{Input: Files, Template: &Template{}}, terminal, terminal, layout{}},
-		"pipe":              {Options{Input: Stream}, terminal, terminal, layout{}},
-		"pipe, no receipts": {Options{Input: Stream, Style: None}, terminal, terminal, layout{progress: true}},
-		"typing":            {Options{Input: Typed}, redirected, terminal, layout{}},
+		"file load":         {Options{Input: source.Stored}, terminal, terminal, layout{abridged: true, progress: true}},
+		"stderr redirected": {Options{Input: source.Stored}, terminal, redirected, layout{abridged: true}},
+		"stdout redirected": {Options{Input: source.Stored}, redirected, terminal, layout{progress: true}},
+		"--report text":     {Options{Input: source.Stored, AllReceipts: true}, terminal, terminal, layout{}},
+		"--report jsonl":    {Options{Input: source.Stored, Style: JSONL}, terminal, terminal, layout{}},
+		"--report-format":   {Options{Input: source.Stored, Template: &Template{}}, terminal, terminal, layout{}},
+		"pipe":              {Options{Input: source.Piped}, terminal, terminal, layout{}},
+		"pipe, no receipts": {Options{Input: source.Piped, Style: None}, terminal, terminal, layout{progress: true}},
+		"typing":            {Options{Input: source.Typed}, redirected, terminal, layout{}},
 	} {
 		expect(t, name, test.opts.layout(test.stdout, test.stderr), test.want)
 	}

@@ -60,17 +60,17 @@ func drawOutcomes(t *rapid.T, model []modelRecord) []record.Outcome {
 		record.Unknown: problem.New(problem.Unknown, "unanswered"),
 	}
 	var outcomes []record.Outcome
-	open := map[topicPartition]int{}
+	open := map[record.TopicPartition]int{}
 	for i := range model {
 		m := &model[i]
 		if m.Fate != record.Live {
 			continue
 		}
-		at := topicPartition{m.Topic, rapid.Int32Range(0, 2).Draw(t, "partition")}
+		at := record.TopicPartition{Topic: m.Topic, Partition: rapid.Int32Range(0, 2).Draw(t, "partition")}
 		if _, ok := open[at]; !ok || rapid.Bool().Draw(t, "new batch") {
 			status := rapid.SampledFrom(statuses).Draw(t, "status")
 			o := outcome(status, reasons[status])
-			o.Topic, o.Partition, o.Latency = at.topic, at.partition, time.Millisecond
+			o.Topic, o.Partition, o.Latency = at.Topic, at.Partition, time.Millisecond
 			if status == record.Acked {
 				o.BaseOffset = rapid.Int64Range(0, 1<<50).Draw(t, "offset")
 			}
@@ -107,7 +107,7 @@ func modelTotals(model []modelRecord) Totals {
 	want := Totals{Read: int64(len(model))}
 	counts := map[record.Status]int64{}
 	kinds := map[problem.Kind]bool{}
-	delivered := map[topicPartition]int64{}
+	delivered := map[record.TopicPartition]int64{}
 	firstMissing := slices.IndexFunc(model, func(m modelRecord) bool { return m.Err != nil })
 	for i, m := range model {
 		counts[m.status]++
@@ -116,7 +116,7 @@ func modelTotals(model []modelRecord) Totals {
 		} else if m.Fate == record.Live {
 			want.Bytes += int64(len(m.Key) + len(m.Value))
 			want.Latency = Latency{time.Millisecond, time.Millisecond, time.Millisecond}
-			delivered[topicPartition{m.Topic, m.Partition}]++
+			delivered[record.TopicPartition{Topic: m.Topic, Partition: m.Partition}]++
 		}
 		if before := firstMissing < 0 || i < firstMissing; before && m.Fate != record.Blank {
 			want.ResumeSkip++
@@ -129,7 +129,7 @@ func modelTotals(model []modelRecord) Totals {
 	want.Kinds = slices.Sorted(maps.Keys(kinds))
 	for _, topic := range []string{"audit", "orders"} {
 		for partition := range int32(3) {
-			if n := delivered[topicPartition{topic, partition}]; n > 0 {
+			if n := delivered[record.TopicPartition{Topic: topic, Partition: partition}]; n > 0 {
 				want.Partitions = append(want.Partitions, PartitionTotal{topic, partition, n})
 			}
 		}

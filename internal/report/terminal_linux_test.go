@@ -13,6 +13,7 @@ import (
 
 	"kfeed/internal/console"
 	"kfeed/internal/record"
+	"kfeed/internal/source"
 )
 
 // A screen passes for a terminal, by lending a pseudo-terminal's descriptor,
@@ -59,7 +60,7 @@ func (s *screen) start(opts Options) *fixture {
 func TestAFileLoadOnATerminal(t *testing.T) {
 	s := newScreen(t, 80)
 	synctest.Test(t, func(t *testing.T) {
-		f := s.start(Options{Out: s, Input: Files, Progress: func() (int64, int64) { return 500, 1000 }})
+		f := s.start(Options{Out: s, Input: source.Stored, Progress: func() (int64, int64) { return 500, 1000 }})
 		f.deliver(liveChunk(0, 100))
 		time.Sleep(progressDelay - time.Millisecond)
 		rows := s.visible()
@@ -91,7 +92,7 @@ func TestAFileLoadOnATerminal(t *testing.T) {
 func TestAShortLoadHidesNothing(t *testing.T) {
 	s := newScreen(t, 80)
 	synctest.Test(t, func(t *testing.T) {
-		f := s.start(Options{Out: s, Input: Files})
+		f := s.start(Options{Out: s, Input: source.Stored})
 		f.deliver(liveChunk(0, shownReceipts))
 		f.finish(t)
 		var want strings.Builder
@@ -106,7 +107,7 @@ func TestABlockedPipeLeavesTheTerminalWorking(t *testing.T) {
 	s := newScreen(t, 12)
 	synctest.Test(t, func(t *testing.T) {
 		reader, writer := io.Pipe()
-		f := s.start(Options{Out: writer})
+		f := s.start(Options{Out: writer, Input: source.Piped})
 		f.deliver(liveChunk(0, 5))
 		time.Sleep(time.Second)
 		expect(t, "counter", s.lastRow(), "5 records")
@@ -123,7 +124,7 @@ func TestATemplateEscapesNamesOnlyForATerminal(t *testing.T) {
 	s := newScreen(t, 80)
 	var file transcript
 	for _, out := range []io.Writer{s, &file} {
-		f := start(Options{Out: out, Template: mustParse(t, "{{.source}}")})
+		f := start(Options{Out: out, Input: source.Piped, Template: mustParse(t, "{{.source}}")})
 		c := liveChunk(0, 1)
 		c.Source = "a\x1bb"
 		f.deliver(c)

@@ -86,29 +86,24 @@ func (t *Totals) addKind(kind problem.Kind) {
 	}
 }
 
-type topicPartition struct {
-	topic     string
-	partition int32
-}
-
 // deliveries holds the totals that need no order, and so are kept by batch.
 type deliveries struct {
 	latency histogram
-	records map[topicPartition]int64
+	records map[record.TopicPartition]int64
 }
 
 func (d *deliveries) add(o *record.Outcome, records int64) {
 	if d.records == nil {
-		d.records = map[topicPartition]int64{}
+		d.records = map[record.TopicPartition]int64{}
 	}
-	d.records[topicPartition{o.Topic, o.Partition}] += records
+	d.records[record.TopicPartition{Topic: o.Topic, Partition: o.Partition}] += records
 	d.latency.add(o.Latency, records)
 }
 
 func (d *deliveries) summarize() (Latency, []PartitionTotal) {
 	var partitions []PartitionTotal
 	for at, records := range d.records {
-		partitions = append(partitions, PartitionTotal{at.topic, at.partition, records})
+		partitions = append(partitions, PartitionTotal{at.Topic, at.Partition, records})
 	}
 	slices.SortFunc(partitions, func(a, b PartitionTotal) int {
 		return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Partition, b.Partition))

@@ -11,6 +11,8 @@ import (
 	"net"
 	"sync"
 	"time"
+
+	"kfeed/internal/record"
 )
 
 // Options shape a broker.
@@ -47,14 +49,9 @@ type Broker struct {
 
 	mu          sync.Mutex
 	totals      Totals
-	endOffsets  map[topicPartition]int64
+	endOffsets  map[record.TopicPartition]int64
 	producerIDs int64
 	fault       error
-}
-
-type topicPartition struct {
-	topic     string
-	partition int32
 }
 
 // Start returns a broker that is listening.
@@ -68,7 +65,7 @@ func Start(options Options) (*Broker, error) {
 		listener:     listener,
 		closed:       make(chan struct{}),
 		firstProduce: sync.OnceValue(time.Now),
-		endOffsets:   map[topicPartition]int64{},
+		endOffsets:   map[record.TopicPartition]int64{},
 	}
 	b.running.Go(b.accept)
 	return b, nil

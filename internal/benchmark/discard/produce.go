@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"hash/crc32"
 
+	"kfeed/internal/record"
+
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -31,7 +33,7 @@ func (b *Broker) produce(request *kmsg.ProduceRequest) kmsg.Response {
 			} else if b.outOfService(p.Partition) {
 				result.ErrorCode = kerr.NotEnoughReplicas.Code
 			} else {
-				result.BaseOffset = b.appendRecords(topicPartition{topic.Topic, p.Partition}, records)
+				result.BaseOffset = b.appendRecords(record.TopicPartition{Topic: topic.Topic, Partition: p.Partition}, records)
 			}
 			results.Partitions = append(results.Partitions, result)
 		}
@@ -60,7 +62,7 @@ func (b *Broker) check(p kmsg.ProduceRequestTopicPartition) (int64, *kerr.Error)
 	return int64(batch.NumRecords), nil
 }
 
-func (b *Broker) appendRecords(to topicPartition, records int64) (baseOffset int64) {
+func (b *Broker) appendRecords(to record.TopicPartition, records int64) (baseOffset int64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	baseOffset = b.endOffsets[to]

@@ -21,6 +21,11 @@ const (
 	Zstd
 )
 
+// CodecNames are the values of compression.type, in the order of the constants.
+var CodecNames = []string{"none", "gzip", "snappy", "lz4", "zstd"}
+
+func (c Codec) String() string { return CodecNames[c] }
+
 // lz4FastLevel is Java's default level, and the only one that is not LZ4-HC.
 const lz4FastLevel = 9
 
