@@ -16,7 +16,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"kfeed/internal/credentials/certtest"
+	"kfeed/internal/dev/certtest"
 )
 
 // secretMark is in every password, key and token of these tests.

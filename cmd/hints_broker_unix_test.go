@@ -29,7 +29,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kversion"
 	"github.com/twmb/franz-go/pkg/sasl/plain"
 
-	"kfeed/internal/credentials/certtest"
+	"kfeed/internal/dev/certtest"
 )
 
 // lingeringFaults is how many requests still fail in the second run, which must outlast them.

@@ -5,6 +5,8 @@ import (
 	"go/token"
 	"io/fs"
 	"os"
+	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -12,7 +14,7 @@ import (
 // layers are the folders of internal, lowest first. Each may import itself and
 // those of earlier rows.
 var layers = [][]string{
-	{"problem", "suggest", "jsonscan", "property", "collector"},
+	{"problem", "suggest", "jsonscan", "collector"},
 	{"record", "console", "credentials", "timestamp"},
 	{"cluster", "expression", "serde/schema"},
 	{"input", "intercept", "partition", "produce", "registry", "sandbox", "source"},
@@ -25,7 +27,7 @@ var layers = [][]string{
 }
 
 // layerOf finds the longest listed folder that holds path. It puts what is not
-// listed, such as cmd and the test tools, above all layers.
+// listed, such as cmd and dev, above all layers.
 func layerOf(path string) (level int, name string) {
 	level = len(layers)
 	for row, folders := range layers {
@@ -58,5 +60,22 @@ func TestImportsRunDownward(t *testing.T) {
 	})
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestBinaryImportsNothingFromDev(t *testing.T) {
+	for _, system := range []string{"linux", "darwin", "windows"} {
+		list := exec.Command("go", "list", "-deps", "kfeed")
+		list.Env = append(os.Environ(), "GOOS="+system)
+		out, err := list.Output()
+		packages := strings.Fields(string(out))
+		if err != nil || !slices.Contains(packages, "kfeed/cmd") {
+			t.Fatalf("go list for %s: %v: %s", system, err, out)
+		}
+		for _, name := range packages {
+			if strings.HasPrefix(name, "kfeed/internal/dev/") {
+				t.Errorf("the binary for %s imports %s", system, name)
+			}
+		}
 	}
 }

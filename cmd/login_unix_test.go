@@ -22,7 +22,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"kfeed/internal/credentials/certtest"
+	"kfeed/internal/dev/certtest"
 )
 
 // startGuarded starts a broker that takes any mechanism of one message, and lets

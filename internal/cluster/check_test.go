@@ -9,7 +9,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 
 	"kfeed/internal/credentials"
-	"kfeed/internal/credentials/certtest"
+	"kfeed/internal/dev/certtest"
 )
 
 func checkFake(t *testing.T, security credentials.Options, options ...kfake.Opt) []Step {

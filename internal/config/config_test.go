@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/pflag"
 	"pgregory.net/rapid"
 
+	"kfeed/internal/dev/property"
 	"kfeed/internal/problem"
 	"kfeed/internal/produce"
-	"kfeed/internal/property"
 )
 
 type failer interface{ Fatal(args ...any) }

@@ -8,8 +8,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"kfeed/internal/dev/property"
 	"kfeed/internal/problem"
-	"kfeed/internal/property"
 )
 
 func TestVerbosity(t *testing.T) {

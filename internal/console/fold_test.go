@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"kfeed/internal/property"
+	"kfeed/internal/dev/property"
 )
 
 func TestFoldingCutsNoWordThatFitsARow(t *testing.T) {

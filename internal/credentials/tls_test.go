@@ -15,7 +15,7 @@ import (
 
 	"software.sslmate.com/src/go-pkcs12"
 
-	"kfeed/internal/credentials/certtest"
+	"kfeed/internal/dev/certtest"
 	"kfeed/internal/problem"
 )
 

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"pgregory.net/rapid"
 
-	"kfeed/internal/property"
+	"kfeed/internal/dev/property"
 	"kfeed/internal/record"
 )
 

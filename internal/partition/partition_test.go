@@ -9,8 +9,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"pgregory.net/rapid"
 
+	"kfeed/internal/dev/property"
 	"kfeed/internal/problem"
-	"kfeed/internal/property"
 	"kfeed/internal/record"
 )
 

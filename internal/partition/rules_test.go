@@ -6,8 +6,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"kfeed/internal/dev/property"
 	"kfeed/internal/problem"
-	"kfeed/internal/property"
 	"kfeed/internal/record"
 )
 

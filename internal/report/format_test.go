@@ -11,8 +11,8 @@ import (
 	"pgregory.net/rapid"
 
 	"kfeed/internal/console"
+	"kfeed/internal/dev/property"
 	"kfeed/internal/problem"
-	"kfeed/internal/property"
 	"kfeed/internal/record"
 )
 

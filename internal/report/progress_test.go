@@ -6,7 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"kfeed/internal/property"
+	"kfeed/internal/dev/property"
 	"kfeed/internal/source"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/linkedin/goavro/v2"
 	"pgregory.net/rapid"
 
-	"kfeed/internal/property"
+	"kfeed/internal/dev/property"
 )
 
 // A shape is a random schema. Its draw gives a value as goavro takes it, and as

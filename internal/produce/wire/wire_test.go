@@ -12,7 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"pgregory.net/rapid"
 
-	"kfeed/internal/property"
+	"kfeed/internal/dev/property"
 	"kfeed/internal/record"
 )
 

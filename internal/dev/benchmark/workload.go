@@ -28,7 +28,7 @@ func (w *workload) prepare(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if w.plainKgo, err = w.build(ctx, "kfeed/internal/benchmark/plainkgo"); err != nil {
+	if w.plainKgo, err = w.build(ctx, "kfeed/internal/dev/benchmark/plainkgo"); err != nil {
 		return err
 	}
 	return os.WriteFile(w.schemaFile(), []byte(orderSchema), 0o600)

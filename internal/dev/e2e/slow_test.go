@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"kfeed/internal/kafkatest"
+	"kfeed/internal/dev/kafkatest"
 )
 
 var slowMegabytes = flag.Int("slow-megabytes", 4, "how much to send to a slow cluster; 40 outlasts every default timeout")

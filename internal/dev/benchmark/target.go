@@ -10,8 +10,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"kfeed/internal/benchmark/discard"
-	"kfeed/internal/kafkatest"
+	"kfeed/internal/dev/benchmark/discard"
+	"kfeed/internal/dev/kafkatest"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"kfeed/internal/benchmark/discard"
+	"kfeed/internal/dev/benchmark/discard"
 )
 
 const (

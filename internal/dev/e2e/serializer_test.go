@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"kfeed/internal/kafkatest"
+	"kfeed/internal/dev/kafkatest"
 )
 
 func TestNumberKeysMatchJava(t *testing.T) {

@@ -3,8 +3,8 @@
 //
 // Run it at the top of a git checkout:
 //
-//	go run ./internal/release
-//	go run ./internal/release linux/amd64 darwin/arm64
+//	go run ./internal/dev/release
+//	go run ./internal/dev/release linux/amd64 darwin/arm64
 package main
 
 import (

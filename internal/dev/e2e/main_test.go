@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"kfeed/internal/kafkatest"
+	"kfeed/internal/dev/kafkatest"
 )
 
 // patience tells a hang from a slow machine. It is below the producer's own

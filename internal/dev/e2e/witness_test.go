@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"kfeed/internal/kafkatest"
+	"kfeed/internal/dev/kafkatest"
 )
 
 // A field is a key or a value. The zero field is null, which is not empty.

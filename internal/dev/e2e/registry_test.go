@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"kfeed/internal/kafkatest"
+	"kfeed/internal/dev/kafkatest"
 )
 
 // A schemaTopic is a topic of one partition, and the registry of its subjects.

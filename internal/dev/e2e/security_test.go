@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"kfeed/internal/kafkatest"
+	"kfeed/internal/dev/kafkatest"
 )
 
 func TestSecurity(t *testing.T) {

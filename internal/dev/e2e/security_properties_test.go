@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"kfeed/internal/kafkatest"
+	"kfeed/internal/dev/kafkatest"
 )
 
 // A login is a properties file, the listener that takes it, and the user that

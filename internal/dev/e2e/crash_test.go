@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"kfeed/internal/kafkatest"
+	"kfeed/internal/dev/kafkatest"
 )
 
 func numberedLines(count int) string {

@@ -6,12 +6,12 @@
 //
 // Run it inside the module, on an idle machine with kcat, java, mvn and python3:
 //
-//	go run ./internal/benchmark --chart speed.svg
-//	go run ./internal/benchmark --rows discard,codecs --lines 500000
+//	go run ./internal/dev/benchmark --chart speed.svg
+//	go run ./internal/dev/benchmark --rows discard,codecs --lines 500000
 //
 // Two rows run only when named, measure kfeed alone, and need only Go:
 //
-//	go run ./internal/benchmark --rows memory,scale
+//	go run ./internal/dev/benchmark --rows memory,scale
 package main
 
 import (

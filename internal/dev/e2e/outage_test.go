@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"kfeed/internal/kafkatest"
+	"kfeed/internal/dev/kafkatest"
 )
 
 // An outage outlasts the run. If it returns a function, that ends it.

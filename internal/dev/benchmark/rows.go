@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"kfeed/internal/benchmark/discard"
-	"kfeed/internal/kafkatest"
+	"kfeed/internal/dev/benchmark/discard"
+	"kfeed/internal/dev/kafkatest"
 )
 
 const partitions = 6

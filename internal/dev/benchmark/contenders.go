@@ -6,7 +6,7 @@ import (
 	_ "embed"
 	"slices"
 
-	"kfeed/internal/kafkatest"
+	"kfeed/internal/dev/kafkatest"
 )
 
 //go:embed avro_producer.py

@@ -9,7 +9,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 
-	"kfeed/internal/kafkatest"
+	"kfeed/internal/dev/kafkatest"
 )
 
 // deletePositions takes a job's position topic away between runs, and then during

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"kfeed/internal/kafkatest"
+	"kfeed/internal/dev/kafkatest"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"kfeed/internal/kafkatest"
+	"kfeed/internal/dev/kafkatest"
 )
 
 // A fault strikes in the middle of a load, and may leave brokers down.

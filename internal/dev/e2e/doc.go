@@ -2,5 +2,5 @@
 // Kafka, and judge it by what other clients find there. They use none of the
 // producer's own code, and need java, mvn and kcat:
 //
-//	go test -tags kafka ./internal/e2e
+//	go test -tags kafka ./internal/dev/e2e
 package e2e

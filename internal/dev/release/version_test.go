@@ -12,7 +12,7 @@ import (
 
 // The page describes Go's rules, so Go is asked, in a repository of the test's own.
 func TestInstallPageGivesTheVersionsThatGoRecords(t *testing.T) {
-	page, err := os.ReadFile("../../docs/install.md")
+	page, err := os.ReadFile("../../../docs/install.md")
 	if err != nil {
 		t.Fatal(err)
 	}
