@@ -19,8 +19,8 @@ const (
 	addPartitions
 	addGroup
 	storeOffsets
-	commit
-	abort
+	commitTransaction
+	abortTransaction
 )
 
 // A call is one request to a coordinator.
@@ -58,7 +58,7 @@ func (m *machine) coordinatorAnswered(c *call, reply cluster.Reply) {
 		return
 	}
 	t.lostCall = t.lostCall || reply.Lost != nil && reply.Written
-	t.maybeCommitted = t.maybeCommitted || c.kind == commit && mayHaveActed(reply)
+	t.maybeCommitted = t.maybeCommitted || c.kind == commitTransaction && mayHaveActed(reply)
 
 	switch err := m.callProblem(c, reply); {
 	case err.Kind == problem.Unreachable:
@@ -68,9 +68,9 @@ func (m *machine) coordinatorAnswered(c *call, reply cluster.Reply) {
 		if reply.Code == kerr.ConcurrentTransactions.Code {
 			t.notBefore = m.now + concurrentPause
 		}
-	case c.kind == commit:
+	case c.kind == commitTransaction:
 		m.commitFailed(err)
-	case c.kind == abort:
+	case c.kind == abortTransaction:
 		t.phase = over // it is aborted, if not by us
 	default:
 		m.halt(err)
@@ -92,10 +92,10 @@ func (m *machine) callSucceeded(c *call, reply cluster.Reply) {
 		t.groupAdded = true
 	case storeOffsets:
 		t.offsets = nil
-	case commit:
+	case commitTransaction:
 		m.adopt(reply)
 		m.committed()
-	case abort:
+	case abortTransaction:
 		t.phase = over
 	}
 }

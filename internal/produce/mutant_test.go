@@ -12,9 +12,12 @@ import (
 	"testing"
 )
 
+// A mutant has wrong in place of right, in one file.
+type mutant struct{ name, file, right, wrong string }
+
 // mutants are faults that real clients have had. Each is compiled into a copy of
 // the sender, so the sender itself needs no switches for them.
-var mutants = []struct{ name, file, right, wrong string }{
+var mutants = []mutant{
 	{"renumber a maybe-written batch", "recover.go", " && p.firstMaybeWritten() == nil {", " {"},
 	{"pipeline the first batch", "drain.go", "return p.proven && ", "return "},
 	{"reuse numbers that were given up", "identity.go", "m.identity.Epoch++", "p.nextSequence = 0"},
@@ -35,9 +38,30 @@ var mutants = []struct{ name, file, right, wrong string }{
 	{"abort ahead of a late batch", "transaction.go", "t.lostBatch && !m.Transactor.V2", "false"},
 }
 
+// runMutants are faults in what surrounds the sender.
+var runMutants = []mutant{
+	{
+		"store the reader's position", "../source/stream/replay.go", "&cursor{stored: from.From.Records}\n}",
+		`ahead{&cursor{stored: from.From.Records}, r} }
+		type ahead struct { *cursor; reader *replay }
+		func (a ahead) Take() source.Position { a.cursor.Take(); return a.reader.seen }`,
+	},
+	{"pass the record that stopped the run", "../commit/machine.go", "m.cursor.Advance(piece, done)", "m.cursor.Advance(piece, len(piece.Records))"},
+	{"commit ahead of the dead letters", "../commit/machine.go", "t.step >= SaveDeadLetters", "t.step >= StorePosition"},
+	{"commit half of all or nothing", "../commit/machine.go", "(run.Troubled || run.Stage >= stop.Interrupted)", "run.Troubled"},
+	{"commit half of a source record", "../commit/machine.go", "t.began.IsZero() || t.unfinished ||", "t.began.IsZero() ||"},
+	{"wait for a full count while the input is idle", "../commit/machine.go", "t.began.Add(min(t.lastAppend.Sub(t.began)+idleCommit, p.Timeout/2)), true", "t.began, false"},
+	{"blame a signal after a whole load has committed", "../stop/verdict.go", "case complete && allOrNothing:", "case false:"},
+	{"never reach the close timeout", "../stop/machine.go", "m.state.Stage == Interrupted && !now", "false && !now"},
+	{"read on past a failure", "../stop/machine.go", "	m.noteKind(cause.Kind)\n	m.reach(Draining)\n", "	m.noteKind(cause.Kind)\n"},
+}
+
 var brokenPromise = regexp.MustCompile(`broken promise .*`)
 
-func TestTheSimulationCatchesABrokenSender(t *testing.T) {
+func TestTheSimulationCatchesABrokenSender(t *testing.T) { catch(t, "TestSimulation", mutants) }
+func TestTheSimulationCatchesABrokenRun(t *testing.T)    { catch(t, "TestWholeRuns", runMutants) }
+
+func catch(t *testing.T, simulation string, mutants []mutant) {
 	for _, mutant := range mutants {
 		t.Run(mutant.name, func(t *testing.T) {
 			t.Parallel()
@@ -48,13 +72,13 @@ func TestTheSimulationCatchesABrokenSender(t *testing.T) {
 			if n := strings.Count(string(source), mutant.right); n != 1 {
 				t.Fatalf("%s has %q %d times", mutant.file, mutant.right, n)
 			}
-			broken, overlay := filepath.Join(t.TempDir(), mutant.file), filepath.Join(t.TempDir(), "overlay.json")
+			broken, overlay := filepath.Join(t.TempDir(), filepath.Base(path)), filepath.Join(t.TempDir(), "overlay.json")
 			must(t, os.WriteFile(broken, []byte(strings.Replace(string(source), mutant.right, mutant.wrong, 1)), 0o600))
 			mapping, err := json.Marshal(map[string]map[string]string{"Replace": {path: broken}})
 			must(t, err)
 			must(t, os.WriteFile(overlay, mapping, 0o600))
 
-			output, _ := exec.Command("go", "test", "-overlay", overlay, "-vet=off", "-count=1", "-run", "^TestSimulation$", ".").CombinedOutput()
+			output, _ := exec.Command("go", "test", "-overlay", overlay, "-vet=off", "-count=1", "-run", "^"+simulation+"$", ".").CombinedOutput()
 			caught := brokenPromise.Find(output)
 			if caught == nil {
 				t.Fatalf("not caught:\n%s", output)

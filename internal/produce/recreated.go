@@ -137,7 +137,7 @@ func (m *machine) followRecreated(t *topic) {
 	if t.acked > 0 {
 		m.loseRecreated(t)
 	}
-	*t = topic{name: t.name, partitions: t.partitions, gone: t.gone}
+	*t = topic{name: t.name, partitions: t.partitions, gone: t.gone, config: cluster.TopicConfig{MaxMessageBytes: t.config.MaxMessageBytes}}
 	m.limitBatches(t)
 	for _, p := range t.partitions {
 		p.Partition = cluster.Partition{Leader: cluster.NoLeader, LeaderEpoch: cluster.NoEpoch}
@@ -181,7 +181,7 @@ func (m *machine) spareOtherTopics(lost *problem.Error) *problem.Error {
 	return lost.WithHint("%s, without the records that other topics have acknowledged", lost.Hint)
 }
 
-const emptyAndResend = "the new topic may hold later records of this run, so delete and create it once more; then send the input again from its start"
+const emptyAndResend = "send the input again from its start, after a look at the new topic: later records of this run may be in it, and would be doubled"
 
 func recreated(t *topic) *problem.Error {
 	if t.ackedByName || t.acked == 0 {

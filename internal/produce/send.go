@@ -108,8 +108,8 @@ func (p *Producer) callCoordinator(c *call) {
 			reply = t.AddGroup(ctx, id, epoch, c.offsets.Group)
 		case storeOffsets:
 			reply = t.StoreOffsets(ctx, id, epoch, *c.offsets)
-		case commit, abort:
-			reply = t.End(ctx, id, epoch, c.kind == commit)
+		case commitTransaction, abortTransaction:
+			reply = t.End(ctx, id, epoch, c.kind == commitTransaction)
 		}
 		p.handle(func(m *machine) { m.coordinatorAnswered(c, reply) })
 	}()

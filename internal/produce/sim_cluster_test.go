@@ -152,8 +152,9 @@ func (s *simulation) forgetProducers(l *modelLog) {
 var errNoAnswer = problem.New(problem.Unreachable, "no answer")
 
 func (s *simulation) fetchMetadata([]string) {
+	m := s.machine
 	if s.faults(0.5) {
-		s.after(s.latency(), func() { s.machine.learnedMetadata(nil, errNoAnswer) })
+		s.after(s.latency(), func() { m.learnedMetadata(nil, errNoAnswer) })
 		return
 	}
 	var layouts []cluster.Topic
@@ -163,7 +164,7 @@ func (s *simulation) fetchMetadata([]string) {
 		}
 		layouts = append(layouts, t.stale)
 	}
-	s.after(s.latency(), func() { s.machine.learnedMetadata(layouts, nil) })
+	s.after(s.latency(), func() { m.learnedMetadata(layouts, nil) })
 }
 
 func (s *simulation) fetchProducerID() {

@@ -38,17 +38,17 @@ var (
 )
 
 func (s *simulation) callCoordinator(c *call) {
-	ended := false
+	m, ended := s.machine, false
 	end := func(reply cluster.Reply) {
 		if !ended {
 			ended = true
-			s.machine.coordinatorAnswered(c, reply)
+			m.coordinatorAnswered(c, reply)
 		}
 	}
 	fate := s.drawMishap(0)
 	// A late copy of these would abort a transaction, or open one that times out.
 	// That is safe, but no passing trouble.
-	if fate == heldUp && s.climate != harsh && c.kind != commit {
+	if fate == heldUp && s.climate != harsh && c.kind != commitTransaction {
 		fate = responseLost
 	}
 	lose := func() { end(cluster.Reply{Lost: errNoAnswer, Written: fate != notWritten}) }
@@ -91,7 +91,7 @@ func (s *simulation) coordinate(c *call) cluster.Reply {
 		reply.Code = before.Code
 	case after != nil:
 		reply.Code = after.Code
-	case c.kind == renewEpoch, c.kind >= commit && s.Transactor.V2:
+	case c.kind == renewEpoch, c.kind >= commitTransaction && s.Transactor.V2:
 		reply.ProducerID, reply.Epoch = s.coordinator.identity.ID, s.coordinator.identity.Epoch
 	}
 	s.seen.calls[c.kind]++
@@ -128,9 +128,9 @@ func (s *simulation) applyCall(c *call) *kerr.Error {
 			return kerr.InvalidTxnState
 		}
 		co.ongoing, co.pendingOffset = true, c.offsets.Offsets[sourcePartition]
-	case commit, abort:
+	case commitTransaction, abortTransaction:
 		switch {
-		case co.ongoing || v2 && c.kind == abort:
+		case co.ongoing || v2 && c.kind == abortTransaction:
 			if v2 {
 				co.previous = co.identity
 				co.identity.Epoch++
@@ -156,7 +156,7 @@ func (co *modelCoordinator) add(now instant, partition place) {
 func (s *simulation) fence() {
 	s.coordinator.previous = wire.NoProducer
 	s.coordinator.identity.Epoch++
-	s.writeMarkers(abort)
+	s.writeMarkers(abortTransaction)
 }
 
 func (s *simulation) writeMarkers(end callKind) {
@@ -165,9 +165,9 @@ func (s *simulation) writeMarkers(end callKind) {
 		s.violate("a transaction was open for %v", s.now-co.began)
 	}
 	for _, partition := range co.partitions {
-		s.logAt(partition).mark(co.identity, end == commit)
+		s.logAt(partition).mark(co.identity, end == commitTransaction)
 	}
-	if end == commit && co.pendingOffset > 0 {
+	if end == commitTransaction && co.pendingOffset > 0 {
 		co.offset = co.pendingOffset
 	}
 	co.ongoing, co.lastEnd, co.partitions, co.groupAdded, co.pendingOffset = false, end, nil, false, 0

@@ -9,6 +9,7 @@ import (
 
 // A flight is a Produce request between the machine and a broker.
 type flight struct {
+	machine *machine
 	request *request
 	slots   []slot
 	// buffers are the machine's own, which must not change until the flight ends.
@@ -55,7 +56,7 @@ func (s *simulation) send(r *request) {
 	broker := r.broker.id
 	out, slots := s.machine.encode(r)
 	out.seal()
-	f := &flight{request: r, slots: slots}
+	f := &flight{machine: s.machine, request: r, slots: slots}
 	s.flights[r] = f
 	var batches []parsedBatch
 	firsts := 0
@@ -110,7 +111,7 @@ func (s *simulation) send(r *request) {
 			resp := s.answer(broker, out, batches)
 			if fate == noMishap {
 				// Each answer has a goroutine of its own, so they come in any order.
-				s.after(s.latency(), func() { s.end(f, decode(resp, broker, slots)) })
+				s.after(s.answerDelay(), func() { s.end(f, decode(resp, broker, slots)) })
 			}
 		})
 	})
@@ -171,5 +172,13 @@ func (s *simulation) end(f *flight, resp response) {
 	if checksumOf(f.buffers) != f.checksum {
 		s.violate("a batch changed while a request held it")
 	}
-	s.machine.answered(f.request, resp)
+	f.machine.answered(f.request, resp)
+}
+
+// answerDelay is at times long enough for news from the cluster to come first.
+func (s *simulation) answerDelay() time.Duration {
+	if s.faults(0.5) {
+		return s.pause(200 * time.Millisecond)
+	}
+	return s.latency()
 }

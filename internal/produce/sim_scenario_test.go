@@ -102,7 +102,7 @@ func drawScenario(random *rand.Rand) scenario {
 	case transient, slow:
 	}
 	if s.Idempotent && random.IntN(3) == 0 {
-		s.Transactor = &cluster.Transactor{ID: "id", Timeout: time.Minute, V2: !s.oldBroker && random.IntN(2) == 0, ProducerID: 7}
+		s.Transactor = s.newTransactor(random)
 		s.storesOffsets, s.nearWrap = random.IntN(2) == 0, false
 	}
 	if random.IntN(25) == 0 {
@@ -125,4 +125,8 @@ func (s *scenario) slowDown(random *rand.Rand) {
 	} else {
 		s.linkRate = rate
 	}
+}
+
+func (s *scenario) newTransactor(random *rand.Rand) *cluster.Transactor {
+	return &cluster.Transactor{ID: "id", Timeout: time.Minute, V2: !s.oldBroker && random.IntN(2) == 0, ProducerID: 7}
 }

@@ -50,7 +50,7 @@ func TestSimulation(t *testing.T) {
 type coverage struct {
 	statuses  [record.Unknown + 1]int
 	decisions [record.Unknown + 1]int
-	calls     [abort + 1]int
+	calls     [abortTransaction + 1]int
 	mishaps   [heldUp + 1]int
 	codes     map[int16]int
 	forgotten int
@@ -135,19 +135,25 @@ type simulation struct {
 	producerIDs int64
 }
 
-func newSimulation(seed uint64, compressor *wire.Compressor, seen *coverage) *simulation {
+// newWorld returns the brokers and the network of a seed, with no topic and no machine.
+func newWorld(seed uint64, compressor *wire.Compressor, seen *coverage) *simulation {
 	s := &simulation{
 		random: rand.New(rand.NewPCG(seed, 0)), compressor: compressor, seen: seen,
 		confirming: never, flights: map[*request]*flight{}, firstBatches: map[place][]record.Ordinal{},
 	}
 	s.scenario = drawScenario(s.random)
+	for i := range s.brokers {
+		s.links[i].rate, s.quotas[i].rate = s.linkRate, s.quotaRate
+	}
+	return s
+}
+
+func newSimulation(seed uint64, compressor *wire.Compressor, seen *coverage) *simulation {
+	s := newWorld(seed, compressor, seen)
 	s.inputs = make([]simRecord, s.records)
 	s.machine = newMachine(s.Config, s, s, rand.New(rand.NewPCG(seed, 1)))
 	for range s.topicCount {
-		s.addTopic()
-	}
-	for i := range s.brokers {
-		s.links[i].rate, s.quotas[i].rate = s.linkRate, s.quotaRate
+		s.machine.addTopic(s.createTopic().stale)
 	}
 	s.coordinator = modelCoordinator{identity: s.machine.identity, previous: wire.NoProducer}
 	if s.nearWrap && s.Idempotent {
@@ -162,7 +168,7 @@ func newSimulation(seed uint64, compressor *wire.Compressor, seen *coverage) *si
 		s.after(s.pause(time.Second), s.disturb)
 	}
 	for range s.recreations {
-		s.after(s.pause(oneOf(s.random, 100*time.Millisecond, 2*time.Second)), s.recreate)
+		s.after(s.pause(oneOf(s.random, 100*time.Millisecond, 2*time.Second)), func() { s.recreate(oneOf(s.random, s.topics...)) })
 	}
 	if s.climate == harsh && s.random.IntN(10) == 0 {
 		s.after(s.pause(time.Second), func() { s.machine.forsake(problem.New(problem.Expired, "second signal")) })
@@ -254,9 +260,10 @@ func (s *simulation) nextChunk() *record.Chunk {
 }
 
 func (s *simulation) compress(b *batch) {
+	m := s.machine
 	s.after(s.pause(2*time.Millisecond), func() {
 		s.compressor.Compress(&b.Batch)
-		s.machine.compressed(b)
+		m.compressed(b)
 	})
 }
 

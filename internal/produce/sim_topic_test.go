@@ -24,7 +24,7 @@ type place struct {
 	partition int32
 }
 
-func (s *simulation) addTopic() {
+func (s *simulation) createTopic() *modelTopic {
 	n := len(s.topics) + 1
 	t := &modelTopic{name: "t" + strconv.Itoa(n), id: cluster.TopicID{byte(n)}, recreatedAt: never}
 	for range s.partitions {
@@ -32,7 +32,7 @@ func (s *simulation) addTopic() {
 	}
 	t.stale = t.layout()
 	s.topics = append(s.topics, t)
-	s.machine.addTopic(t.stale)
+	return t
 }
 
 func (s *simulation) topic(name string) *modelTopic {
@@ -54,8 +54,7 @@ func (t *modelTopic) layout() cluster.Topic {
 }
 
 // recreate deletes a topic and creates it again, with as many partitions.
-func (s *simulation) recreate() {
-	t := oneOf(s.random, s.topics...)
+func (s *simulation) recreate(t *modelTopic) {
 	s.Trace("topic %s is created anew", t.name)
 	count := len(t.logs)
 	t.logs, t.recreatedAt = nil, s.now

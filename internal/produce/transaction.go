@@ -173,7 +173,7 @@ func (m *machine) missingPartitions() (missing []*partition) {
 func (m *machine) pursueCommit() {
 	t := m.txn
 	if t.forsaken == nil && !m.reached(t.deadline) {
-		m.call(&call{kind: commit})
+		m.call(&call{kind: commitTransaction})
 		return
 	}
 	t.maybeCommitted = t.maybeCommitted || t.out
@@ -217,7 +217,7 @@ func (m *machine) pursueAbort() {
 			"the transaction is left for the cluster to abort, within %v or when its ID is used again; read_committed consumers wait until then", m.Transactor.Timeout))
 		t.phase = over
 	default:
-		m.call(&call{kind: abort})
+		m.call(&call{kind: abortTransaction})
 	}
 }
 
