@@ -94,7 +94,7 @@ func (j *simulatedJob) startProcess() (_ *process, ok bool) {
 		return chunk, read(chunk)
 	}
 	if j.commit.GroupsRecords {
-		p.group = job.NewGroup("g", map[cluster.TopicPartition]int64{sourcePartition: s.coordinator.offset})
+		p.group = job.NewGroup("g", map[record.TopicPartition]int64{sourcePartition: s.coordinator.offset})
 		p.next, p.commit = p.group.Gather(p.next, func() {}), commit.New(j.commit, p.group)
 	} else {
 		read, p.cursor = stream.Replay(read, source.Resumption{From: from.Position}, stream.Complete)
