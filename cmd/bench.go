@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"kfeed/internal/bench"
-	"kfeed/internal/config"
 	"kfeed/internal/input"
 	"kfeed/internal/pipeline"
 	"kfeed/internal/problem"
@@ -37,7 +36,7 @@ func (a *app) bench(f *benchFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := a.askPassword(series.Job.Config); err != nil {
+	if series.Job.Config, err = a.askPassword(series.Job.Config); err != nil {
 		return err
 	}
 	outcome, err := a.runSeries(f, series)
@@ -99,9 +98,7 @@ func (a *app) newSeries(f *benchFlags, args []string) (bench.Series, error) {
 	if err := errors.Join(f.check(&job, a.stdin), err); err != nil {
 		return series, err
 	}
-	plan, duplicates, err := bench.Plan(job.Config, func(variables ...string) (*config.Config, error) {
-		return readSettings(f.set, f.target.sandbox, variables...)
-	})
+	plan, duplicates, err := bench.Plan(job.Config)
 	if err == nil && series.Generated {
 		err = f.checkRecordSize(&job, plan[0])
 	}

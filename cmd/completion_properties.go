@@ -51,9 +51,9 @@ func completeProperty(command *cobra.Command, args []string, typed string) ([]st
 func propertyCompletion(name string) cobra.CompletionFunc {
 	switch property, _ := findProperty(name); {
 	case property.Setting == config.Profile:
-		return fromCatalog((*config.Config).ProfileNames)
+		return fromCatalog((*config.Catalog).ProfileNames)
 	case property.Setting == config.Cluster:
-		return fromCatalog((*config.Config).ClusterNames)
+		return fromCatalog((*config.Catalog).ClusterNames)
 	case property.IsFile:
 		return completePath
 	default:

@@ -3,7 +3,6 @@ package cmd
 import (
 	"context"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -57,7 +56,7 @@ func completeAnyTopic(command *cobra.Command, _ []string, typed string) ([]strin
 }
 
 func listTopics(ctx context.Context, flags *pflag.FlagSet) (names []string) {
-	cfg, err := config.Load(flags, os.Environ())
+	cfg, err := config.Load(flags)
 	if err != nil || cfg.LacksPassword() {
 		return nil
 	}

@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"os"
 	"slices"
 	"strings"
 
@@ -19,7 +18,7 @@ func prepareCompletion(root *cobra.Command) {
 		"produce":    completeTopicThenFiles,
 		"bench":      completeTopicThenFiles,
 		"doctor":     firstOnly(completeTopics),
-		"profiles":   firstOnly(fromCatalog((*config.Config).ProfileNames)),
+		"profiles":   firstOnly(fromCatalog((*config.Catalog).ProfileNames)),
 		"help":       firstOnly(oneOf(commandNames(root)...)),
 		"completion": firstOnly(oneOf(shells...)),
 	}
@@ -58,9 +57,9 @@ func (v *setOnce) Set(text string) error {
 func flagCompletion(command *cobra.Command, flag *pflag.Flag, settingChoices []string) cobra.CompletionFunc {
 	switch flag.Name {
 	case "profile":
-		return fromCatalog((*config.Config).ProfileNames)
+		return fromCatalog((*config.Catalog).ProfileNames)
 	case "cluster":
-		return fromCatalog((*config.Config).ClusterNames)
+		return fromCatalog((*config.Catalog).ClusterNames)
 	case "set":
 		return completeProperty
 	case "position-topic":
@@ -106,9 +105,9 @@ func firstOnly(complete cobra.CompletionFunc) cobra.CompletionFunc {
 }
 
 // fromCatalog offers what it can even of a config file that has mistakes.
-func fromCatalog(list func(*config.Config) []string) cobra.CompletionFunc {
+func fromCatalog(list func(*config.Catalog) []string) cobra.CompletionFunc {
 	return func(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		catalog, _ := config.LoadCatalog(command.Flag("config").Value.String(), os.Environ())
+		catalog, _ := config.LoadCatalog(command.Flag("config").Value.String())
 		return startingWith(typed, list(catalog)), cobra.ShellCompDirectiveNoFileComp
 	}
 }

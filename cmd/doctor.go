@@ -3,7 +3,6 @@ package cmd
 import (
 	"context"
 	"errors"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -36,9 +35,9 @@ Sends no record and creates nothing. Warnings do not change the exit code.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, args []string) error {
-			cfg, err := config.Load(command.Flags(), os.Environ())
+			cfg, err := config.Load(command.Flags())
 			if err == nil {
-				err = a.askPassword(cfg)
+				cfg, err = a.askPassword(cfg)
 			}
 			topic := ""
 			if len(args) == 1 {

@@ -7,7 +7,6 @@ import (
 	"os/signal"
 	"syscall"
 
-	"kfeed/internal/config"
 	"kfeed/internal/plan"
 	"kfeed/internal/sandbox"
 )
@@ -41,7 +40,7 @@ func (a *app) aimAtSandbox(job *plan.Plan) (stop func(), _ error) {
 			return nil, err
 		}
 		stopRegistry = func() { registry.Close() }
-		job.Config.Registry = config.RegistrySettings{URLs: []string{registry.URL}}
+		job.Config = job.Config.WithRegistry(registry.URL)
 		a.console.Notef("sandbox: using a throwaway registry, which starts empty")
 	}
 	if job.Offline {
@@ -52,6 +51,6 @@ func (a *app) aimAtSandbox(job *plan.Plan) (stop func(), _ error) {
 		stopRegistry()
 		return nil, err
 	}
-	job.Config.Brokers = box.Addrs()
+	job.Config = job.Config.WithBrokers(box.Addrs())
 	return func() { box.Close(); stopRegistry() }, nil
 }

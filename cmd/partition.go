@@ -152,7 +152,8 @@ func (a *app) countPartitions(ctx context.Context, f *partitionFlags, cfg *confi
 	if f.topic == "" {
 		return f.partitions, nil
 	}
-	if err := a.askPassword(cfg); err != nil {
+	cfg, err := a.askPassword(cfg)
+	if err != nil {
 		return 0, err
 	}
 	client, err := cluster.New(pipeline.ClusterOptions(cfg, a.console))

@@ -124,7 +124,8 @@ func (a *app) newJob(f *produceFlags, args []string) (draft, error) {
 
 func (a *app) runJob(job plan.Plan, env pipeline.Environment, inSandbox bool) (pipeline.Result, error) {
 	if !job.Offline {
-		if err := a.askPassword(job.Config); err != nil {
+		var err error
+		if job.Config, err = a.askPassword(job.Config); err != nil {
 			return pipeline.Result{}, err
 		}
 	}

@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -25,7 +24,7 @@ KFEED_PROFILE; any other setting overrides it.`,
   kfeed validate --profile high-throughput`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			catalog, err := config.LoadCatalog(configPath, os.Environ())
+			catalog, err := config.LoadCatalog(configPath)
 			if err != nil {
 				return err
 			}
@@ -46,7 +45,7 @@ KFEED_PROFILE; any other setting overrides it.`,
 	return command
 }
 
-func onlyProfile(catalog *config.Config, name string) ([]config.Preset, error) {
+func onlyProfile(catalog *config.Catalog, name string) ([]config.Preset, error) {
 	for _, profile := range catalog.Profiles() {
 		if strings.EqualFold(profile.Name, name) {
 			return []config.Preset{profile}, nil

@@ -13,13 +13,11 @@ import (
 	"kfeed/internal/problem"
 )
 
-// readSettings takes variables, as NAME=VALUE, that outrank the environment's.
-func readSettings(flags *pflag.FlagSet, inSandbox bool, variables ...string) (*config.Config, error) {
-	load := config.Load
+func readSettings(flags *pflag.FlagSet, inSandbox bool) (*config.Config, error) {
 	if inSandbox {
-		load = config.LoadForSandbox
+		return config.LoadForSandbox(flags)
 	}
-	return load(flags, append(os.Environ(), variables...))
+	return config.Load(flags)
 }
 
 // loadSettings reads the settings of a run, and prints their warnings.
@@ -31,20 +29,18 @@ func (a *app) loadSettings(flags *pflag.FlagSet, inSandbox bool) (*config.Config
 	return cfg, err
 }
 
-// askPassword asks on the terminal for a password that is needed and missing.
-// A piped stdin holds the records, and is never read for it.
-func (a *app) askPassword(cfg *config.Config) error {
+// askPassword returns the settings with a password that is needed and missing, which
+// it asks for on the terminal. A piped stdin holds the records, and is never read for it.
+func (a *app) askPassword(cfg *config.Config) (*config.Config, error) {
 	if !cfg.LacksPassword() {
-		return nil
+		return cfg, nil
 	}
-	sasl := &cfg.Security.SASL
-	typed := a.readHidden("Password for " + console.Escape(sasl.Username) + ": ")
+	typed := a.readHidden("Password for " + console.Escape(cfg.Security.SASL.Username) + ": ")
 	if typed == "" {
-		return problem.New(problem.Usage, "%s, which needs a password", cfg.Describe(config.Mechanism)).
+		return cfg, problem.New(problem.Usage, "%s, which needs a password", cfg.Describe(config.Mechanism)).
 			WithHint("set KFEED_PASSWORD or give --password-file; on a terminal, kfeed asks")
 	}
-	sasl.Password = credentials.NewSecret(typed).At("the password prompt")
-	return nil
+	return cfg.WithPassword(credentials.NewSecret(typed).At("the password prompt")), nil
 }
 
 // readHidden returns nothing if there is nobody to ask, or they give up.

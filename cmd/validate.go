@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"errors"
-	"os"
 
 	"github.com/fatih/color"
 	"github.com/spf13/cobra"
@@ -29,7 +28,7 @@ are wrong, prints every problem with its fix, and exits with 2.`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, _ []string) error {
-			cfg, err := config.Load(command.Flags(), os.Environ())
+			cfg, err := config.Load(command.Flags())
 			return a.validate(cfg, err, opts)
 		},
 	}

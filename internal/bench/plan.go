@@ -16,10 +16,6 @@ import (
 // codecs go from the simplest and cheapest to the dearest.
 var codecs = []wire.Codec{wire.None, wire.Snappy, wire.LZ4, wire.Zstd, wire.Gzip}
 
-// A Loader reads the user's settings again, with these variables on top of the
-// environment.
-type Loader func(variables ...string) (*config.Config, error)
-
 // CheckSafety refuses settings that would make the safe profiles unsafe, unless
 // the user has chosen the profile.
 func CheckSafety(base *config.Config) error {
@@ -56,7 +52,7 @@ func givenForRun(cfg *config.Config, name config.Name) bool {
 // Plan returns the settings of each trial, simplest first. A profile or codec
 // that the user gave for this run is not varied. A profile that would only
 // repeat earlier trials is left out, and named in duplicates.
-func Plan(base *config.Config, load Loader) (plan []*config.Config, duplicates []string, _ error) {
+func Plan(base *config.Config) (plan []*config.Config, duplicates []string, _ error) {
 	given := func(name config.Name) bool { return givenForRun(base, name) }
 	profiles, tried := []string{"safe", "high-throughput"}, codecs
 	if given(config.Profile) {
@@ -66,14 +62,10 @@ func Plan(base *config.Config, load Loader) (plan []*config.Config, duplicates [
 	if given(config.Compression) || base.CompressionLevel.Set {
 		tried = []wire.Codec{base.Compression}
 	}
-	vary := func(profile string, codec wire.Codec) (*config.Config, error) {
-		return load("KFEED_PROFILE="+profile, "KFEED_COMPRESSION="+codec.String())
-	}
-
 	for _, profile := range profiles {
 		earlier := len(plan)
 		for _, codec := range tried {
-			cfg, err := vary(profile, codec)
+			cfg, err := base.Vary(profile, codec)
 			if err != nil {
 				return nil, nil, err
 			}
@@ -87,7 +79,7 @@ func Plan(base *config.Config, load Loader) (plan []*config.Config, duplicates [
 	}
 	// One run shows what acknowledgements cost, unless the settings insist on them.
 	if !given(config.Profile) {
-		if cfg, err := vary("fire-and-forget", tried[0]); err == nil && cfg.Acks == produce.AcksNone {
+		if cfg, err := base.Vary("fire-and-forget", tried[0]); err == nil && cfg.Acks == produce.AcksNone {
 			plan = append(plan, cfg)
 		}
 	}

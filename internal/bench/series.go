@@ -136,14 +136,12 @@ func (r *runner) send(t *Trial, progress string) {
 // run notes whatever went wrong in the outcome.
 func (r *runner) run(job plan.Plan, settings *config.Config) (result pipeline.Result) {
 	// The sandbox's addresses and a typed password are in no setting.
-	cfg, base := *settings, job.Config
-	cfg.Brokers, cfg.Security, cfg.Registry = base.Brokers, base.Security, base.Registry
-	job.Config, job.Report = &cfg, report.Options{Style: report.None}
+	job.Config, job.Report = settings.WithServersOf(job.Config), report.Options{Style: report.None}
 
 	var err error
 	env := r.Env
 	env.Console = r.relay.console()
-	if job.Partition, err = r.Partition(&cfg); err == nil {
+	if job.Partition, err = r.Partition(job.Config); err == nil {
 		result, err = pipeline.Run(job, env)
 	}
 	if err != nil {

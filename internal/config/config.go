@@ -7,10 +7,8 @@ package config
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"kfeed/internal/problem"
-	"kfeed/internal/suggest"
 )
 
 // A Source is a layer of settings. A later one overrides an earlier one.
@@ -49,20 +47,50 @@ func (o Origin) String() string {
 	return o.Place
 }
 
-// A Config is the settings in effect, and how each came to be.
+// A Config is the settings in effect, and how each came to be. Nothing changes it
+// once it is loaded: the With methods return copies.
 type Config struct {
 	Settings
 	Warnings []*problem.Error
 
-	table    []group // bound to Settings, so a Config is not to be copied
-	origins  map[Name]Origin
-	unparsed map[Name]bool // the rules pass over these, so as not to blame a default
-	problems []error
+	table   table // shows the settings as they were loaded, in a copy too
+	origins map[Name]Origin
+	files   []string
+	request request
+}
 
-	environ []string
-	file    configFile
-	named   []string // for Files
-	sandbox bool
+// WithPassword returns a copy that logs in with a password that was typed.
+func (c *Config) WithPassword(password Secret) *Config {
+	changed := *c
+	changed.Security.SASL.Password = password
+	return &changed
+}
+
+// WithBrokers returns a copy that sends to other brokers.
+func (c *Config) WithBrokers(brokers []string) *Config {
+	changed := *c
+	changed.Brokers = brokers
+	return &changed
+}
+
+// WithRegistry returns a copy that uses another registry, with none of the settings of its own.
+func (c *Config) WithRegistry(url string) *Config {
+	changed := *c
+	changed.Registry = RegistrySettings{URLs: []string{url}}
+	return &changed
+}
+
+// WithServersOf returns a copy that connects and logs in as other does.
+func (c *Config) WithServersOf(other *Config) *Config {
+	changed := *c
+	changed.Brokers, changed.Security, changed.Registry = other.Brokers, other.Security, other.Registry
+	return &changed
+}
+
+// Files lists the files that the settings name or were read from, in effect or
+// not. It is meaningful even if loading failed.
+func (c *Config) Files() []string {
+	return slices.DeleteFunc(slices.Clone(c.files), func(path string) bool { return path == "" })
 }
 
 // Origin returns where a setting's value came from.
@@ -74,7 +102,7 @@ func (c *Config) Explicit(name Name) bool { return c.origins[name].Source != Fro
 
 // Describe words a setting for a message: "max.request.size is 1000 (--max-request-size)".
 func (c *Config) Describe(name Name) string {
-	return fmt.Sprintf("%s is %s (%s)", name, c.setting(name).value, c.origins[name])
+	return fmt.Sprintf("%s is %s (%s)", name, c.table.setting(name).value, c.origins[name])
 }
 
 // A Value is one setting, ready to show.
@@ -97,159 +125,4 @@ func (c *Config) Values() []Value {
 		}
 	}
 	return values
-}
-
-func newConfig() *Config {
-	c := &Config{origins: map[Name]Origin{}, unparsed: map[Name]bool{}}
-	c.table = newTable(&c.Settings)
-	return c
-}
-
-func (c *Config) refuse(p *problem.Error) { c.problems = append(c.problems, p) }
-func (c *Config) warn(p *problem.Error)   { c.Warnings = append(c.Warnings, p) }
-
-func (c *Config) settings() []*setting {
-	var all []*setting
-	for _, g := range c.table {
-		all = append(all, g.settings...)
-	}
-	return all
-}
-
-func (c *Config) setting(name Name) *setting {
-	s, _ := c.lookup(string(name))
-	return s
-}
-
-// lookup finds a setting by any of its names, and returns nil if there is none.
-func (c *Config) lookup(property string) (*setting, alias) {
-	for _, g := range c.table {
-		for _, s := range g.settings {
-			if string(s.name) == property {
-				return s, alias{}
-			}
-			if i := slices.IndexFunc(s.aliases, func(a alias) bool { return a.name == property }); i >= 0 {
-				return s, s.aliases[i]
-			}
-		}
-	}
-	return nil, alias{}
-}
-
-func (c *Config) defaultLayer() layer {
-	l := layer{source: FromDefault}
-	for _, s := range c.settings() {
-		c.origins[s.name] = Origin{Place: FromDefault.String()}
-		if s.byDefault != "" {
-			l.entries = append(l.entries, entry{string(s.name), s.byDefault, FromDefault.String()})
-		}
-	}
-	return l
-}
-
-func (c *Config) apply(l layer) {
-	for _, e := range l.entries {
-		s, spelling := c.lookup(e.property)
-		c.noteFile(s, e, l.dir)
-		switch {
-		case s == nil:
-			c.judgeForeign(e, l.source)
-		case c.keptFromSandbox(s, e, l.source):
-		case c.origins[s.name].Source <= l.source:
-			c.assign(s, spelling, e, l)
-		}
-	}
-}
-
-func (c *Config) assign(s *setting, spelling alias, e entry, l layer) {
-	source := l.source
-	before, earlier := s.value.String(), c.origins[s.name]
-	var p *problem.Error
-	if source.isFile() {
-		e.text, p = c.resolve(s, e.text, l.dir)
-	}
-	if p == nil {
-		p = swallowedSecret(s, e.text)
-	}
-	if _, verbatim := s.value.(secret); !verbatim {
-		e.text = strings.TrimSpace(e.text)
-	}
-	if p == nil && spelling.translate != nil {
-		e.text, p = spelling.translate(e.text)
-	}
-	if p == nil {
-		p = s.value.set(e.text)
-	}
-	if v, ok := s.value.(placed); ok {
-		v.givenAt(e.place, l.dir)
-	}
-	if s.name == jaasConfig {
-		c.loginDir = l.dir
-	}
-	switch {
-	case p != nil:
-		c.refuse(p.At(e.place))
-	case earlier.Source == source && source != FromUserProfile && !strings.EqualFold(earlier.Place, e.place) && !c.unparsed[s.name] && before != s.value.String():
-		c.warn(usage("%s overrides %s: both set %s", e.place, earlier.Place, s.name).WithHint("give one of them"))
-	}
-	if s.name == Partitioner && foldChoice(e.text) == "consistent" {
-		c.warn(usage("records without a key are spread, where librdkafka sends them all to partition 0").
-			At(e.place).WithHint("name crc32 to accept that"))
-	}
-	c.origins[s.name] = Origin{Source: source, Place: e.place}
-	c.unparsed[s.name] = p != nil
-}
-
-// judgeForeign deals with a property that is not a setting. It never quotes the
-// value, which may be a secret.
-func (c *Config) judgeForeign(e entry, source Source) {
-	subject := e.place
-	if source.isFile() {
-		subject = e.property + " (" + e.place + ")"
-	}
-	r, refused := findRefusal(e.property)
-	switch {
-	case refused:
-		if !r.allows(strings.TrimSpace(e.text)) {
-			c.refuse(usage("%s not supported", r.feature).At(subject).WithHint("%s", r.hint))
-		}
-	case slices.Contains(inert, e.property):
-		// A properties file is shared with clients that have a use for them.
-		if source != FromPropertiesFile || e.property == "interceptor.classes" && e.text != "" {
-			c.warn(usage("%s has no effect in kfeed", subject).WithHint("remove it"))
-		}
-	case source == FromPropertiesFile:
-		c.passOver(e)
-	default:
-		c.refuse(c.noSuchSetting(e))
-	}
-}
-
-func (c *Config) knows(property string) bool {
-	s, _ := c.lookup(property)
-	_, refused := findRefusal(property)
-	return s != nil || refused || slices.Contains(inert, property)
-}
-
-func (c *Config) noSuchSetting(e entry) *problem.Error {
-	p := usage("no such setting").At(e.place).WithHint("'kfeed validate' lists the settings")
-	if near, ok := c.nearestProperty(e.property); ok {
-		p = p.WithHint("did you mean %s?", near)
-	}
-	return p
-}
-
-// nearestProperty also knows a flag's name typed in place of its property's.
-func (c *Config) nearestProperty(typed string) (string, bool) {
-	var names, aliases []string
-	for _, s := range c.settings() {
-		if s.flag == typed {
-			return string(s.name), true
-		}
-		names = append(names, string(s.name))
-		for _, a := range s.aliases {
-			aliases = append(aliases, a.name)
-		}
-	}
-	return suggest.Nearest(typed, slices.Concat(names, aliases, foreignNames()))
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -33,7 +34,21 @@ func loadArgs(t failer, environ, args []string) (*Config, error) {
 	if err := flags.Parse(args); err != nil {
 		t.Fatal(err)
 	}
-	return Load(flags, environ)
+	defer setEnvironment(t, os.Environ())
+	setEnvironment(t, environ)
+	return Load(flags)
+}
+
+// setEnvironment replaces all variables, so no test of this package may be parallel.
+func setEnvironment(t failer, environ []string) {
+	os.Clearenv()
+	for _, pair := range environ {
+		if name, value, _ := strings.Cut(pair, "="); name != "" {
+			if err := os.Setenv(name, value); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
 }
 
 func TestDefaults(t *testing.T) {
@@ -220,7 +235,7 @@ func TestSecretsAreNotQuoted(t *testing.T) {
 
 func TestEachNameHasOneMeaning(t *testing.T) {
 	names := foreignNames()
-	for _, s := range newConfig().settings() {
+	for _, s := range allSettings() {
 		names = append(names, string(s.name))
 		for _, a := range s.aliases {
 			names = append(names, a.name)
@@ -256,7 +271,7 @@ func TestGuarantees(t *testing.T) {
 
 // Whatever is given, it is refused with a fix, or the producer can rely on it.
 func TestAcceptedSettingsAreConsistent(t *testing.T) {
-	all := newConfig().settings()
+	all := allSettings()
 	numbers := []string{"-1", "0", "1", "5", "6", "1000", "20000", "2000000", "2147483647", "9223372036854775807"}
 	property.Check(t, func(t *rapid.T) {
 		var args []string

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -14,8 +14,8 @@ import (
 	"kfeed/internal/problem"
 )
 
-// A configFile is the user's named clusters and profiles.
-type configFile struct {
+// A Catalog is the named clusters and profiles of the user's config file.
+type Catalog struct {
 	path                           string // empty if there is none
 	broken                         bool
 	defaultCluster, defaultProfile entry
@@ -45,63 +45,53 @@ func sectionNames(sections []section) []string {
 	return names
 }
 
-// usualConfigPath is in the folder of os.UserConfigDir, but by the given
-// variables, and with XDG_CONFIG_HOME honoured on every system.
-func usualConfigPath(environ []string) string {
-	dir, home := lookupVariable(environ, "XDG_CONFIG_HOME"), lookupVariable(environ, "HOME")
-	switch {
-	case dir != "":
-	case runtime.GOOS == "windows":
-		dir = cmp.Or(lookupVariable(environ, "APPDATA"), lookupVariable(environ, "AppData"))
-	case home != "" && runtime.GOOS == "darwin":
-		dir = filepath.Join(home, "Library", "Application Support")
-	case home != "":
-		dir = filepath.Join(home, ".config")
+// usualConfigPath honours XDG_CONFIG_HOME on every system. It is empty if the user has no config folder.
+func usualConfigPath() string {
+	system, _ := os.UserConfigDir()
+	if dir := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), system); dir != "" {
+		return filepath.Join(dir, "kfeed", "config.yaml")
 	}
-	if dir == "" {
-		return ""
-	}
-	return filepath.Join(dir, "kfeed", "config.yaml")
+	return ""
 }
 
 // readConfigFile checks every name in the file. Values are checked when they are used.
-func (c *Config) readConfigFile() {
-	path := cmp.Or(c.configPath.Path, usualConfigPath(c.environ))
-	c.named = append(c.named, path)
+func (ld *loader) readConfigFile() {
+	path := cmp.Or(ld.configPath.Path, usualConfigPath())
+	ld.files = append(ld.files, path)
 	text, p := readText(path, maxSettingsFile)
-	if p != nil && c.configPath.Path == "" && (errors.Is(p, fs.ErrNotExist) || errors.Is(p, syscall.ENOTDIR)) {
+	if p != nil && ld.configPath.Path == "" && (errors.Is(p, fs.ErrNotExist) || errors.Is(p, syscall.ENOTDIR)) {
 		return
 	}
-	earlier := len(c.problems)
-	defer func() { c.file.broken = len(c.problems) > earlier }()
+	earlier := len(ld.problems)
+	defer func() { ld.file.broken = len(ld.problems) > earlier }()
 	if p != nil {
-		c.refuse(p)
+		ld.refuse(p)
 		return
 	}
-	c.file.path = path
-	f := &yamlFile{path: path, refuse: c.refuse}
+	ld.file.path = path
+	f := &yamlFile{path: path, refuse: ld.refuse}
 	top := f.sections(text)
 	known := []string{"default-cluster", "default-profile", "clusters", "profiles"}
 	for _, name := range slices.Sorted(maps.Keys(top)) {
 		switch {
 		case strings.ContainsAny(name, "=:"):
 			// Not quoted: what follows may be a secret.
-			c.refuse(usage("this line is not NAME: VALUE").At(top[name].place).WithHint("put a space after the colon; for a properties file, give -F in place of --config"))
+			ld.refuse(usage("this line is not NAME: VALUE").At(top[name].place).WithHint("put a space after the colon; for a properties file, give -F in place of --config"))
 		case !slices.Contains(known, name):
-			c.refuse(unknownChoice(name, known).At(top[name].place))
+			ld.refuse(unknownChoice(name, known).At(top[name].place))
 		}
 	}
-	c.file.defaultCluster, _ = f.entry(top["default-cluster"])
-	c.file.defaultProfile, _ = f.entry(top["default-profile"])
+	ld.file.defaultCluster, _ = f.entry(top["default-cluster"])
+	ld.file.defaultProfile, _ = f.entry(top["default-profile"])
 	for _, m := range f.members(top["clusters"]) {
-		c.file.clusters = append(c.file.clusters, c.readSection(f, m, FromConfigFile))
+		ld.file.clusters = append(ld.file.clusters, ld.readSection(f, m, FromConfigFile))
 	}
 	for _, m := range f.members(top["profiles"]) {
-		c.file.profiles = append(c.file.profiles, c.readSection(f, m, FromUserProfile))
+		ld.file.profiles = append(ld.file.profiles, ld.readSection(f, m, FromUserProfile))
 	}
-	c.checkProfiles()
-	if e := c.file.defaultCluster; e.text != "" {
-		c.findCluster(e.text, e.place)
+	ld.checkProfiles()
+	if e := ld.file.defaultCluster; e.text != "" {
+		ld.findCluster(e.text, e.place)
 	}
 }
 
@@ -110,16 +100,16 @@ func (f *yamlFile) entry(m member) (entry, bool) {
 	return entry{strings.ToLower(m.name), text, m.place}, ok
 }
 
-func (c *Config) readSection(f *yamlFile, of member, source Source) section {
+func (ld *loader) readSection(f *yamlFile, of member, source Source) section {
 	s := section{name: of.name, place: of.place}
 	for _, m := range f.members(of) {
 		switch e, ok := f.entry(m); {
 		case !ok:
 		case e.property == "extends" && source == FromUserProfile:
 			s.extends = e
-		case !c.knows(e.property):
-			c.refuse(c.noSuchMember(m, e))
-		case c.admits(e, source):
+		case !ld.knows(e.property):
+			ld.refuse(ld.noSuchMember(m, e))
+		case ld.admits(e, source):
 			s.entries = append(s.entries, e)
 		}
 	}
@@ -129,18 +119,18 @@ func (c *Config) readSection(f *yamlFile, of member, source Source) section {
 var plainName = pattern(`^[\w.-]{1,100}$`)
 
 // noSuchMember quotes the name, unless it may be part of a secret.
-func (c *Config) noSuchMember(m member, e entry) *problem.Error {
-	_, isSlip := c.nearestProperty(e.property)
+func (ld *loader) noSuchMember(m member, e entry) *problem.Error {
+	_, isSlip := ld.nearestProperty(e.property)
 	if plainName().MatchString(m.name) && (!m.inBraces || isSlip || propertyName().MatchString(m.name)) {
 		e.place += ": " + m.name
 	}
-	return c.noSuchSetting(e)
+	return ld.noSuchSetting(e)
 }
 
 // admits refuses a setting that is out of place in a file.
-func (c *Config) admits(e entry, source Source) bool {
+func (ld *loader) admits(e entry, source Source) bool {
 	var p *problem.Error
-	switch s, _ := c.lookup(e.property); {
+	switch s, _ := ld.table.lookup(e.property); {
 	case s == nil:
 	case s.name == Cluster || s.name == configPath || s.name == propertiesFile:
 		p = usage("%s cannot be set in a file", s.name).WithHint("give --%s", s.flag)
@@ -150,23 +140,23 @@ func (c *Config) admits(e entry, source Source) bool {
 		p = usage("%s belongs to a cluster, and a profile goes with any cluster", s.name).WithHint("move it under clusters")
 	}
 	if p != nil {
-		c.refuse(p.At(e.place))
+		ld.refuse(p.At(e.place))
 	}
 	return p == nil
 }
 
-func (c *Config) findCluster(name, place string) (section, bool) {
-	cluster, ok := findSection(c.file.clusters, name)
+func (ld *loader) findCluster(name, place string) (section, bool) {
+	cluster, ok := findSection(ld.file.clusters, name)
 	switch {
-	case ok || c.file.broken:
-	case len(c.file.clusters) == 0:
-		c.refuse(usage("there is no cluster %q: no config file names any", name).At(place).
-			WithHint("add it under clusters in %s, or give -b in its place", cmp.Or(c.file.path, usualConfigPath(c.environ), "a file for --config")))
+	case ok || ld.file.broken:
+	case len(ld.file.clusters) == 0:
+		ld.refuse(usage("there is no cluster %q: no config file names any", name).At(place).
+			WithHint("add it under clusters in %s, or give -b in its place", cmp.Or(ld.file.path, usualConfigPath(), "a file for --config")))
 	default:
-		c.refuse(unknownChoice(name, c.ClusterNames()).At(place))
+		ld.refuse(unknownChoice(name, ld.file.ClusterNames()).At(place))
 	}
 	return cluster, ok
 }
 
 // ClusterNames lists the clusters of the config file.
-func (c *Config) ClusterNames() []string { return sectionNames(c.file.clusters) }
+func (c *Catalog) ClusterNames() []string { return sectionNames(c.clusters) }

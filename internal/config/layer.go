@@ -7,8 +7,6 @@ import (
 	"unicode"
 
 	"github.com/spf13/pflag"
-
-	"kfeed/internal/suggest"
 )
 
 // A layer is everything that one source says, in the order that it says it.
@@ -24,14 +22,11 @@ type entry struct {
 	place    string // as the user would recognise it: "--linger", "-X linger.ms"
 }
 
-const (
-	propertyFlag   = "set"
-	variablePrefix = "KFEED_"
-)
+const propertyFlag = "set"
 
 // AddFlags defines the flags that Load reads.
 func AddFlags(flags *pflag.FlagSet) {
-	for _, s := range newConfig().settings() {
+	for _, s := range allSettings() {
 		if s.flag == "" {
 			continue
 		}
@@ -50,7 +45,7 @@ func AddFlags(flags *pflag.FlagSet) {
 // FlagChoices returns the values of each flag that takes one of a few names.
 func FlagChoices() map[string][]string {
 	choices := map[string][]string{}
-	for _, s := range newConfig().settings() {
+	for _, s := range allSettings() {
 		if c, ok := s.value.(chooser); ok && s.flag != "" {
 			choices[s.flag] = c.choices()
 		}
@@ -96,13 +91,9 @@ func (s *setting) flagNames() []string {
 	return slices.DeleteFunc([]string{s.flagAlias, s.flag}, func(name string) bool { return name == "" })
 }
 
-func variableFor(flag string) string {
-	return variablePrefix + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
-}
-
-func (c *Config) flagLayer(flags *pflag.FlagSet) layer {
+func (ld *loader) flagLayer(flags *pflag.FlagSet) layer {
 	l := layer{source: FromFlag}
-	for _, s := range c.settings() {
+	for _, s := range ld.table.settings() {
 		for _, name := range s.flagNames() {
 			if flags.Changed(name) {
 				l.entries = append(l.entries, entry{string(s.name), flags.Lookup(name).Value.String(), "--" + name})
@@ -112,7 +103,7 @@ func (c *Config) flagLayer(flags *pflag.FlagSet) layer {
 	return l
 }
 
-func (c *Config) propertyLayer(flags *pflag.FlagSet) layer {
+func (ld *loader) propertyLayer(flags *pflag.FlagSet) layer {
 	l := layer{source: FromProperty}
 	for _, pair := range flags.Lookup(propertyFlag).Value.(pflag.SliceValue).GetSlice() {
 		// Only the name is ever quoted: what follows it may be a secret.
@@ -124,36 +115,10 @@ func (c *Config) propertyLayer(flags *pflag.FlagSet) layer {
 		place := strings.TrimSpace("-X " + name)
 		text, ok := strings.CutPrefix(strings.TrimSpace(rest), "=")
 		if !ok || name == "" {
-			c.refuse(usage("expected NAME=VALUE").At(place).WithHint("write it as in -X linger.ms=20"))
+			ld.refuse(usage("expected NAME=VALUE").At(place).WithHint("write it as in -X linger.ms=20"))
 			continue
 		}
 		l.entries = append(l.entries, entry{strings.ToLower(name), text, place})
-	}
-	return l
-}
-
-// variableLayer takes an empty variable as unset, as shells' users expect.
-func (c *Config) variableLayer(environ []string) layer {
-	var known []string
-	owners := map[string]Name{}
-	for _, variable := range c.variables() {
-		known, owners[variable.Name] = append(known, variable.Name), variable.Setting
-	}
-	l := layer{source: FromVariable}
-	for _, pair := range environ {
-		variable, text, _ := strings.Cut(pair, "=")
-		if !strings.HasPrefix(variable, variablePrefix) || text == "" {
-			continue
-		}
-		if name, ok := owners[variable]; ok {
-			l.entries = append(l.entries, entry{string(name), text, variable})
-			continue
-		}
-		p := usage("%s is not a setting, and has no effect", variable).WithHint("unset it")
-		if near, ok := suggest.Nearest(variable, known); ok {
-			p = p.WithHint("did you mean %s?", near)
-		}
-		c.warn(p)
 	}
 	return l
 }

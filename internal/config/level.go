@@ -40,42 +40,42 @@ func (l level) plain() any {
 
 // chooseLevel settles between compression.level and the chosen codec's own
 // property. The higher layer wins, and in one layer compression.level does.
-func (c *Config) chooseLevel() {
-	if c.gzipLevel == 0 {
-		c.refuse(noGzipLevel().At(c.origins[gzipLevel].Place))
+func (ld *loader) chooseLevel() {
+	if ld.gzipLevel == 0 {
+		ld.refuse(noGzipLevel().At(ld.origins[gzipLevel].Place))
 	}
 	var own Name
 	for _, each := range []struct {
 		codec wire.Codec
 		name  Name
 	}{{wire.Gzip, gzipLevel}, {wire.LZ4, lz4Level}, {wire.Zstd, zstdLevel}} {
-		if each.codec == c.Compression {
+		if each.codec == ld.Compression {
 			own = each.name
-		} else if c.Explicit(each.name) {
-			c.warnNoEffect(each.name, Compression)
+		} else if ld.Explicit(each.name) {
+			ld.warnNoEffect(each.name, Compression)
 		}
 	}
 	if own == "" {
-		c.refuseLevel()
+		ld.refuseLevel()
 		return
 	}
 
-	scale := c.setting(own).value.(integer)
-	given := c.CompressionLevel
-	if c.Explicit(own) && c.origins[own].Source == c.origins[CompressionLevel].Source && *scale.to != given.Value {
-		c.warnNoEffect(own, CompressionLevel)
+	scale := ld.table.setting(own).value.(integer)
+	given := ld.CompressionLevel
+	if ld.Explicit(own) && ld.origins[own].Source == ld.origins[CompressionLevel].Source && *scale.to != given.Value {
+		ld.warnNoEffect(own, CompressionLevel)
 	}
 	switch {
-	case !c.Explicit(CompressionLevel) || c.outranks(own, CompressionLevel):
-		c.CompressionLevel = Optional[int]{Value: *scale.to, Set: c.Explicit(own)}
-		c.origins[CompressionLevel] = c.origins[own]
+	case !ld.Explicit(CompressionLevel) || ld.outranks(own, CompressionLevel):
+		ld.CompressionLevel = Optional[int]{Value: *scale.to, Set: ld.Explicit(own)}
+		ld.origins[CompressionLevel] = ld.origins[own]
 	case !given.Set:
-		c.CompressionLevel.Value, _ = strconv.Atoi(c.setting(own).byDefault)
-	case c.Compression == wire.Gzip && (given.Value < 1 || given.Value > scale.most):
-		c.refuse(noGzipLevel().At(c.origins[CompressionLevel].Place))
+		ld.CompressionLevel.Value, _ = strconv.Atoi(ld.table.setting(own).byDefault)
+	case ld.Compression == wire.Gzip && (given.Value < 1 || given.Value > scale.most):
+		ld.refuse(noGzipLevel().At(ld.origins[CompressionLevel].Place))
 	case given.Value < scale.least || given.Value > scale.most:
-		c.refuse(usage("%s has no level %d", c.Compression, given.Value).
-			At(c.origins[CompressionLevel].Place).WithHint("give %s", scale.accepts()))
+		ld.refuse(usage("%s has no level %d", ld.Compression, given.Value).
+			At(ld.origins[CompressionLevel].Place).WithHint("give %s", scale.accepts()))
 	}
 }
 
@@ -86,14 +86,14 @@ func noGzipLevel() *problem.Error {
 
 // refuseLevel deals with a level for a codec that has none. A level left over
 // from a lower layer is no reason to stop.
-func (c *Config) refuseLevel() {
+func (ld *loader) refuseLevel() {
 	switch {
-	case !c.CompressionLevel.Set:
-	case c.outranks(Compression, CompressionLevel):
-		c.warnNoEffect(CompressionLevel, Compression)
+	case !ld.CompressionLevel.Set:
+	case ld.outranks(Compression, CompressionLevel):
+		ld.warnNoEffect(CompressionLevel, Compression)
 	default:
-		c.refuse(usage("%s, which has no levels", c.Describe(Compression)).
-			At(c.origins[CompressionLevel].Place).WithHint("choose -z gzip, lz4 or zstd, or give no level"))
+		ld.refuse(usage("%s, which has no levels", ld.Describe(Compression)).
+			At(ld.origins[CompressionLevel].Place).WithHint("choose -z gzip, lz4 or zstd, or give no level"))
 	}
-	c.CompressionLevel = Optional[int]{}
+	ld.CompressionLevel = Optional[int]{}
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"kfeed/internal/credentials"
-	"kfeed/internal/suggest"
 )
 
 // A loginModule says which settings a JAAS module's options stand for.
@@ -40,27 +39,27 @@ var loginModules = map[string]loginModule{
 var passwordOptions = map[string]Name{"username": username, "password": password, "tokenauth": delegationToken, "servicename": ""}
 
 // applyLogin turns the JAAS options into settings, at the rank of their entry.
-func (c *Config) applyLogin() {
-	module, given := loginModules[c.login.module]
-	mechanism := c.Security.SASL.Mechanism
+func (ld *loader) applyLogin() {
+	module, given := loginModules[ld.login.module]
+	mechanism := ld.Security.SASL.Mechanism
 	switch {
 	case !given || mechanism == credentials.NoSASL:
 		return
 	case slices.Contains(module.serves, mechanism):
-	case !c.outranks(Mechanism, jaasConfig):
-		c.refuse(usage("%s, but %s names %s", c.Describe(Mechanism), c.place(jaasConfig), c.login.module).
+	case !ld.outranks(Mechanism, jaasConfig):
+		ld.refuse(usage("%s, but %s names %s", ld.Describe(Mechanism), ld.place(jaasConfig), ld.login.module).
 			WithHint("set %s to %s", Mechanism, module.serves[0]))
-		c.unparsed[jaasConfig] = true
+		ld.unparsed[jaasConfig] = true
 		return
 	case !slices.Contains(withPassword, mechanism) || !slices.Contains(withPassword, module.serves[0]):
-		c.warnNoEffect(jaasConfig, Mechanism)
+		ld.warnNoEffect(jaasConfig, Mechanism)
 		return
 	}
 
-	origin := c.origins[jaasConfig]
-	l := layer{source: origin.Source, dir: c.loginDir}
+	origin := ld.origins[jaasConfig]
+	l := layer{source: origin.Source, dir: ld.loginDir}
 	var extensions []string
-	for i, option := range c.login.options {
+	for i, option := range ld.login.options {
 		key, text := strings.ToLower(option.name), option.value.Reveal()
 		name, known := module.options[key]
 		if mechanism == credentials.OAuthBearer {
@@ -68,21 +67,21 @@ func (c *Config) applyLogin() {
 				extensions = append(extensions, extension+"="+text)
 				continue
 			}
-			if s, _ := c.lookup(string(oauthPrefix) + strings.TrimPrefix(key, "oauth.")); s != nil && s.mirror {
+			if s, _ := ld.table.lookup(string(oauthPrefix) + strings.TrimPrefix(key, "oauth.")); s != nil && s.mirror {
 				name, known = s.name, true
 			}
 		}
 		switch {
 		case !known:
-			c.warnOfOption(i, key, module)
-		case name != "" && (name != kerberosKeytab || !c.login.says("useKeyTab", "false")):
+			ld.warnOfOption(i, key, module)
+		case name != "" && (name != kerberosKeytab || !ld.login.says("useKeyTab", "false")):
 			l.entries = append(l.entries, entry{string(name), text, origin.Place})
 		}
 	}
 	if len(extensions) > 0 {
 		l.entries = append(l.entries, entry{string(oauthExtensions), strings.Join(extensions, ","), origin.Place})
 	}
-	c.apply(l)
+	ld.apply(l)
 }
 
 func (l login) says(name, text string) bool {
@@ -92,51 +91,48 @@ func (l login) says(name, text string) bool {
 }
 
 // warnOfOption gives the option's number: its name may be the tail of a badly quoted secret.
-func (c *Config) warnOfOption(index int, key string, module loginModule) {
-	p := usage("option %d of %s has no effect in kfeed", index+1, c.login.module).At(c.place(jaasConfig)).WithHint("remove it")
-	if near, ok := suggest.Nearest(key, slices.Sorted(maps.Keys(module.options))); ok {
-		p = p.WithHint("did you mean %s?", near)
-	}
-	c.warn(p)
+func (ld *loader) warnOfOption(index int, key string, module loginModule) {
+	p := usage("option %d of %s has no effect in kfeed", index+1, ld.login.module).At(ld.place(jaasConfig)).WithHint("remove it")
+	ld.warn(suggesting(p, key, slices.Sorted(maps.Keys(module.options))))
 }
 
 // checkLogin sees that the mechanism has what it needs, but for a password that can be asked for.
-func (c *Config) checkLogin() {
-	c.checkUnused(func(s *setting) bool {
-		return s.serves != nil && !slices.Contains(s.serves, c.Security.SASL.Mechanism)
-	}, c.whyNotServed(), "choose its mechanism with --sasl, or remove it")
-	switch sasl := &c.Security.SASL; {
+func (ld *loader) checkLogin() {
+	ld.checkUnused(func(s *setting) bool {
+		return s.serves != nil && !slices.Contains(s.serves, ld.Security.SASL.Mechanism)
+	}, ld.whyNotServed(), "choose its mechanism with --sasl, or remove it")
+	switch sasl := &ld.Security.SASL; {
 	case sasl.Mechanism == credentials.OAuthBearer:
-		c.checkOAuth(&sasl.OAuth)
+		ld.checkOAuth(&sasl.OAuth)
 	case slices.Contains(withPassword, sasl.Mechanism):
 		if sasl.Username == "" {
-			c.refuse(usage("%s, which needs a user name", c.Describe(Mechanism)).WithHint("give --username, or %s", jaasConfig))
+			ld.refuse(usage("%s, which needs a user name", ld.Describe(Mechanism)).WithHint("give --username, or %s", jaasConfig))
 		}
-		c.readPassword()
+		ld.readPassword()
 	}
 }
 
-func (c *Config) whyNotServed() string {
-	if c.Security.SASL.Mechanism == credentials.NoSASL {
-		return c.Describe(SecurityProtocol)
+func (ld *loader) whyNotServed() string {
+	if ld.Security.SASL.Mechanism == credentials.NoSASL {
+		return ld.Describe(SecurityProtocol)
 	}
-	return c.Describe(Mechanism)
+	return ld.Describe(Mechanism)
 }
 
-func (c *Config) readPassword() {
-	sasl := &c.Security.SASL
-	if c.chooseFileOrText(passwordFile, &c.passwordFile, password, &sasl.Password); c.passwordFile.Path == "" {
+func (ld *loader) readPassword() {
+	sasl := &ld.Security.SASL
+	if ld.chooseFileOrText(passwordFile, &ld.passwordFile, password, &sasl.Password); ld.passwordFile.Path == "" {
 		return
 	}
-	text, p := readText(c.passwordFile.Path, maxPasswordFile)
+	text, p := readText(ld.passwordFile.Path, maxPasswordFile)
 	text = strings.TrimRight(text, "\n")
 	switch {
 	case p != nil:
-		c.refuse(p.At(c.passwordFile.Place))
+		ld.refuse(p.At(ld.passwordFile.Place))
 	case text == "" || strings.Contains(text, "\n"):
-		c.refuse(usage("%s does not hold exactly one line", c.passwordFile.Path).At(c.passwordFile.Place).WithHint("put only the password in it"))
+		ld.refuse(usage("%s does not hold exactly one line", ld.passwordFile.Path).At(ld.passwordFile.Place).WithHint("put only the password in it"))
 	default:
-		sasl.Password = credentials.NewSecret(text).At(c.passwordFile.Place)
+		sasl.Password = credentials.NewSecret(text).At(ld.passwordFile.Place)
 	}
 }
 
@@ -145,31 +141,31 @@ func (c *Config) LacksPassword() bool {
 	return slices.Contains(withPassword, c.Security.SASL.Mechanism) && !c.Security.SASL.Password.IsSet()
 }
 
-func (c *Config) checkOAuth(o *credentials.OAuth) {
+func (ld *loader) checkOAuth(o *credentials.OAuth) {
 	if o.TokenURL != "" && o.TokenFile.Path != "" {
 		switch {
-		case c.outranks(tokenURL, tokenFile):
+		case ld.outranks(tokenURL, tokenFile):
 			o.TokenFile = credentials.File{}
-		case c.outranks(tokenFile, tokenURL):
+		case ld.outranks(tokenFile, tokenURL):
 			o.TokenURL = ""
 		default:
-			c.refuseBoth(tokenURL, tokenFile)
+			ld.refuseBoth(tokenURL, tokenFile)
 			return
 		}
 	}
 	if u, err := url.Parse(o.TokenURL); err == nil && u.Scheme == "file" {
-		o.TokenURL, o.TokenFile = "", credentials.File{Path: cmp.Or(u.Opaque, u.Host+u.Path), Place: c.place(tokenURL)}
+		o.TokenURL, o.TokenFile = "", credentials.File{Path: cmp.Or(u.Opaque, u.Host+u.Path), Place: ld.place(tokenURL)}
 	}
 	switch {
 	case o.TokenFile.Path != "":
 	case o.TokenURL == "":
-		c.refuse(usage("%s, but nothing says where tokens come from", c.Describe(Mechanism)).WithHint("set %s or %s", tokenURL, tokenFile))
+		ld.refuse(usage("%s, but nothing says where tokens come from", ld.Describe(Mechanism)).WithHint("set %s or %s", tokenURL, tokenFile))
 	case o.ClientID == "" || !o.ClientSecret.IsSet():
-		c.refuse(usage("%s needs client credentials", c.place(tokenURL)).WithHint("set %s and %s", oauthClientID, oauthSecret))
+		ld.refuse(usage("%s needs client credentials", ld.place(tokenURL)).WithHint("set %s and %s", oauthClientID, oauthSecret))
 	default:
-		c.checkTLS(&o.TLS, oauthPrefix, "the token endpoint")
+		ld.checkTLS(&o.TLS, oauthPrefix, "the token endpoint")
 		if u, err := url.Parse(o.TokenURL); err == nil && u.Scheme == "http" && !isLoopback(u.Hostname()) {
-			c.warn(usage("the client secret goes to %s unencrypted, because %s is an http:// URL", u.Host, c.subject(tokenURL)).WithHint("give its https:// URL"))
+			ld.warn(usage("the client secret goes to %s unencrypted, because %s is an http:// URL", u.Host, ld.subject(tokenURL)).WithHint("give its https:// URL"))
 		}
 	}
 }

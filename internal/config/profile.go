@@ -53,14 +53,14 @@ func Profiles() []Preset {
 const maxExtends = 32
 
 // Profiles returns the built-in profiles and then the user's, each with all that it inherits.
-func (c *Config) Profiles() []Preset {
-	presets := Profiles()
-	for _, s := range c.file.profiles {
+func (c *Catalog) Profiles() []Preset {
+	presets, settings := Profiles(), newTable(new(Settings))
+	for _, s := range c.profiles {
 		preset := Preset{Name: s.name, Place: s.place, Extends: s.extends.text}
 		layers, _ := c.profileLayers(s.name, s.place)
 		for _, l := range layers {
 			for _, e := range l.entries {
-				if known, spelling := c.lookup(e.property); known != nil {
+				if known, spelling := settings.lookup(e.property); known != nil {
 					if spelling.translate != nil {
 						e.text, _ = spelling.translate(e.text)
 					}
@@ -75,19 +75,19 @@ func (c *Config) Profiles() []Preset {
 }
 
 // ProfileNames lists the built-in profiles and then the user's.
-func (c *Config) ProfileNames() []string {
-	return append(profileName{}.choices(), sectionNames(c.file.profiles)...)
+func (c *Catalog) ProfileNames() []string {
+	return append(profileName{}.choices(), sectionNames(c.profiles)...)
 }
 
 // profileLayers returns what a profile sets, after what it extends.
-func (c *Config) profileLayers(name, place string) ([]layer, *problem.Error) {
+func (c *Catalog) profileLayers(name, place string) ([]layer, *problem.Error) {
 	var layers []layer
 	var chain []string
 	for name != "" {
 		if l, ok := builtInLayer(name); ok {
 			return slices.Insert(layers, 0, l), nil
 		}
-		s, ok := findSection(c.file.profiles, name)
+		s, ok := findSection(c.profiles, name)
 		switch {
 		case !ok:
 			return nil, unknownChoice(name, c.ProfileNames()).At(place)
@@ -97,7 +97,7 @@ func (c *Config) profileLayers(name, place string) ([]layer, *problem.Error) {
 		case len(chain) == maxExtends:
 			return nil, usage("more than %d profiles extend one another", maxExtends).At(place).WithHint("merge some")
 		}
-		layers = slices.Insert(layers, 0, layer{source: FromUserProfile, entries: s.entries, dir: filepath.Dir(c.file.path)})
+		layers = slices.Insert(layers, 0, layer{source: FromUserProfile, entries: s.entries, dir: filepath.Dir(c.path)})
 		chain, name, place = append(chain, s.name), s.extends.text, s.extends.place
 	}
 	return layers, nil
@@ -117,35 +117,35 @@ func builtInLayer(name string) (layer, bool) {
 }
 
 // checkProfiles stops at one broken chain, which would otherwise be reported for each of its links.
-func (c *Config) checkProfiles() {
-	for _, s := range c.file.profiles {
+func (ld *loader) checkProfiles() {
+	for _, s := range ld.file.profiles {
 		if _, taken := builtInLayer(s.name); taken {
-			c.refuse(usage("%s is a built-in profile", s.name).At(s.place).WithHint("choose another name, and write extends: %s", s.name))
+			ld.refuse(usage("%s is a built-in profile", s.name).At(s.place).WithHint("choose another name, and write extends: %s", s.name))
 		}
 	}
-	for _, s := range append(slices.Clip(c.file.profiles), section{name: c.file.defaultProfile.text, place: c.file.defaultProfile.place}) {
-		if _, p := c.profileLayers(s.name, s.place); p != nil {
-			c.refuse(p)
+	for _, s := range append(slices.Clip(ld.file.profiles), section{name: ld.file.defaultProfile.text, place: ld.file.defaultProfile.place}) {
+		if _, p := ld.file.profileLayers(s.name, s.place); p != nil {
+			ld.refuse(p)
 			return
 		}
 	}
 }
 
-func (c *Config) applyProfile() {
-	if e := c.file.defaultProfile; !c.Explicit(Profile) && e.text != "" {
-		c.Profile, c.origins[Profile] = e.text, Origin{Source: FromConfigFile, Place: e.place}
+func (ld *loader) applyProfile() {
+	if e := ld.file.defaultProfile; !ld.Explicit(Profile) && e.text != "" {
+		ld.Profile, ld.origins[Profile] = e.text, Origin{Source: FromConfigFile, Place: e.place}
 	}
-	layers, p := c.profileLayers(c.Profile, c.place(Profile))
-	if p != nil && !c.file.broken {
-		c.refuse(p)
+	layers, p := ld.file.profileLayers(ld.Profile, ld.place(Profile))
+	if p != nil && !ld.file.broken {
+		ld.refuse(p)
 	}
-	for _, name := range c.ProfileNames() {
-		if foldChoice(name) == foldChoice(c.Profile) {
-			c.Profile = name
+	for _, name := range ld.file.ProfileNames() {
+		if foldChoice(name) == foldChoice(ld.Profile) {
+			ld.Profile = name
 		}
 	}
 	for _, l := range layers {
-		c.apply(l)
+		ld.apply(l)
 	}
 }
 

@@ -14,17 +14,17 @@ import (
 
 // readProperties reads a file of Java's or librdkafka's. It returns the entries
 // that it could read, and a problem for each of the others.
-func (c *Config) readProperties(path string) ([]entry, []*problem.Error) {
-	c.named = append(c.named, path)
+func (ld *loader) readProperties(path string) ([]entry, []*problem.Error) {
+	ld.files = append(ld.files, path)
 	text, p := readText(path, maxSettingsFile)
 	if p != nil {
 		return nil, []*problem.Error{p}
 	}
 	var entries []entry
 	var problems []*problem.Error
-	for number, line := range c.logicalLines(text) {
+	for number, line := range ld.logicalLines(text) {
 		place := fmt.Sprintf("%s:%d", path, number)
-		name, value, ok := c.parseProperty(line)
+		name, value, ok := ld.parseProperty(line)
 		if !ok {
 			problems = append(problems, usage(`this line has no name, or a \u escape that cannot be read`).
 				At(place).WithHint(`write NAME=VALUE, with \\ for a backslash and other characters as they are`))
@@ -37,7 +37,7 @@ func (c *Config) readProperties(path string) ([]entry, []*problem.Error) {
 
 // logicalLines joins continued lines, and numbers each by its first. The
 // library keeps no line numbers, so it is given one at a time.
-func (c *Config) logicalLines(text string) iter.Seq2[int, string] {
+func (ld *loader) logicalLines(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		lines := strings.Split(text, "\n")
 		for i := 0; i < len(lines); i++ {
@@ -46,7 +46,7 @@ func (c *Config) logicalLines(text string) iter.Seq2[int, string] {
 				continue
 			}
 			var whole strings.Builder
-			for literal := c.isLiteral(splitProperty(line)); !literal && continues(line); {
+			for literal := ld.isLiteral(splitProperty(line)); !literal && continues(line); {
 				whole.WriteString(line[:len(line)-1])
 				if i, line = i+1, ""; i < len(lines) {
 					line = strings.TrimSpace(lines[i])
@@ -76,7 +76,7 @@ func splitProperty(line string) (name, raw string) {
 
 // isLiteral reports whether a value's backslashes are its own: in a Windows
 // path, and in the credentials that only librdkafka names, which has no escapes.
-func (c *Config) isLiteral(name, raw string) bool {
+func (ld *loader) isLiteral(name, raw string) bool {
 	if !strings.Contains(raw, `\`) {
 		return false
 	}
@@ -84,22 +84,15 @@ func (c *Config) isLiteral(name, raw string) bool {
 	if n := Name(name); n == username || n == password || n == oauthSecret {
 		return true
 	}
-	s, _ := c.lookup(name)
-	if s == nil {
-		return false
-	}
-	switch s.value.(type) {
-	case file, caFile:
-		return strings.Contains(pathEscape().ReplaceAllString(raw, ""), `\`)
-	}
-	return false
+	s, _ := ld.table.lookup(name)
+	return s != nil && s.isFile() && strings.Contains(pathEscape().ReplaceAllString(raw, ""), `\`)
 }
 
 var pathEscape = pattern(`\\(?:[\\:= #!]|u[[:xdigit:]]{4}|$)`)
 
-func (c *Config) parseProperty(line string) (name, value string, ok bool) {
+func (ld *loader) parseProperty(line string) (name, value string, ok bool) {
 	name, raw := splitProperty(line)
-	if c.isLiteral(name, raw) || !strings.Contains(raw, `\`) {
+	if ld.isLiteral(name, raw) || !strings.Contains(raw, `\`) {
 		return name, raw, name != ""
 	}
 	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
@@ -112,37 +105,37 @@ func (c *Config) parseProperty(line string) (name, value string, ok bool) {
 	return name, strings.TrimSpace(value), name != "" && !strings.ContainsRune(value, unicode.ReplacementChar)
 }
 
-func (c *Config) propertiesLayer() layer {
+func (ld *loader) propertiesLayer() layer {
 	l := layer{source: FromPropertiesFile}
-	if c.propertiesFile.Path == "" {
+	if ld.propertiesFile.Path == "" {
 		return l
 	}
-	entries, problems := c.readProperties(c.propertiesFile.Path)
+	entries, problems := ld.readProperties(ld.propertiesFile.Path)
 	for _, p := range problems {
-		c.refuse(p)
+		ld.refuse(p)
 	}
 	if len(entries)+len(problems) == 0 {
-		c.warn(usage("%s holds no settings", c.propertiesFile.Path).WithHint("check that it is the right file"))
+		ld.warn(usage("%s holds no settings", ld.propertiesFile.Path).WithHint("check that it is the right file"))
 	}
 	for _, e := range entries {
 		// Kafka Connect and Streams mark the producer's settings so.
 		e.property = strings.TrimPrefix(strings.ToLower(e.property), "producer.")
-		if c.admits(e, l.source) {
-			l.entries = append(l.entries, c.unquote(e))
+		if ld.admits(e, l.source) {
+			l.entries = append(l.entries, ld.unquote(e))
 		}
 	}
-	c.refuseMisspeltBrokers(l)
+	ld.refuseMisspeltBrokers(l)
 	return l
 }
 
 // refuseMisspeltBrokers keeps a file's credentials from the default brokers.
-func (c *Config) refuseMisspeltBrokers(l layer) {
-	if _, names := c.entryFor(l, Brokers); names || c.Explicit(Brokers) || c.sandbox {
+func (ld *loader) refuseMisspeltBrokers(l layer) {
+	if _, names := ld.entryFor(l, Brokers); names || ld.Explicit(Brokers) || ld.request.sandbox {
 		return
 	}
 	for _, e := range l.entries {
 		if _, near := suggest.Nearest(e.property, []string{string(Brokers)}); near {
-			c.refuse(usage("the file has no %s, so the records would go elsewhere", Brokers).At(e.place).WithHint("mend this line's name, or give -b"))
+			ld.refuse(usage("the file has no %s, so the records would go elsewhere", Brokers).At(e.place).WithHint("mend this line's name, or give -b"))
 			return
 		}
 	}
@@ -150,15 +143,15 @@ func (c *Config) refuseMisspeltBrokers(l layer) {
 
 // unquote drops the quotes that a shell's user puts around a value. To other
 // clients they are part of it, so they stay wherever they could be meant.
-func (c *Config) unquote(e entry) entry {
-	s, _ := c.lookup(e.property)
+func (ld *loader) unquote(e entry) entry {
+	s, _ := ld.table.lookup(e.property)
 	inner, quoted := cutQuotes(e.text)
 	if s == nil || !quoted {
 		return e
 	}
 	switch s.value.(type) {
 	case text, secret:
-		c.warn(usage("the quotes around %s are part of its value", e.property).At(e.place).WithHint("remove them, unless that is meant"))
+		ld.warn(usage("the quotes around %s are part of its value", e.property).At(e.place).WithHint("remove them, unless that is meant"))
 	default:
 		e.text = inner
 	}
@@ -174,7 +167,7 @@ func cutQuotes(text string) (string, bool) {
 
 // passOver deals with a name in a properties file that is not known. The name
 // is quoted only if it looks like one and has a value: it may be a piece of a broken secret.
-func (c *Config) passOver(e entry) {
+func (ld *loader) passOver(e entry) {
 	if isForOthers(e.property) {
 		return
 	}
@@ -182,11 +175,11 @@ func (c *Config) passOver(e entry) {
 		WithHint("make it a comment with #; to continue a line, end it with a backslash")
 	if e.text != "" && propertyName().MatchString(e.property) {
 		p = usage("%s is not a setting, and has no effect", e.property).WithHint("remove it")
-		if near, ok := c.nearestProperty(e.property); ok {
+		if near, ok := ld.nearestProperty(e.property); ok {
 			p = p.WithHint("did you mean %s?", near)
 		}
 	}
-	c.warn(p.At(e.place))
+	ld.warn(p.At(e.place))
 }
 
 var propertyName = pattern(`^[a-z]+(?:[._-][a-z]+)+$|^acks?$`)

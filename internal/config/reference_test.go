@@ -63,7 +63,7 @@ type (
 
 func newReference() reference {
 	r := reference{Profiles: Profiles(), Inert: code(inert...)}
-	for _, g := range newConfig().table {
+	for _, g := range newTable(new(Settings)) {
 		group := referenceGroup{Title: g.title}
 		for _, s := range g.settings {
 			if !s.mirror {

@@ -61,7 +61,7 @@ func registrySettings(r *RegistrySettings) []*setting {
 		value: text{&r.Username},
 		help:  "log in to the registry as `NAME`, with the password in KFEED_REGISTRY_PASSWORD",
 	}, {
-		name: registryPassword, variable: variableFor("registry-password"),
+		name: registryPassword, variableKey: "registry-password",
 		value: secret{&r.Password},
 		help:  "that user's password, which is best given as KFEED_REGISTRY_PASSWORD",
 	}, {
@@ -125,8 +125,8 @@ func (s strategy) set(text string) *problem.Error {
 }
 
 // chooseRegistryCredentials keeps those from the highest source, and warns of the rest.
-func (c *Config) chooseRegistryCredentials() {
-	r := &c.Registry
+func (ld *loader) chooseRegistryCredentials() {
+	r := &ld.Registry
 	var chosen Name
 	for _, offer := range []struct {
 		name           Name
@@ -140,28 +140,28 @@ func (c *Config) chooseRegistryCredentials() {
 		switch {
 		case !offer.given:
 		case !offer.allowed:
-			c.warnUnusedCredentials(offer.name, basicSource)
+			ld.warnUnusedCredentials(offer.name, basicSource)
 		case chosen == "":
 			chosen = offer.name
-		case c.outranks(offer.name, chosen):
-			c.warnUnusedCredentials(chosen, offer.name)
+		case ld.outranks(offer.name, chosen):
+			ld.warnUnusedCredentials(chosen, offer.name)
 			chosen = offer.name
 		default:
-			c.warnUnusedCredentials(offer.name, chosen)
+			ld.warnUnusedCredentials(offer.name, chosen)
 		}
 	}
 	if r.Password.IsSet() && r.Username == "" {
-		c.warn(usage("%s has no effect without a user name", c.origins[registryPassword].Place).WithHint("give --registry-username"))
+		ld.warn(usage("%s has no effect without a user name", ld.origins[registryPassword].Place).WithHint("give --registry-username"))
 	}
 	switch chosen {
 	case registryUsername:
 		if !r.Password.IsSet() {
-			c.refuse(usage("%s needs a password", c.origins[chosen].Place).WithHint("set %s", c.setting(registryPassword).variable))
+			ld.refuse(usage("%s needs a password", ld.origins[chosen].Place).WithHint("set %s", variableFor(ld.table.setting(registryPassword).variableKey)))
 		}
 	case basicUserInfo:
 		if !r.logInAs(r.userInfo) {
 			r.Username = ""
-			c.refuse(usage("it has no colon").At(c.origins[chosen].Place).WithHint("write it as USER:PASSWORD"))
+			ld.refuse(usage("it has no colon").At(ld.origins[chosen].Place).WithHint("write it as USER:PASSWORD"))
 		}
 	case RegistryURL:
 		r.logInAs(r.urlUserInfo)
@@ -169,13 +169,13 @@ func (c *Config) chooseRegistryCredentials() {
 		r.Token = r.token
 	default:
 		if r.source == fromUserInfo {
-			c.refuse(usage("%s, but %s is not set", c.Describe(basicSource), basicUserInfo).WithHint("set it to USER:PASSWORD"))
+			ld.refuse(usage("%s, but %s is not set", ld.Describe(basicSource), basicUserInfo).WithHint("set it to USER:PASSWORD"))
 		}
 	}
 }
 
-func (c *Config) warnUnusedCredentials(name, because Name) {
-	c.warn(usage("the registry credentials of %s are not used, because of %s", c.origins[name].Place, c.origins[because].Place).
+func (ld *loader) warnUnusedCredentials(name, because Name) {
+	ld.warn(usage("the registry credentials of %s are not used, because of %s", ld.origins[name].Place, ld.origins[because].Place).
 		WithHint("give one of them"))
 }
 
@@ -185,11 +185,11 @@ func (r *RegistrySettings) logInAs(userInfo Secret) bool {
 	return ok
 }
 
-func (c *Config) checkRegistryTLS() {
-	r := &c.Registry
+func (ld *loader) checkRegistryTLS() {
+	r := &ld.Registry
 	if len(r.URLs) > 0 && !slices.ContainsFunc(r.URLs, func(url string) bool { return strings.HasPrefix(url, "https:") }) {
-		c.checkUnused(func(s *setting) bool { return s.tlsOf == &r.TLS }, "the registry's URL is not https", "give an https URL, or remove it")
+		ld.checkUnused(func(s *setting) bool { return s.tlsOf == &r.TLS }, "the registry's URL is not https", "give an https URL, or remove it")
 		return
 	}
-	c.checkTLS(&r.TLS, registryPrefix, "the registry")
+	ld.checkTLS(&r.TLS, registryPrefix, "the registry")
 }

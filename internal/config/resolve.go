@@ -1,6 +1,7 @@
 package config
 
 import (
+	"os"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ var (
 
 // resolve replaces the references in a file's value, as Kafka's own config
 // providers do. What they yield is not searched for more.
-func (c *Config) resolve(s *setting, text, dir string) (string, *problem.Error) {
+func (ld *loader) resolve(s *setting, text, dir string) (string, *problem.Error) {
 	// A JAAS entry's options are checked one by one, since each can be overridden.
 	if found := placeholder().FindString(text); found != "" && s.name != jaasConfig {
 		return "", unfilled(found)
@@ -27,9 +28,9 @@ func (c *Config) resolve(s *setting, text, dir string) (string, *problem.Error) 
 		}
 		parts := providerReference().FindStringSubmatch(reference)
 		if parts[1] == "env" {
-			value, failure = c.fromEnvironment(parts[2])
+			value, failure = fromEnvironment(parts[2])
 		} else {
-			value, failure = c.fromFile(parts[2], dir)
+			value, failure = ld.fromFile(parts[2], dir)
 		}
 		if size += len(value); size > maxSettingsFile {
 			failure = usage("its references make the value larger than %s", formatSize(maxSettingsFile)).WithHint("check what they name")
@@ -43,30 +44,21 @@ func unfilled(placeholder string) *problem.Error {
 	return usage("%s is a placeholder that was never filled in", placeholder).WithHint("put the real value in its place")
 }
 
-func (c *Config) fromEnvironment(name string) (string, *problem.Error) {
-	if value := lookupVariable(c.environ, name); value != "" {
+func fromEnvironment(name string) (string, *problem.Error) {
+	if value := os.Getenv(name); value != "" {
 		return value, nil
 	}
 	return "", usage("the variable %s is not set", name).WithHint("export it, or give the value itself")
 }
 
-func lookupVariable(environ []string, name string) string {
-	for _, pair := range slices.Backward(environ) {
-		if value, ok := strings.CutPrefix(pair, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
-
-func (c *Config) fromFile(reference, dir string) (string, *problem.Error) {
+func (ld *loader) fromFile(reference, dir string) (string, *problem.Error) {
 	// The last colon, since a Windows path has one of its own.
 	colon := strings.LastIndexByte(reference, ':')
 	if colon < 1 {
 		return "", usage("a file reference needs a path and a key").WithHint("write ${file:PATH:KEY}, where PATH is a properties file")
 	}
 	path, key := locate(reference[:colon], dir), reference[colon+1:]
-	entries, problems := c.readProperties(path)
+	entries, problems := ld.readProperties(path)
 	if len(problems) > 0 {
 		return "", problems[0]
 	}

@@ -55,7 +55,7 @@ func saslSettings(s *Settings) []*setting {
 		}},
 		serving(withPassword, []*setting{
 			{name: username, flag: "username", value: text{&sasl.Username}, help: "log in as `NAME`"},
-			{name: password, variable: variableFor("password"), value: secret{&sasl.Password}, help: "the password, which is best given as KFEED_PASSWORD"},
+			{name: password, variableKey: "password", value: secret{&sasl.Password}, help: "the password, which is best given as KFEED_PASSWORD"},
 			{name: passwordFile, flag: "password-file", value: file{&s.passwordFile}, help: "the `FILE` that holds the password; without it or KFEED_PASSWORD, kfeed asks"},
 			{name: delegationToken, value: boolean{&sasl.DelegationToken}, help: "the name and password are a delegation token's ID and HMAC"},
 		}),

@@ -39,110 +39,110 @@ func securitySettings(s *Settings) []*setting {
 }
 
 // chooseSecurity settles the protocol, and then checks what it needs.
-func (c *Config) chooseSecurity() {
-	stated := c.protocol
-	if !c.chooseMechanism() || !c.chooseTLS() {
+func (ld *loader) chooseSecurity() {
+	stated := ld.protocol
+	if !ld.chooseMechanism() || !ld.chooseTLS() {
 		return
 	}
-	c.protocol = 0
-	if c.Security.TLS.Enabled {
-		c.protocol |= overTLS
+	ld.protocol = 0
+	if ld.Security.TLS.Enabled {
+		ld.protocol |= overTLS
 	}
-	if c.Security.SASL.Mechanism != credentials.NoSASL {
-		c.protocol |= withSASL
+	if ld.Security.SASL.Mechanism != credentials.NoSASL {
+		ld.protocol |= withSASL
 	}
-	if c.protocol != stated {
-		c.adjusted(SecurityProtocol, "follows the settings below")
+	if ld.protocol != stated {
+		ld.adjusted(SecurityProtocol, "follows the settings below")
 	}
-	if !c.protocol.has(c.listener) {
-		c.refuse(usage("%s names a %s listener, but %s", c.place(Brokers), protocolNames[c.listener], c.Describe(SecurityProtocol)).
+	if !ld.protocol.has(ld.listener) {
+		ld.refuse(usage("%s names a %s listener, but %s", ld.place(Brokers), protocolNames[ld.listener], ld.Describe(SecurityProtocol)).
 			WithHint("give --tls or --sasl to match it"))
 	}
-	if c.Security.TLS.Enabled {
-		c.checkTLS(&c.Security.TLS, "", "a broker")
+	if ld.Security.TLS.Enabled {
+		ld.checkTLS(&ld.Security.TLS, "", "a broker")
 	} else {
-		c.checkUnused(c.isBrokerTLS, "TLS is off", "give --tls, or remove it")
+		ld.checkUnused(ld.isBrokerTLS, "TLS is off", "give --tls, or remove it")
 	}
-	c.applyLogin()
-	if !c.securityUnparsed() {
-		c.checkLogin()
+	ld.applyLogin()
+	if !ld.securityUnparsed() {
+		ld.checkLogin()
 	}
 }
 
-func (c *Config) securityUnparsed() bool {
-	return slices.ContainsFunc(c.settings(), func(s *setting) bool { return s.reaches == theBrokers && c.unparsed[s.name] })
+func (ld *loader) securityUnparsed() bool {
+	return slices.ContainsFunc(ld.table.settings(), func(s *setting) bool { return s.reaches == theBrokers && ld.unparsed[s.name] })
 }
 
-func (c *Config) isBrokerTLS(s *setting) bool { return s.tlsOf == &c.Security.TLS }
+func (ld *loader) isBrokerTLS(s *setting) bool { return s.tlsOf == &ld.Security.TLS }
 
-func (c *Config) chooseMechanism() bool {
-	sasl := &c.Security.SASL
-	module := loginModules[c.login.module]
+func (ld *loader) chooseMechanism() bool {
+	sasl := &ld.Security.SASL
+	module := loginModules[ld.login.module]
 	switch {
-	case c.Explicit(SecurityProtocol) && !c.protocol.has(withSASL) && !c.outranks(Mechanism, SecurityProtocol):
-		if c.Explicit(Mechanism) {
-			c.warnNoEffect(Mechanism, SecurityProtocol)
+	case ld.Explicit(SecurityProtocol) && !ld.protocol.has(withSASL) && !ld.outranks(Mechanism, SecurityProtocol):
+		if ld.Explicit(Mechanism) {
+			ld.warnNoEffect(Mechanism, SecurityProtocol)
 		}
 		sasl.Mechanism = credentials.NoSASL
-	case c.Explicit(Mechanism):
+	case ld.Explicit(Mechanism):
 	case len(module.serves) == 1:
-		sasl.Mechanism, c.origins[Mechanism] = module.serves[0], c.origins[jaasConfig]
-	case c.protocol.has(withSASL) && slices.ContainsFunc([]Name{kerberosService, kerberosKeytab, kerberosPrincipal}, c.given):
+		sasl.Mechanism, ld.origins[Mechanism] = module.serves[0], ld.origins[jaasConfig]
+	case ld.protocol.has(withSASL) && slices.ContainsFunc([]Name{kerberosService, kerberosKeytab, kerberosPrincipal}, ld.given):
 		// The default of both Java and librdkafka.
-		sasl.Mechanism, c.origins[Mechanism] = credentials.GSSAPI, c.origins[SecurityProtocol]
-	case c.protocol.has(withSASL) || c.given(jaasConfig):
+		sasl.Mechanism, ld.origins[Mechanism] = credentials.GSSAPI, ld.origins[SecurityProtocol]
+	case ld.protocol.has(withSASL) || ld.given(jaasConfig):
 		asks := jaasConfig
-		if c.protocol.has(withSASL) {
+		if ld.protocol.has(withSASL) {
 			asks = SecurityProtocol
 		}
-		c.refuse(usage("%s asks for SASL, but no mechanism is named", c.place(asks)).WithHint("set %s, or give --sasl %s", Mechanism, mechanism{}.accepts()))
+		ld.refuse(usage("%s asks for SASL, but no mechanism is named", ld.place(asks)).WithHint("set %s, or give --sasl %s", Mechanism, mechanism{}.accepts()))
 		return false
 	}
-	if c.awsHandler && sasl.Mechanism == credentials.OAuthBearer {
-		c.refuse(usage("%s, but kfeed logs in to MSK by its own mechanism", c.Describe(Mechanism)).
+	if ld.awsHandler && sasl.Mechanism == credentials.OAuthBearer {
+		ld.refuse(usage("%s, but kfeed logs in to MSK by its own mechanism", ld.Describe(Mechanism)).
 			WithHint("set it to %s, with IAMLoginModule or no JAAS entry; the listener is the same", credentials.AWSMSKIAM))
 		return false
 	}
 	return true
 }
 
-func (c *Config) chooseTLS() bool {
-	enabled, stated := &c.Security.TLS.Enabled, c.protocol.has(overTLS)
-	logsIn := c.Security.SASL.Mechanism != credentials.NoSASL
+func (ld *loader) chooseTLS() bool {
+	enabled, stated := &ld.Security.TLS.Enabled, ld.protocol.has(overTLS)
+	logsIn := ld.Security.SASL.Mechanism != credentials.NoSASL
 	switch {
-	case c.Explicit(useTLS) && c.Explicit(SecurityProtocol) && *enabled != stated &&
-		(c.origins[useTLS].Source == c.origins[SecurityProtocol].Source || c.typed(useTLS) && c.typed(SecurityProtocol)):
-		c.refuse(usage("%s, but %s", c.Describe(useTLS), c.Describe(SecurityProtocol)).WithHint("give one of them"))
+	case ld.Explicit(useTLS) && ld.Explicit(SecurityProtocol) && *enabled != stated &&
+		(ld.origins[useTLS].Source == ld.origins[SecurityProtocol].Source || ld.typed(useTLS) && ld.typed(SecurityProtocol)):
+		ld.refuse(usage("%s, but %s", ld.Describe(useTLS), ld.Describe(SecurityProtocol)).WithHint("give one of them"))
 		return false
-	case c.outranks(useTLS, SecurityProtocol):
-		if stated && !*enabled && !c.typed(useTLS) {
-			c.warn(usage("%s turns TLS off, although %s", c.place(useTLS), c.Describe(SecurityProtocol)).WithHint("remove it, or give --tls=false to confirm"))
+	case ld.outranks(useTLS, SecurityProtocol):
+		if stated && !*enabled && !ld.typed(useTLS) {
+			ld.warn(usage("%s turns TLS off, although %s", ld.place(useTLS), ld.Describe(SecurityProtocol)).WithHint("remove it, or give --tls=false to confirm"))
 		}
-	case c.Explicit(SecurityProtocol):
-		if *enabled = stated; logsIn && c.protocol == 0 {
-			c.warn(usage("the login is not encrypted, because %s", c.Describe(SecurityProtocol)).WithHint("give --tls, or --tls=false to confirm"))
+	case ld.Explicit(SecurityProtocol):
+		if *enabled = stated; logsIn && ld.protocol == 0 {
+			ld.warn(usage("the login is not encrypted, because %s", ld.Describe(SecurityProtocol)).WithHint("give --tls, or --tls=false to confirm"))
 		}
 	default:
-		*enabled = logsIn || c.listener.has(overTLS) ||
-			slices.ContainsFunc(c.settings(), func(s *setting) bool { return c.isBrokerTLS(s) && c.given(s.name) })
+		*enabled = logsIn || ld.listener.has(overTLS) ||
+			slices.ContainsFunc(ld.table.settings(), func(s *setting) bool { return ld.isBrokerTLS(s) && ld.given(s.name) })
 	}
 	return true
 }
 
 // checkUnused refuses a flag that cannot act. Of other sources it warns, since
 // they often serve more than one purpose.
-func (c *Config) checkUnused(unused func(*setting) bool, why, hint string) {
-	for _, s := range c.settings() {
+func (ld *loader) checkUnused(unused func(*setting) bool, why, hint string) {
+	for _, s := range ld.table.settings() {
 		switch {
-		case !unused(s) || !c.given(s.name):
-		case c.origins[s.name].Source == FromFlag:
-			c.refuse(usage("%s cannot act: %s", c.place(s.name), why).WithHint("%s", hint))
+		case !unused(s) || !ld.given(s.name):
+		case ld.origins[s.name].Source == FromFlag:
+			ld.refuse(usage("%s cannot act: %s", ld.place(s.name), why).WithHint("%s", hint))
 		default:
-			c.warn(usage("%s has no effect, because %s", c.subject(s.name), why).WithHint("%s", hint))
+			ld.warn(usage("%s has no effect, because %s", ld.subject(s.name), why).WithHint("%s", hint))
 		}
 	}
 }
 
-func (c *Config) refuseBoth(a, b Name) {
-	c.refuse(usage("%s and %s contradict each other", c.subject(a), c.subject(b)).WithHint("give one of them"))
+func (ld *loader) refuseBoth(a, b Name) {
+	ld.refuse(usage("%s and %s contradict each other", ld.subject(a), ld.subject(b)).WithHint("give one of them"))
 }

@@ -14,10 +14,10 @@ type Spelling struct {
 // Spellings lists every name of every setting.
 func Spellings() []Spelling {
 	var spellings []Spelling
-	for _, s := range newConfig().settings() {
+	for _, s := range allSettings() {
 		for _, a := range append([]alias{{name: string(s.name)}}, s.aliases...) {
 			choices := slices.DeleteFunc(slices.Clone(choicesOf(s.value)), a.refuses)
-			spellings = append(spellings, Spelling{a.name, s.name, s.flag, choices, isFile(s.value)})
+			spellings = append(spellings, Spelling{a.name, s.name, s.flag, choices, s.isFile()})
 		}
 	}
 	return spellings
@@ -45,14 +45,5 @@ func choicesOf(v value) []string {
 		return []string{"TLS", "TLSv1.2", "TLSv1.3"}
 	default:
 		return nil
-	}
-}
-
-func isFile(v value) bool {
-	switch v.(type) {
-	case file, caFile:
-		return true
-	default:
-		return false
 	}
 }

@@ -15,15 +15,15 @@ import (
 // A setting is one row of the table, which flags, variables, -X, validate and
 // the reference page all come from.
 type setting struct {
-	name      Name
-	aliases   []alias
-	flag      string
-	short     string
-	flagAlias string
-	variable  string // for a setting that has no flag
-	value     value
-	byDefault string // as a user would type it; empty leaves the zero value
-	help      string // `WORD` names the flag's argument
+	name        Name
+	aliases     []alias
+	flag        string
+	short       string
+	flagAlias   string
+	variableKey string // names the variable of a setting that has no flag
+	value       value
+	byDefault   string // as a user would type it; empty leaves the zero value
+	help        string // `WORD` names the flag's argument
 	// A folded setting acts only through or beside another one, and is listed only when given.
 	folded bool
 	// A mirror repeats one of the brokers' TLS settings for another server.
@@ -55,9 +55,47 @@ func named(settings []*setting, name Name) *setting {
 
 func (s *setting) addAlias(name string) { s.aliases = append(s.aliases, alias{name: name}) }
 
+func (s *setting) isFile() bool {
+	_, plain := s.value.(file)
+	_, trusted := s.value.(caFile)
+	return plain || trusted
+}
+
 type group struct {
 	title    string
 	settings []*setting
+}
+
+type table []group
+
+func (t table) settings() (all []*setting) {
+	for _, g := range t {
+		all = append(all, g.settings...)
+	}
+	return all
+}
+
+// allSettings is for what the table says of each setting, apart from any value.
+func allSettings() []*setting { return newTable(new(Settings)).settings() }
+
+func (t table) setting(name Name) *setting {
+	s, _ := t.lookup(string(name))
+	return s
+}
+
+// lookup finds a setting by any of its names, and returns nil if there is none.
+func (t table) lookup(property string) (*setting, alias) {
+	for _, g := range t {
+		for _, s := range g.settings {
+			if string(s.name) == property {
+				return s, alias{}
+			}
+			if i := slices.IndexFunc(s.aliases, func(a alias) bool { return a.name == property }); i >= 0 {
+				return s, s.aliases[i]
+			}
+		}
+	}
+	return nil, alias{}
 }
 
 // Java's limits on settings of type int and long. A longer time is cut to a
@@ -69,8 +107,8 @@ const (
 )
 
 // newTable returns every setting, bound to its field of s.
-func newTable(s *Settings) []group {
-	return []group{
+func newTable(s *Settings) table {
+	return table{
 		{"Delivery", deliverySettings(s)},
 		{"Batching", batchingSettings(s)},
 		{"Serializers", serializerSettings(s)},

@@ -151,33 +151,33 @@ func hasVersion(list, version string) bool {
 }
 
 // checkTLS checks the settings of one kind of server against each other.
-func (c *Config) checkTLS(t *credentials.TLS, prefix Name, server string) {
-	c.chooseFileOrText(prefix+tlsCA, &t.CA, prefix+tlsCAText, &t.CAText)
-	c.chooseFileOrText(prefix+tlsCertificate, &t.Certificate, prefix+tlsCertificateText, &t.CertificateText)
-	c.chooseFileOrText(prefix+tlsKey, &t.Key, prefix+tlsKeyText, &t.KeyText)
+func (ld *loader) checkTLS(t *credentials.TLS, prefix Name, server string) {
+	ld.chooseFileOrText(prefix+tlsCA, &t.CA, prefix+tlsCAText, &t.CAText)
+	ld.chooseFileOrText(prefix+tlsCertificate, &t.Certificate, prefix+tlsCertificateText, &t.CertificateText)
+	ld.chooseFileOrText(prefix+tlsKey, &t.Key, prefix+tlsKeyText, &t.KeyText)
 	for _, key := range []Name{prefix + tlsKey, prefix + tlsKeyText} {
-		if c.given(key) && t.Certificate.Path == "" && !t.CertificateText.IsSet() {
-			c.refuse(usage("%s needs a certificate", c.place(key)).WithHint("set %s", prefix+tlsCertificate))
+		if ld.given(key) && t.Certificate.Path == "" && !t.CertificateText.IsSet() {
+			ld.refuse(usage("%s needs a certificate", ld.place(key)).WithHint("set %s", prefix+tlsCertificate))
 		}
 	}
 	switch {
 	case t.SkipVerify:
-		c.warn(usage("the certificate of %s is not verified, so anyone on the way can pose as it", server).
-			At(c.place(prefix+tlsInsecure)).WithHint("trust its authority with %s instead", prefix+tlsCA))
+		ld.warn(usage("the certificate of %s is not verified, so anyone on the way can pose as it", server).
+			At(ld.place(prefix+tlsInsecure)).WithHint("trust its authority with %s instead", prefix+tlsCA))
 	case t.SkipHostName:
-		c.warn(usage("the host name of %s is not verified, so any trusted certificate can pose as it", server).
-			At(c.place(prefix + tlsHostCheck)).WithHint("remove it, if the certificate names the host"))
+		ld.warn(usage("the host name of %s is not verified, so any trusted certificate can pose as it", server).
+			At(ld.place(prefix + tlsHostCheck)).WithHint("remove it, if the certificate names the host"))
 	}
 }
 
-func (c *Config) chooseFileOrText(fileName Name, f *credentials.File, textName Name, text *Secret) {
+func (ld *loader) chooseFileOrText(fileName Name, f *credentials.File, textName Name, text *Secret) {
 	switch {
 	case f.Path == "" || !text.IsSet():
-	case c.outranks(fileName, textName):
+	case ld.outranks(fileName, textName):
 		*text = Secret{}
-	case c.outranks(textName, fileName):
+	case ld.outranks(textName, fileName):
 		*f = credentials.File{}
 	default:
-		c.refuseBoth(fileName, textName)
+		ld.refuseBoth(fileName, textName)
 	}
 }

@@ -37,11 +37,15 @@ func invalid(v value, text, reason string) *problem.Error {
 }
 
 func unknownChoice(text string, names []string) *problem.Error {
-	p := usage("%q is not one of %s", text, orList(names))
-	if near, ok := suggest.Nearest(text, names); ok {
+	return suggesting(usage("%q is not one of %s", text, orList(names)).WithHint("give one of those"), text, names)
+}
+
+// suggesting replaces p's hint if one of the names is close to what was typed.
+func suggesting(p *problem.Error, typed string, names []string) *problem.Error {
+	if near, ok := suggest.Nearest(typed, names); ok {
 		return p.WithHint("did you mean %s?", near)
 	}
-	return p.WithHint("give one of those")
+	return p
 }
 
 func orList(names []string) string {

@@ -1,14 +1,12 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
-	"github.com/spf13/viper"
 	"go.yaml.in/yaml/v3"
 
 	"kfeed/internal/problem"
@@ -26,58 +24,44 @@ type member struct {
 	inBraces bool
 }
 
-// A yamlFile is viper's decoder for the config file. Viper's own would lose the
-// line numbers, and turn 0123 into 83 and 1.10 into 1.1.
+// A yamlFile reads the config file as it was written. viper_test.go shows what
+// viper would lose: line numbers, the case of names, and values such as 0123.
 type yamlFile struct {
 	path   string
 	refuse func(*problem.Error)
 	seen   int
 }
 
-func (f *yamlFile) Decoder(string) (viper.Decoder, error) { return f, nil }
-
-func (f *yamlFile) Decode(text []byte, into map[string]any) error {
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	for found := false; ; {
+// sections returns the members at the top of the file, by their folded names.
+func (f *yamlFile) sections(text string) map[string]member {
+	var sections map[string]member
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return sections
+		case err != nil:
+			f.refuseSyntax(strings.TrimPrefix(err.Error(), "yaml: "))
 			return nil
-		} else if err != nil {
-			return err
-		}
-		root := document.Content[0]
-		if isEmpty(root) {
+		case isEmpty(document.Content[0]):
 			continue
+		case sections != nil:
+			f.refuseSyntax(fmt.Sprintf("line %d: a second document starts", document.Line))
+			return nil
 		}
-		if found {
-			return fmt.Errorf("line %d: a second document starts", document.Line)
-		}
-		found = true
-		for _, m := range f.members(member{name: "the file", value: root, place: f.place(root)}) {
-			into[foldChoice(m.name)] = m
+		sections = map[string]member{}
+		for _, m := range f.members(member{name: "the file", value: document.Content[0], place: f.place(document.Content[0])}) {
+			sections[foldChoice(m.name)] = m
 		}
 	}
 }
 
-// sections returns the members at the top of the file, by their folded names.
-func (f *yamlFile) sections(text string) map[string]member {
-	v := viper.NewWithOptions(viper.KeyDelimiter("::"), viper.WithDecoderRegistry(f))
-	v.SetConfigType("yaml")
-	if err := v.ReadConfig(strings.NewReader(text)); err != nil {
-		_, reason, _ := strings.Cut(err.Error(), ": ")
-		if strings.Contains(reason, "anchor") {
-			// The message would quote the value, which may be a password.
-			reason = "a value starts with * but names no anchor"
-		}
-		f.refuse(usage("%s is not valid YAML: %s", f.path, strings.TrimPrefix(reason, "yaml: ")).
-			WithHint("indent with spaces, and put values that hold punctuation in single quotes"))
-		return nil
+func (f *yamlFile) refuseSyntax(reason string) {
+	// The library's errors have no types, and this one would quote a value that may be a password.
+	if strings.Contains(reason, "anchor") {
+		reason = "a value starts with * but names no anchor"
 	}
-	sections := map[string]member{}
-	for _, name := range v.AllKeys() {
-		sections[name], _ = v.Get(name).(member)
-	}
-	return sections
+	f.refuse(usage("%s is not valid YAML: %s", f.path, reason).WithHint("indent with spaces, and put values that hold punctuation in single quotes"))
 }
 
 func (f *yamlFile) place(node *yaml.Node) string { return fmt.Sprintf("%s:%d", f.path, node.Line) }

@@ -1,7 +1,9 @@
 package doctor
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +15,17 @@ import (
 	"kfeed/internal/problem"
 )
 
+// TestMain keeps the user's own variables and config file from the tests.
+func TestMain(m *testing.M) {
+	home, err := os.MkdirTemp("", "kfeed-doctor-")
+	os.Clearenv()
+	if err = errors.Join(err, os.Setenv("HOME", home), os.Setenv("XDG_CONFIG_HOME", home)); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(home)
+	m.Run()
+}
+
 func load(t *testing.T, args ...string) *config.Config {
 	t.Helper()
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
@@ -20,8 +33,7 @@ func load(t *testing.T, args ...string) *config.Config {
 	if err := flags.Parse(args); err != nil {
 		t.Fatal(err)
 	}
-	home := t.TempDir()
-	cfg, err := config.Load(flags, []string{"HOME=" + home, "XDG_CONFIG_HOME=" + home})
+	cfg, err := config.Load(flags)
 	if err != nil {
 		t.Fatal(err)
 	}
