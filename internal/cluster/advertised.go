@@ -58,7 +58,7 @@ func (c *Client) ReachLeaders(ctx context.Context, topic Topic) *problem.Error {
 	deadline := time.Now().Add(c.options.ConnectTimeout)
 	for {
 		err := c.reachAny(ctx, deadline, brokers, leaders)
-		if err == nil || lasting(err) || !c.options.Patient || time.Until(deadline) < hedgeAfter || !pause(ctx) {
+		if err == nil || !err.Retriable || !c.options.Patient || time.Until(deadline) < hedgeAfter || !pause(ctx) {
 			return err
 		}
 	}
@@ -101,6 +101,7 @@ func (c *Client) reachAny(ctx context.Context, deadline time.Time, brokers []Bro
 // BlameAdvertised adds, to a failure to reach a broker, how its address was learned.
 func (c *Client) BlameAdvertised(b Broker, err *problem.Error) *problem.Error {
 	p := problem.New(err.Kind, "the cluster answers at %s, but broker %d advertises %s: %w", strings.Join(c.options.Brokers, ","), b.ID, b.Address, err)
+	p.Retriable = err.Retriable
 	if err.Kind == problem.Unreachable {
 		return p.WithHint(advertisedHint, b.Address)
 	}

@@ -65,13 +65,13 @@ func (c *Client) explainAll(failed failures) *problem.Error {
 	var hint string
 	for _, err := range failed {
 		p := c.explainRequest(addressIn(err, strings.Join(c.options.Brokers, ",")), err)
-		if p.Kind != problem.Unreachable {
+		if !p.Retriable {
 			return p
 		}
 		reasons, hint = append(reasons, p.Message), cmp.Or(hint, p.Hint)
 	}
 	slices.Sort(reasons)
-	return problem.New(problem.Unreachable, "%s", strings.Join(slices.Compact(reasons), "; ")).WithHint("%s", hint)
+	return problem.Retriable("%s", strings.Join(slices.Compact(reasons), "; ")).WithHint("%s", hint)
 }
 
 // ProducerID asks for a new identity for idempotent writes.

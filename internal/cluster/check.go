@@ -152,7 +152,7 @@ func (k *check) unlessExplained(ctx context.Context, probe func(context.Context)
 			p = k.clientCertificateRefused(k.broker, cmp.Or(alert, "it closed the connection"))
 			k.certificateRefused = true
 		}
-		if lasting(p) {
+		if !p.Retriable {
 			plain = p
 			return nil
 		}
@@ -191,7 +191,7 @@ func (k *check) askVersions(ctx context.Context) (string, *problem.Error) {
 	}
 	offered := kversion.FromApiVersionsResponse(&versions)
 	if versions.ErrorCode == 0 && !offered.HasKey(kmsg.Produce.Int16()) {
-		return "", problem.New(problem.Unreachable, "%s takes no records, and %w", k.broker, errNotKafka).
+		return "", problem.New(problem.Unreachable, "%s takes no records, and is not a Kafka broker", k.broker).
 			WithHint("it may be a controller; give -b/--brokers the port of a broker's listener")
 	}
 	// A guess such as "between v1.0 and v1.1" only means that no release matches.

@@ -1,8 +1,7 @@
 // Package cluster is the connection to Kafka: the kgo client, metadata, and
 // words for why a request failed. It knows nothing of records.
 //
-// Its errors are problems of kind Unreachable when trying again may help, and of
-// another kind when it cannot.
+// Its errors are problems, and are Retriable when trying again may help.
 package cluster
 
 import (

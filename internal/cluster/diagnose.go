@@ -3,7 +3,6 @@ package cluster
 import (
 	"cmp"
 	"context"
-	"errors"
 	"sync"
 	"time"
 
@@ -13,14 +12,6 @@ import (
 // suspectAfter is how long a silence must last to be looked into. A server that
 // speaks another protocol often just waits for more.
 const suspectAfter = time.Second
-
-// errNotKafka is inside the problem for a port that answers, as something else.
-var errNotKafka = errors.New("is not a Kafka broker")
-
-// lasting reports whether trying again cannot help.
-func lasting(p *problem.Error) bool {
-	return p.Kind != problem.Unreachable || errors.Is(p, errNotKafka)
-}
 
 // diagnosed runs attempt, and also diagnose if that fails or is slow. What
 // diagnose finds ends the attempt, and takes the place of its failure.
@@ -62,7 +53,7 @@ func (c *Client) diagnoseBootstrap(ctx context.Context) *problem.Error {
 			if err == nil {
 				return nil
 			}
-			if !lasting(err) {
+			if err.Retriable {
 				passing = true
 			} else if found == nil {
 				found, enough = err, time.After(suspectAfter)

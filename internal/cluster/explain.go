@@ -22,22 +22,22 @@ func explain(broker string, err error) *problem.Error {
 		return CodeProblem(broker, code.Code, "")
 	}
 	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
-		return problem.New(problem.Unreachable, "cannot look up %s: %s", lookup.Name, lookup.Err)
+		return problem.Retriable("cannot look up %s: %s", lookup.Name, lookup.Err)
 	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled), errors.Is(err, os.ErrDeadlineExceeded):
-		return problem.New(problem.Unreachable, "no answer from %s", broker)
+		return problem.Retriable("no answer from %s", broker)
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return problem.New(problem.Unreachable, "%s closed the connection", broker)
+		return problem.Retriable("%s closed the connection", broker)
 	}
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		err = errno
 	} else if kgo.IsRetryableBrokerErr(err) {
 		// kgo drops a connection when any request on it fails, and its words for
 		// the others promise a retry that may never come.
-		return problem.New(problem.Unreachable, "no answer from %s before the connection ended", broker)
+		return problem.Retriable("no answer from %s before the connection ended", broker)
 	}
-	return problem.New(problem.Unreachable, "%s: %w", broker, err)
+	return problem.Retriable("%s: %w", broker, err)
 }
 
 // addressIn returns the address that err names, or else fallback.
@@ -59,7 +59,7 @@ func CodeProblem(what string, code int16, message string) *problem.Error {
 	kind := problem.Refused
 	switch err := kerr.TypedErrorForCode(code); {
 	case err.Retriable, err == kerr.RebootstrapRequired:
-		kind = problem.Unreachable
+		return problem.Retriable("%s: %s", what, DescribeCode(code, message))
 	case err == kerr.TopicAuthorizationFailed, err == kerr.ClusterAuthorizationFailed, err == kerr.GroupAuthorizationFailed,
 		err == kerr.TransactionalIDAuthorizationFailed, err == kerr.SaslAuthenticationFailed, err == kerr.UnsupportedSaslMechanism:
 		kind = problem.Denied

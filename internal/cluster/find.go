@@ -51,9 +51,9 @@ func (c *Client) FindTopic(ctx context.Context, name string, create *NewTopic) (
 		case len(topic.Partitions) > 0:
 			return topic, created, nil
 		case exists:
-			last = problem.New(problem.Unreachable, "topic %q was created, and the brokers do not know it yet", name)
+			last = problem.Retriable("topic %q was created, and the brokers do not know it yet", name)
 		case create != nil:
-			if created, last = c.createTopic(ctx, name, *create, false); last != nil && last.Kind != problem.Unreachable {
+			if created, last = c.createTopic(ctx, name, *create, false); last != nil && !last.Retriable {
 				return Topic{}, false, last
 			}
 			if exists = last == nil; exists {
@@ -124,15 +124,15 @@ func (c *Client) greet(ctx context.Context, names []string) (resp *kmsg.Metadata
 	refused := !slices.ContainsFunc(failed, func(err error) bool { return !isDialFailure(err) })
 	const check = "check -b/--brokers and that Kafka is running"
 	switch {
-	case lasting(err):
+	case !err.Retriable:
 		return nil, err, true
 	case err.Hint != "": // the fault is not the cluster's, but a token server's or the like
 		return nil, err, refused && !c.options.Patient && !c.reached()
 	case c.options.Patient:
-		return nil, problem.New(problem.Unreachable, "cannot reach the cluster within %v: %s", c.options.ConnectTimeout, err.Message).
+		return nil, problem.Retriable("cannot reach the cluster within %v: %s", c.options.ConnectTimeout, err.Message).
 			WithHint("%s, or raise --connect-timeout", check), false
 	default:
-		return nil, problem.New(problem.Unreachable, "cannot reach the cluster: %s", err.Message).
+		return nil, problem.Retriable("cannot reach the cluster: %s", err.Message).
 			WithHint("%s; --connect-timeout waits for it, and --sandbox needs none", check), refused && !c.reached()
 	}
 }
@@ -152,19 +152,19 @@ func (c *Client) lookUp(ctx context.Context, name string) (_ Topic, _ *problem.E
 	}
 	topics := topicsIn(resp)
 	if len(topics) != 1 {
-		return Topic{}, problem.New(problem.Unreachable, "the cluster gave no word on topic %q", name), false
+		return Topic{}, problem.Retriable("the cluster gave no word on topic %q", name), false
 	}
 	switch topic := topics[0]; {
 	case len(topic.Partitions) > 0, topic.Missing():
 		return topic, nil, false
 	case topic.Code == 0:
-		return Topic{}, problem.New(problem.Unreachable, "topic %q has no partitions yet", name), false
+		return Topic{}, problem.Retriable("topic %q has no partitions yet", name), false
 	case topic.Code == kerr.TopicAuthorizationFailed.Code:
 		return Topic{}, problem.New(problem.Denied, "not allowed to see topic %q", name).
 			WithHint("ask for the WRITE permission on it, which includes DESCRIBE"), true
 	default:
 		err := CodeProblem(fmt.Sprintf("topic %q", name), topic.Code, "")
-		return Topic{}, err, err.Kind != problem.Unreachable
+		return Topic{}, err, !err.Retriable
 	}
 }
 

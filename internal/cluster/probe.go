@@ -35,9 +35,9 @@ func (a foreignAnswer) explain(broker string) *problem.Error {
 	case strings.HasPrefix(text, "\x15\x03"), strings.HasPrefix(text, "\x16\x03"):
 		return tlsRequired(broker)
 	case strings.HasPrefix(text, "HTTP/"), strings.HasPrefix(text, "<"):
-		return problem.New(problem.Unreachable, "%s speaks HTTP, and %w", broker, errNotKafka).WithHint("%s; a schema registry goes in --registry", hint)
+		return problem.New(problem.Unreachable, "%s speaks HTTP, and is not a Kafka broker", broker).WithHint("%s; a schema registry goes in --registry", hint)
 	default:
-		return problem.New(problem.Unreachable, "%s %w: its answer starts with %q", broker, errNotKafka, text).WithHint(hint)
+		return problem.New(problem.Unreachable, "%s is not a Kafka broker: its answer starts with %q", broker, text).WithHint(hint)
 	}
 }
 

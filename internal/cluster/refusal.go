@@ -32,7 +32,7 @@ func (c *Client) noteConnection(address string, err error) {
 	defer c.mu.Unlock()
 	was := c.standings[address]
 	now := standing{accepted: was.accepted || err == nil}
-	if refusal != nil && lasting(refusal) {
+	if refusal != nil && !refusal.Retriable {
 		now.firstRefusal, now.lastRefusal = cmp.Or(was.firstRefusal, time.Now()), time.Now()
 	}
 	c.standings[address] = now
@@ -62,9 +62,7 @@ func (c *Client) explainRequest(broker string, err error) *problem.Error {
 	case refusal == nil:
 		return explain(broker, err)
 	case c.loading.Load() && !c.refusedForLong():
-		passing := *refusal
-		passing.Kind = problem.Unreachable
-		return &passing
+		return problem.Retriable("%w", refusal).WithHint("%s", refusal.Hint)
 	}
 	return refusal
 }

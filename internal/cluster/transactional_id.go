@@ -46,7 +46,7 @@ func (c *Client) DescribeID(ctx context.Context, id string) (use IDUse, _ *probl
 		}
 		return reply.Lost
 	})
-	if err != nil && err.Kind != problem.Unreachable {
+	if err != nil && !err.Retriable {
 		c.options.Trace("%s", err.Message) // if it matters, claiming the ID fails too
 		return UseUnknown, nil
 	}

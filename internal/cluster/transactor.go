@@ -69,7 +69,7 @@ func (c *Client) ClaimTransactions(ctx context.Context, id string, timeout time.
 		case reply.Lost != nil || reply.Code == 0:
 			return reply.Lost
 		case reply.Code == kerr.ConcurrentTransactions.Code:
-			return problem.New(problem.Unreachable, "an earlier transaction of %q is still ending", id)
+			return problem.Retriable("an earlier transaction of %q is still ending", id)
 		case reply.Code == kerr.InvalidTransactionTimeout.Code:
 			return problem.New(problem.Usage, "the cluster refuses a transaction timeout of %v", timeout).
 				WithHint("keep --transaction-timeout within the brokers' transaction.max.timeout.ms, 15m by default; --commit-every needs no long one")
@@ -88,7 +88,7 @@ func (c *Client) Persist(ctx context.Context, try func(context.Context) *problem
 		once, cancel := context.WithTimeout(ctx, c.options.RequestTimeout)
 		err := try(once)
 		cancel()
-		if err == nil || err.Kind != problem.Unreachable {
+		if err == nil || !err.Retriable {
 			return err
 		}
 		if last == nil || ctx.Err() == nil { // our own deadline explains less

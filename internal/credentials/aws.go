@@ -76,12 +76,11 @@ func (m *mskIAM) Authenticate(ctx context.Context, address string) (sasl.Session
 	defer cancel()
 	keys, err := m.provider.Retrieve(ctx)
 	if err != nil {
-		kind := problem.Denied
+		p := problem.New(problem.Denied, "cannot get AWS credentials: %w", err)
 		if m.worked.Load() {
-			kind = problem.Unreachable
+			p = problem.Retriable("%w", p)
 		}
-		return nil, nil, problem.New(kind, "cannot get AWS credentials: %w", err).
-			WithHint("set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+		return nil, nil, p.WithHint("set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
 	}
 	m.worked.Store(true)
 	payload, err := presignConnect(ctx, keys, host, region)

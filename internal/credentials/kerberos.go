@@ -109,14 +109,14 @@ func (g *gssapi) Authenticate(ctx context.Context, address string) (sasl.Session
 	defer g.mu.Unlock()
 	user, failure := g.client()
 	if failure != nil { // it was sound at the start, so kinit may be replacing it
-		return nil, nil, problem.New(problem.Unreachable, "%w", failure).WithHint("run kinit again")
+		return nil, nil, problem.Retriable("%w", failure).WithHint("run kinit again")
 	}
 	session, first, err := kerberos.Auth{Client: user, Service: g.service}.AsMechanism().Authenticate(ctx, address)
 	switch {
 	case err == nil:
 		return session, first, nil
 	case strings.Contains(err.Error(), krberror.NetworkingError): // the library wraps errors as text
-		return nil, nil, problem.New(problem.Unreachable, "cannot reach the Kerberos KDC: %w", err).WithHint("check the realm's kdc in krb5.conf")
+		return nil, nil, problem.Retriable("cannot reach the Kerberos KDC: %w", err).WithHint("check the realm's kdc in krb5.conf")
 	}
 	return nil, nil, problem.New(problem.Denied, "no Kerberos ticket for service %s at %s: %w", g.service, address, err).
 		WithHint("check the keytab or run kinit; the KDC must know sasl.kerberos.service.name on the broker's advertised host")

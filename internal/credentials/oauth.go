@@ -57,7 +57,7 @@ func (o OAuth) readToken() (string, *problem.Error) {
 func (o OAuth) rereadToken(context.Context) (string, *problem.Error) {
 	token, err := o.readToken()
 	if err != nil {
-		return "", problem.New(problem.Unreachable, "%w", err).WithHint("check whatever renews the token")
+		return "", problem.Retriable("%w", err).WithHint("check whatever renews the token")
 	}
 	return token, nil
 }
@@ -118,19 +118,19 @@ func (s *tokenServer) token(ctx context.Context) (string, *problem.Error) {
 func (s *tokenServer) explain(err error) *problem.Error {
 	const checkURL = "check sasl.oauthbearer.token.endpoint.url"
 	// What would be a wrong URL at first is a passing fault once the URL has worked.
-	wrongURL := problem.Denied
+	wrongURL := func(format string, args ...any) *problem.Error { return problem.New(problem.Denied, format, args...) }
 	if s.current != nil {
-		wrongURL = problem.Unreachable
+		wrongURL = problem.Retriable
 	}
 	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return problem.New(wrongURL, "cannot trust %s: %w", s.name, untrusted.Err).WithHint("give its authority in https.ca.location")
+		return wrongURL("cannot trust %s: %w", s.name, untrusted.Err).WithHint("give its authority in https.ca.location")
 	}
 	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return problem.New(problem.Unreachable, "cannot reach %s: %w", s.name, failed.Err).WithHint(checkURL)
+		return problem.Retriable("cannot reach %s: %w", s.name, failed.Err).WithHint(checkURL)
 	}
 	refusal, ok := errors.AsType[*oauth2.RetrieveError](err)
 	if !ok {
-		return problem.New(wrongURL, "%s answered without a token", s.name).WithHint(checkURL)
+		return wrongURL("%s answered without a token", s.name).WithHint(checkURL)
 	}
 	switch status := refusal.Response.StatusCode; {
 	case status == http.StatusBadRequest, status == http.StatusUnauthorized, status == http.StatusForbidden:
@@ -141,8 +141,8 @@ func (s *tokenServer) explain(err error) *problem.Error {
 		return problem.New(problem.Denied, "%s refused client %q: %.100s", s.name, s.request.ClientID, reason).
 			WithHint("check the client's ID, secret and scope")
 	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout:
-		return problem.New(problem.Unreachable, "%s answered HTTP %d", s.name, status).WithHint("try again when it has recovered")
+		return problem.Retriable("%s answered HTTP %d", s.name, status).WithHint("try again when it has recovered")
 	default:
-		return problem.New(wrongURL, "%s answered HTTP %d", s.name, status).WithHint(checkURL)
+		return wrongURL("%s answered HTTP %d", s.name, status).WithHint(checkURL)
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 // Load reads what the mechanism needs from files, and returns nil for NoSASL. It
 // connects to nothing. Later, a mechanism that must ask a third party waits for
-// timeout, and fails with a problem: Unreachable if asking again may help.
+// timeout, and fails with a problem: Retriable if asking again may help.
 func (s SASL) Load(timeout time.Duration) (sasl.Mechanism, *problem.Error) {
 	switch s.Mechanism {
 	case NoSASL:

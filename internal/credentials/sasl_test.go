@@ -35,7 +35,7 @@ func TestATokenFileIsReadAtEachLogin(t *testing.T) {
 		must(0, os.WriteFile(file.Path, []byte("second"), 0o600))
 	}
 	must(0, os.Remove(file.Path))
-	if _, _, err := mechanism.Authenticate(t.Context(), ""); problem.From(err).Kind != problem.Unreachable {
+	if _, _, err := mechanism.Authenticate(t.Context(), ""); problem.From(err).Kind != problem.Unreachable || !problem.From(err).Retriable {
 		t.Errorf("a file that is being replaced gave %v", err)
 	}
 }

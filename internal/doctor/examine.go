@@ -160,7 +160,7 @@ func (t Target) idempotenceCheck(ctx context.Context) Check {
 		if err == nil {
 			return passed(Idempotence, "the cluster gives out a producer ID")
 		}
-		if err.Kind != problem.Unreachable {
+		if !err.Retriable {
 			return failed(Idempotence, err)
 		}
 		select {

@@ -160,7 +160,7 @@ func (s *store) read(ctx context.Context, to extent) *problem.Error {
 		case s.next > from:
 			moved = time.Now()
 		case waited > longestWait:
-			return problem.New(problem.Unreachable, "a transaction on %s[0] has been open at offset %d for over %v", s.job.PositionTopic, s.next, longestWait).
+			return problem.Retriable("a transaction on %s[0] has been open at offset %d for over %v", s.job.PositionTopic, s.next, longestWait).
 				WithHint("kafka-transactions.sh find-hanging shows whose it is")
 		case waited > quietWait && !told:
 			told = true
@@ -182,7 +182,7 @@ func (s *store) atLeader(ctx context.Context, ask func(context.Context, cluster.
 			return problem.New(problem.Refused, "topic %q was deleted and created again while the position was read", s.job.PositionTopic)
 		}
 		if len(topics) == 0 || len(topics[0].Partitions) == 0 || topics[0].Partitions[0].Leader == cluster.NoLeader {
-			return problem.New(problem.Unreachable, "%s[0] has no leader", s.job.PositionTopic)
+			return problem.Retriable("%s[0] has no leader", s.job.PositionTopic)
 		}
 		return ask(ctx, topics[0])
 	})
@@ -243,5 +243,5 @@ func (s *store) unreadable(code int16) *problem.Error {
 }
 
 func (s *store) leftOut() *problem.Error {
-	return problem.New(problem.Unreachable, "the broker left %s[0] out of its answer", s.job.PositionTopic)
+	return problem.Retriable("the broker left %s[0] out of its answer", s.job.PositionTopic)
 }

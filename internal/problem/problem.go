@@ -7,7 +7,7 @@ import (
 	"fmt"
 )
 
-// A Kind says who can mend a problem, and whether running again can help.
+// A Kind says who can mend a problem.
 type Kind uint8
 
 // The kinds of problem.
@@ -34,6 +34,8 @@ type Error struct {
 	// Cause is equal for errors that differ only in their details, so that
 	// they can be reported once with a count.
 	Cause string
+	// Retriable says that the same request may succeed if it is made again.
+	Retriable bool
 
 	lastWord bool
 	wrapped  error
@@ -43,6 +45,13 @@ type Error struct {
 func New(kind Kind, format string, args ...any) *Error {
 	err := fmt.Errorf(format, args...)
 	return &Error{Kind: kind, Message: err.Error(), Cause: format, wrapped: err}
+}
+
+// Retriable formats a failure that may pass. If it lasts, its kind is Unreachable.
+func Retriable(format string, args ...any) *Error {
+	p := New(Unreachable, format, args...)
+	p.Retriable = true
+	return p
 }
 
 // From returns the problem inside err. Any other error is a bug.

@@ -60,7 +60,7 @@ func (m *machine) answered(r *request, resp response) {
 			m.listener.Warn(problem.New(problem.Refused, "broker %d is throttling us, as a quota is exceeded; reading slows to match", from.id))
 		}
 	}
-	if resp.err != nil && resp.err.Kind != problem.Unreachable {
+	if resp.err != nil && !resp.err.Retriable {
 		m.abandon(resp.err)
 	}
 	for i, b := range r.batches {

@@ -61,7 +61,7 @@ func (m *machine) coordinatorAnswered(c *call, reply cluster.Reply) {
 	t.maybeCommitted = t.maybeCommitted || c.kind == commitTransaction && mayHaveActed(reply)
 
 	switch err := m.callProblem(c, reply); {
-	case err.Kind == problem.Unreachable:
+	case err.Retriable:
 		m.listener.Trace("%s", err.Message)
 		t.failures++
 		t.lastErr, t.notBefore = err, m.now+max(m.backoff(t.failures), minErrandPause)
@@ -124,7 +124,7 @@ func endsTransaction(code int16) bool {
 	}
 }
 
-// callProblem is of kind Unreachable if the call is worth making again.
+// callProblem is Retriable if the call is worth making again.
 func (m *machine) callProblem(c *call, reply cluster.Reply) *problem.Error {
 	switch code := reply.Code; {
 	case reply.Lost != nil:
@@ -132,7 +132,7 @@ func (m *machine) callProblem(c *call, reply cluster.Reply) *problem.Error {
 	case endsTransaction(code):
 		return m.fenced(code)
 	case code == kerr.ConcurrentTransactions.Code:
-		return problem.New(problem.Unreachable, "the coordinator is still ending the last transaction")
+		return problem.Retriable("the coordinator is still ending the last transaction")
 	case c.offsets == nil:
 		return cluster.CodeProblem("the transaction's coordinator", code, "")
 	case code == kerr.UnknownTopicOrPartition.Code:

@@ -169,7 +169,7 @@ func (m *machine) finish(e *errand, err *problem.Error) {
 	} else {
 		e.failures++
 		m.listener.Trace("%s", err.Message)
-		if err.Kind != problem.Unreachable {
+		if !err.Retriable {
 			m.abandon(err)
 		}
 	}

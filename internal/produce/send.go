@@ -184,7 +184,7 @@ func decode(resp *kmsg.ProduceResponse, broker int32, slots []slot) response {
 			answers[i] = decodeAnswer(p, s.count)
 			answers[i].namesNobody = resp.Version < firstVersionWithRecordErrors
 		} else {
-			answers[i].lost = problem.New(problem.Unreachable, "broker %d left the partition out of its answer", broker)
+			answers[i].lost = problem.Retriable("broker %d left the partition out of its answer", broker)
 		}
 	}
 	return response{answers: answers, throttle: cluster.Millis(resp.ThrottleMillis), byTopicID: resp.Version > lastVersionByName}

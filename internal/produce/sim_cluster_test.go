@@ -149,7 +149,7 @@ func (s *simulation) forgetProducers(l *modelLog) {
 	clear(l.producers)
 }
 
-var errNoAnswer = problem.New(problem.Unreachable, "no answer")
+var errNoAnswer = problem.Retriable("no answer")
 
 func (s *simulation) fetchMetadata([]string) {
 	m := s.machine

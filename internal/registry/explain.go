@@ -83,12 +83,12 @@ func (c *Client) explain(err error, doing string) *problem.Error {
 		return problem.New(problem.Denied, "TLS with the registry at %s failed: %w", where, cause).
 			WithHint("check the URL's scheme, --registry-ca, and the client certificate if one is needed")
 	case errors.Is(err, context.DeadlineExceeded):
-		return problem.New(problem.Unreachable, "the registry at %s did not answer within %v", where, c.options.Timeout).
+		return problem.Retriable("the registry at %s did not answer within %v", where, c.options.Timeout).
 			WithHint("check --registry, or raise --connect-timeout")
 	case code == 0 && mayPass(err):
-		return problem.New(problem.Unreachable, "cannot reach the registry at %s: %w", where, cause).WithHint("check --registry")
+		return problem.Retriable("cannot reach the registry at %s: %w", where, cause).WithHint("check --registry")
 	case mayPass(err):
-		return problem.New(problem.Unreachable, "the registry at %s cannot %s now: %s", where, doing, reason(err)).WithHint("try again, or raise --connect-timeout")
+		return problem.Retriable("the registry at %s cannot %s now: %s", where, doing, reason(err)).WithHint("try again, or raise --connect-timeout")
 	case code == http.StatusConflict:
 		return problem.New(problem.Schema, "the registry refused to %s: %s", doing, reason(err)).WithHint(incompatibleHint)
 	case code == http.StatusUnprocessableEntity || code == http.StatusRequestEntityTooLarge || isMissing(err):
