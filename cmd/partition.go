@@ -165,7 +165,7 @@ func (a *app) countPartitions(ctx context.Context, f *partitionFlags, cfg *confi
 	switch {
 	case failure == nil:
 		return int32(len(layout.Partitions)), nil
-	case errors.Is(failure, cluster.ErrNoSuchTopic):
+	case cluster.IsMissingTopic(failure):
 		return 0, failure.WithHint("check the name, or give --partitions N in place of --topic")
 	}
 	return 0, failure

@@ -3,7 +3,6 @@ package cluster
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,9 +20,6 @@ const (
 	// every broker's metadata.
 	missingTries = 4
 )
-
-// ErrNoSuchTopic is inside the problem for a topic that is missing.
-var ErrNoSuchTopic = errors.New("does not exist")
 
 // A NewTopic is how to create a topic that is missing. 0 takes the broker's default.
 type NewTopic struct {
@@ -60,7 +56,7 @@ func (c *Client) FindTopic(ctx context.Context, name string, create *NewTopic) (
 				continue
 			}
 		default:
-			last = noSuchTopic(name)
+			last = noSuchTopic(name, MissingTopic{})
 			if misses++; misses == missingTries {
 				return Topic{}, false, c.suggestTopic(ctx, name)
 			}

@@ -2,6 +2,8 @@ package cluster
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	"kfeed/internal/problem"
@@ -14,9 +16,24 @@ const (
 	maxListedTopics = 100_000
 )
 
-func noSuchTopic(name string) *problem.Error {
-	return problem.New(problem.Refused, "topic %q %w", name, ErrNoSuchTopic).
-		WithHint("check its name, or add --create-topic; kfeed never relies on auto.create.topics.enable")
+// A MissingTopic is inside the problem for a topic that does not exist.
+type MissingTopic struct{ nearest string }
+
+func (MissingTopic) Error() string { return "does not exist" }
+
+// Hint suggests the nearest name, if there is one, and otherwise the way to create the topic.
+func (m MissingTopic) Hint(create string) string {
+	if m.nearest != "" {
+		return fmt.Sprintf("did you mean %q? If not, %s", m.nearest, create)
+	}
+	return fmt.Sprintf("check its name, or %s; kfeed never relies on auto.create.topics.enable", create)
+}
+
+// IsMissingTopic reports whether err says that a topic does not exist.
+func IsMissingTopic(err error) bool { return errors.As(err, &MissingTopic{}) }
+
+func noSuchTopic(name string, missing MissingTopic) *problem.Error {
+	return problem.New(problem.Refused, "topic %q %w", name, missing).WithHint("%s", missing.Hint("add --create-topic"))
 }
 
 // suggestTopic names the nearest topic too. It lists the cluster's topics only once.
@@ -33,7 +50,7 @@ func (c *Client) suggestTopic(ctx context.Context, name string) *problem.Error {
 		}
 	})
 	if nearest, ok := suggest.Nearest(name, c.topicNames); ok && nearest != name {
-		return noSuchTopic(name).WithHint("did you mean %q? If not, add --create-topic", nearest)
+		return noSuchTopic(name, MissingTopic{nearest})
 	}
-	return noSuchTopic(name)
+	return noSuchTopic(name, MissingTopic{})
 }

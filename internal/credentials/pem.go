@@ -36,7 +36,7 @@ func (s *store) addBlock(from File, block *pem.Block) *problem.Error {
 	case !s.wantKeys || !strings.HasSuffix(block.Type, "PRIVATE KEY"):
 	case block.Type == "ENCRYPTED PRIVATE KEY":
 		key, err := decryptPKCS8(block.Bytes, password)
-		if err != nil && len(password) > 0 && !strings.Contains(err.Error(), "incorrect password") {
+		if err != nil && len(password) > 0 && !strings.Contains(err.Error(), "incorrect password") { // pkcs8 offers only this text
 			return from.fault("cannot decrypt the key in %s: %w", from.Path, err).
 				WithHint("convert it with openssl pkcs8 -topk8 -v2 aes-256-cbc")
 		}

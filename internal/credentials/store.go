@@ -87,7 +87,7 @@ func (s *store) addKey(key crypto.PrivateKey) bool {
 func (s *store) addJKS(from File, data []byte) *problem.Error {
 	jks := keystore.New(keystore.WithOrderedAliases())
 	if err := jks.Load(bytes.NewReader(data), []byte(s.password.Reveal())); err != nil {
-		if !strings.Contains(err.Error(), "invalid digest") {
+		if !strings.Contains(err.Error(), "invalid digest") { // keystore offers only this text
 			return from.fault("%s is a damaged JKS store: %w", from.Path, err)
 		}
 		// The password guards only the digest. Java too reads a truststore without it.

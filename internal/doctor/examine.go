@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -129,15 +128,13 @@ func leaders(brokers []cluster.Broker, partitions []cluster.Partition) []cluster
 }
 
 func (t Target) topicCheck(partitions int, err *problem.Error) Check {
-	switch {
-	case err == nil:
+	if err == nil {
 		return passed(Topic, "%q has %s", t.Topic, count(partitions, "partition"))
-	case errors.Is(err, cluster.ErrNoSuchTopic):
-		// The flag that the hint names is not one of doctor's.
-		return failed(Topic, err.WithHint("%s", strings.Replace(err.Hint, "add --create-topic", "produce with --create-topic", 1)))
-	default:
-		return failed(Topic, err)
 	}
+	if missing, ok := errors.AsType[cluster.MissingTopic](err); ok {
+		err = err.WithHint("%s", missing.Hint("produce with --create-topic")) // doctor has no such flag
+	}
+	return failed(Topic, err)
 }
 
 func (t Target) writeCheck(ctx context.Context) Check {

@@ -2,7 +2,6 @@ package job
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -91,7 +90,7 @@ func (s *store) shape() cluster.NewTopic {
 func (s *store) open(ctx context.Context, create *cluster.NewTopic) *problem.Error {
 	layout, created, err := s.client.FindTopic(ctx, s.job.PositionTopic, create)
 	switch s.topic = layout; {
-	case err != nil && errors.Is(err, cluster.ErrNoSuchTopic):
+	case err != nil && cluster.IsMissingTopic(err):
 		return nil
 	case err != nil:
 		return s.unusable(err)

@@ -73,7 +73,7 @@ func (ts *topics) find(ctx context.Context, name string) (*topic, *problem.Error
 			t.layout, created, err = ts.client.FindTopic(ctx, name, create)
 		}
 		count := len(t.layout.Partitions)
-		switch t.imagined = err != nil && create != nil && errors.Is(err, cluster.ErrNoSuchTopic); {
+		switch t.imagined = err != nil && create != nil && cluster.IsMissingTopic(err); {
 		case t.imagined && create.Partitions == 0:
 			ts.console.Notef("topic %q would be created; give --partitions to see how records would spread", name)
 		case t.imagined:

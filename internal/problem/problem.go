@@ -36,6 +36,8 @@ type Error struct {
 	Cause string
 	// Retriable says that the same request may succeed if it is made again.
 	Retriable bool
+	// Place, unless empty, is the place that Message starts with.
+	Place string
 
 	lastWord bool
 	wrapped  error
@@ -98,8 +100,16 @@ func (e *Error) WithCause(cause string) *Error {
 // At returns a copy of e whose message starts with a place, such as "a.csv:3".
 func (e *Error) At(place string) *Error {
 	c := *e
-	c.Message = place + ": " + e.Message
+	c.Place, c.Message = place, place+": "+e.Message
 	return &c
+}
+
+// MessageAt returns the message for a reader who has already been told a place.
+func (e *Error) MessageAt(place string) string {
+	if place != "" && e.Place == place {
+		return e.Message[len(place+": "):]
+	}
+	return e.Message
 }
 
 // AsLastWord returns a copy of e whose hint says all about how to go on, so that the

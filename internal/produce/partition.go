@@ -59,6 +59,11 @@ type partition struct {
 	haltAfter record.Ordinal
 }
 
+// problem formats a problem whose place is the partition.
+func (p *partition) problem(kind problem.Kind, format string, args ...any) *problem.Error {
+	return problem.New(kind, format, args...).At(p.String())
+}
+
 func (p *partition) String() string { return fmt.Sprintf("%s[%d]", p.topic.name, p.index) }
 
 // head drops settled batches from the front, and returns the oldest left.

@@ -76,7 +76,7 @@ func (m *machine) resolve(b *batch) {
 	switch verdictOn(b.answer).remedy {
 	case retry:
 		if b.attempts > m.Retries && m.abandoned == nil {
-			m.giveUp(b, problem.New(problem.Expired, "%s: out of retries (%d): %s", p, m.Retries, m.describe(p, b.answer)).
+			m.giveUp(b, p.problem(problem.Expired, "out of retries (%d): %s", m.Retries, m.describe(p, b.answer)).
 				WithHint("raise --retries, or leave it out so that only --delivery-timeout bounds them"))
 		}
 	case renumber:
@@ -108,8 +108,7 @@ func (m *machine) resolveOutOfOrder(b *batch) {
 	case b.maybeWritten || b.attempts > m.Retries:
 		// Either the broker has forgotten, or a late copy of what we gave up
 		// may still let a late copy of b in. Renumbering could double it.
-		m.giveUp(b, problem.New(problem.Expired, "%s: the broker has lost track of our sequence: %s",
-			p, cluster.DescribeCode(b.answer.code, b.answer.message)))
+		m.giveUp(b, p.problem(problem.Expired, "the broker has lost track of our sequence: %s", cluster.DescribeCode(b.answer.code, b.answer.message)))
 	default:
 		p.gap, p.sawElection = certainGap, true
 		p.failures++
@@ -134,6 +133,7 @@ func (m *machine) giveUp(b *batch, cause *problem.Error) {
 		outcome.Status = record.Unknown
 		outcome.Err = problem.New(problem.Unknown, "%w; the record may or may not be in the log", cause).
 			WithHint("sending it again may duplicate it").WithCause("unknown: " + cause.Cause)
+		outcome.Err.Place = cause.Place
 	}
 	m.settle(b, outcome)
 }
@@ -169,5 +169,5 @@ func (m *machine) haltBehind(p *partition, failed record.Ordinal, cause *problem
 		return
 	}
 	p.haltAfter = failed
-	p.haltCause = problem.New(cause.Kind, "%s: held back, since an earlier record of that partition failed", p)
+	p.haltCause = p.problem(cause.Kind, "held back, since an earlier record of that partition failed")
 }

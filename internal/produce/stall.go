@@ -97,7 +97,7 @@ func (m *machine) timedOut(p *partition) *problem.Error {
 	if p.topic.missing {
 		return problem.New(problem.Refused, "topic %q no longer exists", p.topic.name)
 	}
-	return problem.New(problem.Expired, "%s: not acknowledged within delivery.timeout.ms (%v): %s", p, m.DeliveryTimeout, m.obstruction(p)).
+	return p.problem(problem.Expired, "not acknowledged within delivery.timeout.ms (%v): %s", m.DeliveryTimeout, m.obstruction(p)).
 		WithHint("check the cluster, or raise --delivery-timeout")
 }
 

@@ -90,20 +90,20 @@ func (m *machine) describe(p *partition, a answer) string {
 func refusal(b *batch, complaint string) *problem.Error {
 	p, code := b.partition, b.answer.code
 	reason := cluster.DescribeCode(code, complaint)
-	err := problem.New(problem.Refused, "%s: the broker refused the record: %s", p, reason)
+	err := p.problem(problem.Refused, "the broker refused the record: %s", reason)
 	switch kerr.TypedErrorForCode(code) {
 	case kerr.MessageTooLarge:
 		limit := "max.message.bytes"
 		if known := p.topic.config.MaxMessageBytes; known > 0 {
 			limit = fmt.Sprintf("max.message.bytes (%d)", known)
 		}
-		err = problem.New(problem.Refused, "%s: the broker refused a batch of %d bytes as larger than the topic's %s", p, len(b.Bytes), limit).
+		err = p.problem(problem.Refused, "the broker refused a batch of %d bytes as larger than the topic's %s", len(b.Bytes), limit).
 			WithHint("raise max.message.bytes on the topic, or compress with -z zstd")
 	case kerr.TopicAuthorizationFailed:
 		err = problem.New(problem.Denied, "not allowed to write to topic %q", p.topic.name).
 			WithHint("ask for the WRITE permission on that topic")
 	case kerr.ClusterAuthorizationFailed, kerr.TransactionalIDAuthorizationFailed:
-		err = problem.New(problem.Denied, "%s: not allowed to write: %s", p, reason)
+		err = p.problem(problem.Denied, "not allowed to write: %s", reason)
 	case kerr.InvalidTimestamp:
 		err = err.WithHint("see the topic's message.timestamp.before.max.ms and .after.max.ms, or use --timestamp now, without --timestamp-field")
 	case kerr.InvalidRecord:

@@ -30,8 +30,8 @@ type Template struct {
 // error is a problem of kind Usage.
 func ParseTemplate(text string) (*Template, error) {
 	refuse := func(err error) (*Template, error) {
-		return nil, problem.New(problem.Usage, "%s", strings.TrimPrefix(err.Error(), "template: ")).
-			WithHint("write a Go template such as '{{.partition}} {{.offset}}'; the fields are .%s", strings.Join(fieldNames, ", ."))
+		return nil, problem.New(problem.Usage, "%s", strings.TrimPrefix(err.Error(), "template: ")). // text/template offers only text
+														WithHint("write a Go template such as '{{.partition}} {{.offset}}'; the fields are .%s", strings.Join(fieldNames, ", ."))
 	}
 	if text == "" {
 		return refuse(fmt.Errorf("%s is empty", templateName))

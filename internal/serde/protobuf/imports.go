@@ -92,7 +92,7 @@ func resolver(source schema.Source) protocompile.Resolver {
 // Confluent's Java serializer registers a map.
 func parse(path, text string) protocompile.SearchResult {
 	handler := reporter.NewHandler(reporter.NewReporter(func(err reporter.ErrorWithPos) error {
-		if strings.Contains(err.Error(), "map_entry option should not be set explicitly") {
+		if strings.Contains(err.Error(), "map_entry option should not be set explicitly") { // protocompile offers only this text
 			return nil
 		}
 		return err
