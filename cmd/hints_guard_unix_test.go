@@ -128,3 +128,11 @@ func TestHintsAreFoundInEveryForm(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestTheSenderNamesNoFlags(t *testing.T) {
+	for _, h := range hintsInSource(t, "../internal/produce") {
+		if flagOrCommand.MatchString(h.text) {
+			t.Errorf("%s: %q names a flag; blame a setting, and word the hint in internal/plan", h.place, h.text)
+		}
+	}
+}

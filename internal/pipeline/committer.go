@@ -7,6 +7,7 @@ import (
 	"kfeed/internal/commit"
 	"kfeed/internal/console"
 	"kfeed/internal/job"
+	"kfeed/internal/plan"
 	"kfeed/internal/problem"
 	"kfeed/internal/produce"
 	"kfeed/internal/record"
@@ -27,25 +28,26 @@ type committer struct {
 	stopper     *stopper
 	console     *console.Console
 	ledger      *report.Ledger
+	advise      func(*problem.Error) *problem.Error
 	// nearTimeout is nil until a transaction that cannot be split has begun.
 	nearTimeout *time.Timer
 }
 
-func newCommitter(policy commit.Policy, producer *produce.Producer, checkpoints job.Checkpoints, s *stopper, out *console.Console) *committer {
+func newCommitter(p plan.Plan, producer *produce.Producer, checkpoints job.Checkpoints, s *stopper, out *console.Console) *committer {
+	policy := p.Transactions.Commit
 	context.AfterFunc(s.interrupted, func() {
 		if policy.AllOrNothing() {
 			producer.Abort(produce.ErrAborted) // at once, although the feeder may be waiting for the cluster
 		}
 	})
-	return &committer{policy: policy, machine: commit.New(policy, checkpoints), producer: producer, checkpoints: checkpoints, stopper: s, console: out}
+	return &committer{policy: policy, machine: commit.New(policy, checkpoints), producer: producer, checkpoints: checkpoints, stopper: s, console: out, advise: p.Advise}
 }
 
 func (c *committer) appended(piece *record.Chunk, done int, unfinished bool) {
 	c.machine.Appended(time.Now(), piece, done, unfinished)
 	if c.policy.AllOrNothing() && c.nearTimeout == nil && c.machine.Begun() {
 		c.nearTimeout = time.AfterFunc(c.policy.Timeout*3/4, func() {
-			c.console.Warning(problem.New(problem.Expired, "the transaction is near its timeout of %v, at which the cluster aborts it", c.policy.Timeout).
-				WithHint("raise --transaction-timeout, or commit in parts, with --commit-every in place of --atomic"))
+			c.console.Warning(c.advise(problem.New(problem.Expired, "the transaction is near its timeout of %v, at which the cluster aborts it", c.policy.Timeout).Blaming(problem.TransactionTimeout)))
 		})
 	}
 }
@@ -85,7 +87,7 @@ func (c *committer) takeSteps(run stop.State) {
 			c.producer.Abort(produce.ErrAborted)
 		case commit.End:
 			decision := c.producer.EndTransaction(checkpoint.Offsets)
-			c.ledger.Decide(decision.Status, decision.Cause)
+			c.ledger.Decide(decision.Status, c.advise(decision.Cause))
 			c.checkpoints.Decided(decision.Status)
 			c.machine.Ended(decision.Status)
 			c.stopper.tell(func(m *stop.Machine) { m.TransactionEnded(decision.Status) })

@@ -23,6 +23,9 @@ func (r *run) conclude() Result {
 		r.stopper.awaitSignal(0)
 	}
 	verdict := r.stopper.verdict(totals.Kinds, r.committer != nil && r.committer.policy.AllOrNothing())
+	for i, p := range verdict.Unreported {
+		verdict.Unreported[i] = r.plan.Advise(p)
+	}
 	r.diagnoseJob(&verdict)
 	for _, p := range verdict.Unreported {
 		r.env.Console.Error(p)

@@ -33,6 +33,7 @@ func (l listener) Settle(outcome record.Outcome) {
 	}
 	if cause := outcome.Err; cause != nil {
 		l.run.stopper.tell(func(m *stop.Machine) { m.Undelivered(cause, int64(len(outcome.Ordinals))) })
+		outcome.Err = l.run.plan.Advise(cause)
 		// The sender's advice on a topic that has gone knows nothing of positions.
 		if l.run.history.job != nil && l.run.stopper.state().Lost {
 			outcome.Err = cause.WithHint("")

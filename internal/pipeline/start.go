@@ -77,7 +77,7 @@ func (r *run) startSink(ctx context.Context) (err error) {
 	}
 	r.sink, r.topics.sink = producer, producer
 	if config.Transactor != nil {
-		r.committer = newCommitter(r.plan.Transactions.Commit, producer, r.history.checkpoints(), r.stopper, r.env.Console)
+		r.committer = newCommitter(r.plan, producer, r.history.checkpoints(), r.stopper, r.env.Console)
 	}
 	if r.history.job != nil {
 		producer.AddTopic(r.history.job.PositionTopic())

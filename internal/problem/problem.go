@@ -25,6 +25,22 @@ const (
 	Aborted                 // taken back with its transaction, for a cause that is told apart
 )
 
+// A Setting is a property of the producer or the topic, or a variable, by its name.
+type Setting string
+
+// The settings that a problem may blame.
+const (
+	MaxBlock           Setting = "max.block.ms"
+	Retries            Setting = "retries"
+	DeliveryTimeout    Setting = "delivery.timeout.ms"
+	TransactionalID    Setting = "transactional.id" // only its next holder learns how the commit ended
+	TransactionTimeout Setting = "transaction.timeout.ms"
+	GroupID            Setting = "group.id"
+	MaxMessageBytes    Setting = "max.message.bytes"
+	TimestampLimits    Setting = "message.timestamp.before.max.ms"
+	TempDir            Setting = "TMPDIR"
+)
+
 // An Error is a problem put in the user's terms. It is immutable, so many
 // records can share one.
 type Error struct {
@@ -38,6 +54,9 @@ type Error struct {
 	Retriable bool
 	// Place, unless empty, is the place that Message starts with.
 	Place string
+	// Setting, unless empty, is at fault. It is set by code that knows no flags, for
+	// code that does to word the hint.
+	Setting Setting
 
 	lastWord bool
 	wrapped  error
@@ -87,6 +106,13 @@ func (e *Error) Unwrap() error { return e.wrapped }
 func (e *Error) WithHint(format string, args ...any) *Error {
 	c := *e
 	c.Hint = fmt.Sprintf(format, args...)
+	return &c
+}
+
+// Blaming returns a copy of e that names the setting at fault.
+func (e *Error) Blaming(setting Setting) *Error {
+	c := *e
+	c.Setting = setting
 	return &c
 }
 

@@ -201,8 +201,7 @@ func (m *machine) starve() bool {
 		end = in.next + 1
 	}
 	m.hurry()
-	cause := problem.New(problem.Expired, "buffer.memory (%d bytes) stayed full for max.block.ms (%v)", m.BufferMemory, m.MaxBlock).
-		WithHint("raise --max-block, or leave it out so that a full buffer only pauses reading")
+	cause := problem.New(problem.Expired, "buffer.memory (%d bytes) stayed full for max.block.ms (%v)", m.BufferMemory, m.MaxBlock).Blaming(problem.MaxBlock)
 	if m.txn != nil {
 		m.halt(cause)
 	}

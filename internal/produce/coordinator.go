@@ -136,8 +136,7 @@ func (m *machine) callProblem(c *call, reply cluster.Reply) *problem.Error {
 	case c.offsets == nil:
 		return cluster.CodeProblem("the transaction's coordinator", code, "")
 	case code == kerr.UnknownTopicOrPartition.Code:
-		return problem.New(problem.Refused, "group %q cannot take the offsets: this cluster lacks a topic or partition that the envelopes name", c.offsets.Group).
-			WithHint("--commit-group needs the source topic on the same cluster; for another cluster, use --resume")
+		return problem.New(problem.Refused, "group %q cannot take the offsets: this cluster lacks a topic or partition that the envelopes name", c.offsets.Group).Blaming(problem.GroupID)
 	default:
 		return cluster.CodeProblem("the offsets of group "+c.offsets.Group, code, "")
 	}
@@ -147,16 +146,14 @@ func (m *machine) callProblem(c *call, reply cluster.Reply) *problem.Error {
 func (m *machine) fenced(code int16) *problem.Error {
 	name := kerr.TypedErrorForCode(code).Message
 	if t := m.txn; t.begun != never && m.now-t.begun >= m.Transactor.Timeout {
-		return problem.New(problem.Refused, "fenced by the cluster: the transaction was open for longer than its timeout of %v (%s)", m.Transactor.Timeout, name).
-			WithHint("raise --transaction-timeout, or commit in parts, with --commit-every in place of --atomic")
+		return problem.New(problem.Refused, "fenced by the cluster: the transaction was open for longer than its timeout of %v (%s)", m.Transactor.Timeout, name).Blaming(problem.TransactionTimeout)
 	}
 	return problem.New(problem.Refused, "fenced by another producer with the transactional ID %q, such as another run of this job (%s)", m.Transactor.ID, name).
 		WithHint("let that one finish; jobs that run at the same time need different names")
 }
 
 func (m *machine) coordinatorTimedOut(what string) *problem.Error {
-	return problem.New(problem.Expired, "%s within delivery.timeout.ms (%v): %s", what, m.DeliveryTimeout, m.coordinatorTrouble()).
-		WithHint("check the cluster, or raise --delivery-timeout")
+	return problem.New(problem.Expired, "%s within delivery.timeout.ms (%v): %s", what, m.DeliveryTimeout, m.coordinatorTrouble()).Blaming(problem.DeliveryTimeout)
 }
 
 func (m *machine) coordinatorTrouble() string {

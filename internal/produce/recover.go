@@ -76,8 +76,7 @@ func (m *machine) resolve(b *batch) {
 	switch verdictOn(b.answer).remedy {
 	case retry:
 		if b.attempts > m.Retries && m.abandoned == nil {
-			m.giveUp(b, p.problem(problem.Expired, "out of retries (%d): %s", m.Retries, m.describe(p, b.answer)).
-				WithHint("raise --retries, or leave it out so that only --delivery-timeout bounds them"))
+			m.giveUp(b, p.problem(problem.Expired, "out of retries (%d): %s", m.Retries, m.describe(p, b.answer)).Blaming(problem.Retries))
 		}
 	case renumber:
 		if b.sentFirst {

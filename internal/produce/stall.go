@@ -97,8 +97,7 @@ func (m *machine) timedOut(p *partition) *problem.Error {
 	if p.topic.missing {
 		return problem.New(problem.Refused, "topic %q no longer exists", p.topic.name)
 	}
-	return p.problem(problem.Expired, "not acknowledged within delivery.timeout.ms (%v): %s", m.DeliveryTimeout, m.obstruction(p)).
-		WithHint("check the cluster, or raise --delivery-timeout")
+	return p.problem(problem.Expired, "not acknowledged within delivery.timeout.ms (%v): %s", m.DeliveryTimeout, m.obstruction(p)).Blaming(problem.DeliveryTimeout)
 }
 
 // abandonIfSilent ends the run after a whole delivery timeout with no verdict

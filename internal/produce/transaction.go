@@ -193,8 +193,7 @@ func (m *machine) committed() {
 func (m *machine) commitFailed(cause *problem.Error) {
 	t := m.txn
 	if t.maybeCommitted {
-		cause = problem.New(problem.Unknown, "%w; the transaction may or may not be committed", cause).
-			WithHint("a job with --resume finds out when it is run again; otherwise, look at the topic with a read_committed consumer")
+		cause = problem.New(problem.Unknown, "%w; the transaction may or may not be committed", cause).Blaming(problem.TransactionalID)
 		t.phase, t.decision = over, Decision{record.Unknown, cause}
 		m.abandoned = cause
 		m.listener.Halt(cause)

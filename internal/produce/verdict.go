@@ -97,15 +97,14 @@ func refusal(b *batch, complaint string) *problem.Error {
 		if known := p.topic.config.MaxMessageBytes; known > 0 {
 			limit = fmt.Sprintf("max.message.bytes (%d)", known)
 		}
-		err = p.problem(problem.Refused, "the broker refused a batch of %d bytes as larger than the topic's %s", len(b.Bytes), limit).
-			WithHint("raise max.message.bytes on the topic, or compress with -z zstd")
+		err = p.problem(problem.Refused, "the broker refused a batch of %d bytes as larger than the topic's %s", len(b.Bytes), limit).Blaming(problem.MaxMessageBytes)
 	case kerr.TopicAuthorizationFailed:
 		err = problem.New(problem.Denied, "not allowed to write to topic %q", p.topic.name).
 			WithHint("ask for the WRITE permission on that topic")
 	case kerr.ClusterAuthorizationFailed, kerr.TransactionalIDAuthorizationFailed:
 		err = p.problem(problem.Denied, "not allowed to write: %s", reason)
 	case kerr.InvalidTimestamp:
-		err = err.WithHint("see the topic's message.timestamp.before.max.ms and .after.max.ms, or use --timestamp now, without --timestamp-field")
+		err = err.Blaming(problem.TimestampLimits)
 	case kerr.InvalidRecord:
 		if p.topic.config.Compacted {
 			err = err.WithHint("the topic is compacted, so every record needs a key")

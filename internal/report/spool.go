@@ -92,6 +92,5 @@ func (s *spool) close() {
 }
 
 func spoolProblem(err error) *problem.Error {
-	return problem.New(problem.Output, "cannot keep the receipts that wait for the commit in %s: %w", os.TempDir(), withoutPath(err)).
-		WithHint("set TMPDIR to a folder with room, or commit in parts with --commit-every and no --atomic")
+	return problem.New(problem.Output, "cannot keep the receipts that wait for the commit in %s: %w", os.TempDir(), withoutPath(err)).Blaming(problem.TempDir)
 }
