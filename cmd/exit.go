@@ -61,6 +61,9 @@ func codeFor(kinds []problem.Kind) int {
 			return row.code
 		}
 	}
+	if len(kinds) > 0 {
+		return codeFor([]problem.Kind{problem.Internal}) // a kind without a code is a bug, never a success
+	}
 	return exitOK
 }
 
