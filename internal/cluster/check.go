@@ -168,7 +168,7 @@ func (k *check) findPlaintext(ctx context.Context) *problem.Error {
 		return problem.New(problem.Denied, "%s speaks plaintext, and kfeed spoke TLS", k.broker).
 			WithHint("use the port of the TLS listener, or else --tls=false, or security.protocol PLAINTEXT or SASL_PLAINTEXT")
 	}
-	if p := k.explain(err); errors.Is(p, errNotKafka) {
+	if p := k.explain(err); p.Kind == problem.Unreachable && !p.Retriable { // it answers, but not as Kafka
 		return p
 	}
 	return nil
