@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/fatih/color"
 	"github.com/go-json-experiment/json/jsontext"
@@ -88,8 +87,7 @@ func (f *textFormat) appendReceipt(dst []byte, p *page, e *entry, d *detail) ([]
 		dst = appendDecimal(append(dst, '@'), d.offset)
 	}
 	if why := p.reason(e); why != nil {
-		// The message may open with the partition, which the receipt has just named.
-		message := strings.TrimPrefix(why.Message, fmt.Sprintf("%s[%d]: ", f.topic, d.partition))
+		message := why.MessageAt(fmt.Sprintf("%s[%d]", f.topic, d.partition))
 		dst = append(append(dst, ": "...), console.Escape(message)...)
 	}
 	return append(dst, '\n'), nil
