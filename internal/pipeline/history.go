@@ -110,7 +110,7 @@ func (r *run) restart() error {
 	return r.history.job.Forget(ctx, func(forgetting job.Checkpoint) *problem.Error {
 		r.committer.store(forgetting)
 		if cause := r.committer.producer.EndTransaction(nil).Cause; cause != nil {
-			return append(r.stopper.problems(), cause)[0]
+			return r.plan.Advise(append(r.stopper.problems(), cause)[0])
 		}
 		return nil
 	}).OrNil()
