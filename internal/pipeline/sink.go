@@ -29,7 +29,7 @@ type listener struct{ run *run }
 
 func (l listener) Settle(outcome record.Outcome) {
 	if outcome.Ordinals[0] < 0 {
-		return // a position; if it failed, Halt has said why
+		return // a position; if it failed, Stopped has said why
 	}
 	if cause := outcome.Err; cause != nil {
 		l.run.stopper.tell(func(m *stop.Machine) { m.Undelivered(cause, int64(len(outcome.Ordinals))) })
@@ -47,6 +47,6 @@ func (l listener) Trace(format string, args ...any) { l.run.env.Console.Debugf(f
 func (l listener) Lost(cause *problem.Error) {
 	l.run.stopper.tell(func(m *stop.Machine) { m.Lost(cause) })
 }
-func (l listener) Halt(cause *problem.Error) {
+func (l listener) Stopped(cause *problem.Error) {
 	l.run.stopper.tell(func(m *stop.Machine) { m.SenderHalted(cause) })
 }

@@ -20,8 +20,8 @@ type intake struct {
 	next  int
 	// closed counts the batches that it has filled.
 	closed int
-	// starvedSince is when the next record first found no memory, or never.
-	starvedSince instant
+	// blockedSince is when the next record first found no memory, or never.
+	blockedSince instant
 }
 
 // An obstacle keeps a record out of its batch for now.
@@ -37,7 +37,7 @@ const (
 // offer is the event that brings records. Their topics must have been added,
 // and the chunk before must have been taken whole.
 func (m *machine) offer(chunk *record.Chunk) {
-	m.intake = intake{chunk: chunk, starvedSince: never}
+	m.intake = intake{chunk: chunk, blockedSince: never}
 }
 
 // hurry is the event that ends the lingering of all open batches.
@@ -57,8 +57,8 @@ func (m *machine) accumulate() bool {
 	if in.chunk == nil {
 		return false
 	}
-	if m.abandoned != nil {
-		m.failIntake(len(in.chunk.Records), m.haltCause())
+	if m.stopCause != nil {
+		m.failIntake(len(in.chunk.Records), m.causeAfterStop())
 		return true
 	}
 	from, closed := in.next, in.closed
@@ -70,14 +70,14 @@ func (m *machine) accumulate() bool {
 	}
 	blocked := m.appendRecords(room)
 	if in.next > from {
-		in.starvedSince = never
+		in.blockedSince = never
 	}
 	switch blocked {
 	case noObstacle:
 		in.chunk = nil
 		return true
 	case noMemory:
-		if m.starve() {
+		if m.waitForMemory() {
 			return true
 		}
 	case farAhead:
@@ -188,12 +188,12 @@ func (m *machine) backlogged(p *partition) bool {
 	return len(p.queue)-p.inFlight >= enough && !m.reached(head.created+paceWindow)
 }
 
-// starve handles a record that finds buffer.memory full, and reports whether
+// waitForMemory handles a record that finds buffer.memory full, and reports whether
 // that changed anything.
-func (m *machine) starve() bool {
+func (m *machine) waitForMemory() bool {
 	in := &m.intake
-	in.starvedSince = min(in.starvedSince, m.now)
-	if !m.reached(in.starvedSince + m.MaxBlock) {
+	in.blockedSince = min(in.blockedSince, m.now)
+	if !m.reached(in.blockedSince + m.MaxBlock) {
 		return m.hurry()
 	}
 	end := len(in.chunk.Records)
@@ -203,7 +203,7 @@ func (m *machine) starve() bool {
 	m.hurry()
 	cause := problem.New(problem.Expired, "buffer.memory (%d bytes) stayed full for max.block.ms (%v)", m.BufferMemory, m.MaxBlock).Blaming(problem.MaxBlock)
 	if m.txn != nil {
-		m.halt(cause)
+		m.stopSending(cause)
 	}
 	m.failIntake(end, cause)
 	return true
@@ -219,7 +219,7 @@ func (m *machine) failIntake(end int, cause *problem.Error) {
 			m.listener.Settle(failure(r.Topic, r.Partition, ordinal, cause))
 		}
 	}
-	in.starvedSince = never
+	in.blockedSince = never
 	if end == len(in.chunk.Records) {
 		in.chunk = nil
 	}

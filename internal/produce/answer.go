@@ -34,10 +34,10 @@ type answer struct {
 
 	code    int16
 	message string
-	// guilty holds the broker's complaints by the index of their record.
-	guilty map[int32]string
-	// namesNobody says that the broker is too old to say which record it means.
-	namesNobody bool
+	// recordErrors holds the broker's error messages by the index of their record.
+	recordErrors map[int32]string
+	// lacksRecordErrors says that the broker is too old to say which record it means.
+	lacksRecordErrors bool
 
 	baseOffset, appendTime, logStart int64
 	// leader and leaderEpoch are a hint, if the epoch is above the one we know.
@@ -61,18 +61,18 @@ func (m *machine) answered(r *request, resp response) {
 		}
 	}
 	if resp.err != nil && !resp.err.Retriable {
-		m.abandon(resp.err)
+		m.stopAndCancelRequests(resp.err)
 	}
 	for i, b := range r.batches {
 		b.partition.inFlight--
 		switch {
 		case resp.err != nil:
-			m.rebuff(b, answer{lost: resp.err}, resp.written)
+			m.recordFailedAttempt(b, answer{lost: resp.err}, resp.written)
 		case verdictOn(resp.answers[i]).remedy == accept:
 			m.readAhead.noteAcknowledged(r.sent, m.now, b.size)
 			m.succeed(b, resp.answers[i], resp.byTopicID)
 		default:
-			m.rebuff(b, resp.answers[i], true)
+			m.recordFailedAttempt(b, resp.answers[i], true)
 		}
 	}
 }
@@ -95,7 +95,7 @@ func (m *machine) succeed(b *batch, a answer, byTopicID bool) {
 	if b.topicID.Known() && b.topicID != t.id {
 		m.loseRecreated(t) // the answer was overtaken by the news
 	} else {
-		p.proven, p.lastAck, p.failures, p.trouble = true, m.now, 0, nil
+		p.proven, p.lastAck, p.failures, p.lastFailure = true, m.now, 0, nil
 		if outcome.BaseOffset != record.NoOffset {
 			m.checkLogIntact(b, a.baseOffset)
 			p.ackedEnd = max(p.ackedEnd, a.baseOffset+int64(b.Count))
@@ -115,11 +115,11 @@ func appendTime(b *batch, a answer) int64 {
 	return a.appendTime
 }
 
-// rebuff notes a failed attempt. Nothing is decided until the partition's other
+// recordFailedAttempt only takes note. Nothing is decided until the partition's other
 // attempts have returned: see review.
-func (m *machine) rebuff(b *batch, a answer, written bool) {
+func (m *machine) recordFailedAttempt(b *batch, a answer, written bool) {
 	p, v := b.partition, verdictOn(a)
-	b.state, b.answer, p.proven = rebuffed, a, false
+	b.state, b.answer, p.proven = attemptFailed, a, false
 	b.maybeWritten = b.maybeWritten || written && v.maybeWritten
 	if v.remedy == renumber && !b.sentFirst {
 		return // an echo of the trouble ahead of it, and not a try of its own
@@ -127,8 +127,8 @@ func (m *machine) rebuff(b *batch, a answer, written bool) {
 	if written {
 		b.attempts++
 	}
-	if m.abandoned == nil {
-		p.trouble = &a
+	if m.stopCause == nil {
+		p.lastFailure = &a
 		m.listener.Trace("%s: a batch of %d: %s", p, b.Count, m.describe(p, a))
 	}
 	if v.remedy == retry {

@@ -10,12 +10,12 @@ import (
 type batchState uint8
 
 const (
-	open        batchState = iota // takes records
-	compressing                   // a worker owns its bytes
-	waiting                       // closed, and may be sent
-	inFlight                      // a request owns its bytes
-	rebuffed                      // its attempt failed, and the answer is not yet acted on
-	settled                       // its records have their outcome
+	open          batchState = iota // takes records
+	compressing                     // a worker owns its bytes
+	waiting                         // closed, and may be sent
+	inFlight                        // a request owns its bytes
+	attemptFailed                   // its attempt failed, and the answer is not yet acted on
+	settled                         // its records have their outcome
 )
 
 // A batch is records of one partition that are written all or not at all.

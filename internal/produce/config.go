@@ -80,6 +80,6 @@ type Listener interface {
 	Trace(format string, args ...any)
 	// Lost says that records which were acknowledged earlier are gone.
 	Lost(*problem.Error)
-	// Halt says that the producer has given up, and will send nothing more.
-	Halt(*problem.Error)
+	// Stopped says that the producer has given up, and will send nothing more.
+	Stopped(*problem.Error)
 }

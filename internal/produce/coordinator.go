@@ -10,7 +10,7 @@ import (
 
 // concurrentPause is short, since a coordinator is busy only for as long as it
 // takes to write the last transaction's markers.
-const concurrentPause = 2 * minErrandPause
+const concurrentPause = 2 * minRetryPause
 
 type callKind uint8
 
@@ -35,7 +35,7 @@ type call struct {
 // call sends c, unless another is out or has just failed.
 func (m *machine) call(c *call) {
 	t := m.txn
-	if !m.start(&t.errand) {
+	if !m.startAttempt(&t.pendingRequest) {
 		return
 	}
 	if c.kind != renewEpoch {
@@ -48,12 +48,12 @@ func (m *machine) call(c *call) {
 // coordinatorAnswered is the event that ends a call.
 func (m *machine) coordinatorAnswered(c *call, reply cluster.Reply) {
 	t := m.txn
-	t.out = false
+	t.inFlight = false
 	if t.phase == over {
 		return
 	}
 	if reply.Lost == nil && reply.Code == 0 {
-		t.errand = errand{}
+		t.pendingRequest = pendingRequest{}
 		m.callSucceeded(c, reply)
 		return
 	}
@@ -64,7 +64,7 @@ func (m *machine) coordinatorAnswered(c *call, reply cluster.Reply) {
 	case err.Retriable:
 		m.listener.Trace("%s", err.Message)
 		t.failures++
-		t.lastErr, t.notBefore = err, m.now+max(m.backoff(t.failures), minErrandPause)
+		t.lastErr, t.notBefore = err, m.now+max(m.backoff(t.failures), minRetryPause)
 		if reply.Code == kerr.ConcurrentTransactions.Code {
 			t.notBefore = m.now + concurrentPause
 		}
@@ -73,7 +73,7 @@ func (m *machine) coordinatorAnswered(c *call, reply cluster.Reply) {
 	case c.kind == abortTransaction:
 		t.phase = over // it is aborted, if not by us
 	default:
-		m.halt(err)
+		m.stopSending(err)
 	}
 }
 

@@ -36,7 +36,7 @@ func (m *machine) broker(id int32) *broker {
 
 // drain sends every request that may be sent now.
 func (m *machine) drain() {
-	if m.abandoned != nil || m.rewound != nil {
+	if m.stopCause != nil || m.rewound != nil {
 		return
 	}
 	for _, p := range m.active {
@@ -95,10 +95,10 @@ func (m *machine) buildRequest(to *broker) *request {
 		if b.attempts == 0 {
 			r.timeout = min(r.timeout, m.firstAttemptTimeout(to))
 		}
-		m.launch(b)
+		m.markInFlight(b)
 		size += len(b.Bytes)
 		r.batches = append(r.batches, b)
-		// No batch expires in flight, where its bytes and its fate are not ours.
+		// No batch expires in flight, since its request owns its bytes and may still write it.
 		// Nor may it keep an older batch, which waits for it, far past its own time.
 		r.expiry = min(r.expiry, m.expiry(b), m.expiry(p.head())+m.RequestTimeout/2)
 	}
@@ -124,10 +124,10 @@ func (m *machine) nextToSend(p *partition) *batch {
 		case settled, inFlight:
 			continue
 		case open, waiting:
-			if m.now < m.expiry(b) && !p.behindFailure(b) && !m.refusedUnheard(b) && m.canNumber(b) && (p.inFlight == 0 || !m.startsAtZero(b)) {
+			if m.now < m.expiry(b) && !p.behindFailure(b) && !m.tooLargeForAcksZero(b) && m.canNumber(b) && (p.inFlight == 0 || !m.startsAtZero(b)) {
 				return b
 			}
-		case compressing, rebuffed:
+		case compressing, attemptFailed:
 		}
 		break
 	}
@@ -138,7 +138,7 @@ func (m *machine) mayPipeline(p *partition) bool {
 	return p.proven && p.gap == noGap && p.flightBroker == p.Leader && m.now < p.lastAck+provenFor
 }
 
-func (m *machine) launch(b *batch) {
+func (m *machine) markInFlight(b *batch) {
 	p := b.partition
 	if b.state == open {
 		m.close(b)

@@ -8,7 +8,7 @@ import (
 )
 
 func (m *machine) askForProducerID() {
-	if m.lacksIdentity() && m.start(&m.producerID) {
+	if m.lacksIdentity() && m.startAttempt(&m.producerID) {
 		m.world.fetchProducerID()
 	}
 }
@@ -17,7 +17,7 @@ func (m *machine) lacksIdentity() bool { return m.Idempotent && m.identity == wi
 
 // learnedProducerID is the event that answers fetchProducerID.
 func (m *machine) learnedProducerID(identity wire.Producer, err *problem.Error) {
-	m.finish(&m.producerID, err)
+	m.finishAttempt(&m.producerID, err)
 	if err == nil {
 		m.listener.Trace("producer ID %d, epoch %d", identity.ID, identity.Epoch)
 		m.identity = identity

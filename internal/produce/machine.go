@@ -47,8 +47,8 @@ type machine struct {
 	active []*partition
 
 	identity   wire.Producer
-	producerID errand
-	metadata   errand
+	producerID pendingRequest
+	metadata   pendingRequest
 	// metadataDue is when metadata must be fetched again, and metadataAsked when it last was.
 	metadataDue, metadataAsked instant
 	idCheck                    idCheck
@@ -60,16 +60,16 @@ type machine struct {
 	// unansweredSince is when records last began to wait with no verdict on
 	// any of them, or never while there are none.
 	unansweredSince instant
-	// abandoned is why the machine sends nothing more, or nil.
-	abandoned   *problem.Error
+	// stopCause is why the machine has stopped sending, or nil.
+	stopCause   *problem.Error
 	retries     int64
 	toldOfQuota bool
 }
 
-// An errand is a request for something that the machine needs. One is out at
-// a time, and failures space them further apart.
-type errand struct {
-	out       bool
+// A pendingRequest asks for metadata, a producer ID or a step of a transaction. One
+// attempt is in flight at a time, and each failure lengthens the backoff.
+type pendingRequest struct {
+	inFlight  bool
 	failures  int
 	notBefore instant
 	lastErr   *problem.Error
@@ -105,13 +105,13 @@ func newMachine(config Config, world effects, listener Listener, random *rand.Ra
 func (m *machine) advance() instant {
 	for {
 		m.wake = never
-		m.abandonIfSilent()
+		m.stopIfSilent()
 		m.advanceIDCheck()
-		abandoned := m.abandoned
+		stopCause := m.stopCause
 		for _, p := range m.active {
 			m.review(p)
 		}
-		if m.abandoned != abandoned {
+		if m.stopCause != stopCause {
 			continue // for the partitions that were reviewed before that
 		}
 		m.active = slices.DeleteFunc(m.active, (*partition).retireIfEmpty)
@@ -127,7 +127,7 @@ func (m *machine) advance() instant {
 			break
 		}
 	}
-	if m.abandoned == nil {
+	if m.stopCause == nil {
 		m.askForProducerID()
 		m.askForMetadata()
 	}
@@ -152,46 +152,45 @@ func (m *machine) backoff(failures int) time.Duration {
 	return time.Duration(min(pause, float64(m.RetryBackoffMax)))
 }
 
-// start reports whether e may go out now, and marks it as out.
-func (m *machine) start(e *errand) bool {
-	if e.out || !m.reached(e.notBefore) {
+// startAttempt reports whether r may be sent now, and marks it as in flight.
+func (m *machine) startAttempt(r *pendingRequest) bool {
+	if r.inFlight || !m.reached(r.notBefore) {
 		return false
 	}
-	e.out = true
+	r.inFlight = true
 	return true
 }
 
-// finish notes how e ended. Only a failure to connect is worth another try.
-func (m *machine) finish(e *errand, err *problem.Error) {
-	e.out, e.lastErr = false, err
+// finishAttempt notes how r ended. An error that is not retriable stops the machine.
+func (m *machine) finishAttempt(r *pendingRequest, err *problem.Error) {
+	r.inFlight, r.lastErr = false, err
 	if err == nil {
-		e.failures = 0
+		r.failures = 0
 	} else {
-		e.failures++
+		r.failures++
 		m.listener.Trace("%s", err.Message)
 		if !err.Retriable {
-			m.abandon(err)
+			m.stopAndCancelRequests(err)
 		}
 	}
-	e.notBefore = m.now + max(m.backoff(max(e.failures, 1)), minErrandPause)
+	r.notBefore = m.now + max(m.backoff(max(r.failures, 1)), minRetryPause)
 }
 
-// minErrandPause keeps retry.backoff.ms=0 from flooding a cluster in trouble.
-const minErrandPause = 10 * time.Millisecond
+// minRetryPause keeps retry.backoff.ms=0 from flooding a cluster in trouble.
+const minRetryPause = 10 * time.Millisecond
 
-// halt gives up on every record, now and to come. Those in flight settle when
-// their attempts return. It is also the event that aborts a transaction, unless
-// its commit has left.
-func (m *machine) halt(cause *problem.Error) {
-	if m.abandoned == nil {
-		m.abandoned = cause
-		m.listener.Halt(cause)
+// stopSending fails every record, now and to come. Those in flight settle when their
+// attempts return. An open transaction is then aborted, unless its commit has been sent.
+func (m *machine) stopSending(cause *problem.Error) {
+	if m.stopCause == nil {
+		m.stopCause = cause
+		m.listener.Stopped(cause)
 	}
 }
 
-// abandon halts, and cuts short the attempts in flight.
-func (m *machine) abandon(cause *problem.Error) {
-	m.halt(cause)
+// stopAndCancelRequests stops sending, and does not wait for the attempts in flight.
+func (m *machine) stopAndCancelRequests(cause *problem.Error) {
+	m.stopSending(cause)
 	for _, b := range m.brokers {
 		for _, r := range b.inFlight {
 			m.cancel(r)

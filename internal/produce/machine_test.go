@@ -55,7 +55,7 @@ func (b *bench) fetchProducerID()       {}
 func (b *bench) callCoordinator(*call)  {}
 func (b *bench) Trace(string, ...any)   {}
 func (b *bench) Lost(*problem.Error)    {}
-func (b *bench) Halt(*problem.Error)    {}
+func (b *bench) Stopped(*problem.Error) {}
 func (b *bench) Warn(p *problem.Error)  { b.warnings = append(b.warnings, p.Message) }
 
 func (b *bench) Settle(o record.Outcome) {
@@ -283,8 +283,8 @@ func TestALogThatShrankIsNoSuccess(t *testing.T) {
 	b.reply(answer{baseOffset: b.logEnd - 1})
 	b.learnedMetadata([]cluster.Topic{{Name: "t", ID: cluster.TopicID{1}, Partitions: []cluster.Partition{{Leader: 1, LeaderEpoch: 1}}}}, nil)
 	b.advance()
-	if b.abandoned == nil || b.abandoned.Kind != problem.Unknown {
-		t.Errorf("an offset was acknowledged twice, and the machine says %v", b.abandoned)
+	if b.stopCause == nil || b.stopCause.Kind != problem.Unknown {
+		t.Errorf("an offset was acknowledged twice, and the machine says %v", b.stopCause)
 	}
 }
 
@@ -303,8 +303,8 @@ func TestAnOffsetThatGoesBackwardsWithNoElectionIsANewTopic(t *testing.T) {
 			}
 			b.learnedMetadata([]cluster.Topic{{Name: "t", ID: cluster.TopicID{2}, Partitions: make([]cluster.Partition, 1)}}, nil)
 		}
-		if b.abandoned == nil || b.abandoned.Kind != problem.Refused || !errors.Is(b.abandoned, cluster.ErrRecreated) {
-			t.Errorf("topic ID %v: the machine says %v", id, b.abandoned)
+		if b.stopCause == nil || b.stopCause.Kind != problem.Refused || !errors.Is(b.stopCause, cluster.ErrRecreated) {
+			t.Errorf("topic ID %v: the machine says %v", id, b.stopCause)
 		}
 	}
 }
@@ -333,11 +333,11 @@ func TestADeletedTopicIsNoticedAtTheEnd(t *testing.T) {
 	b.confirmTopics(true)
 	b.advance()
 	b.learnedMetadata([]cluster.Topic{{Name: "t", Code: kerr.UnknownTopicOrPartition.Code}}, nil)
-	if b.wait(idCheckPatience - 1); b.abandoned != nil {
+	if b.wait(idCheckTimeout - 1); b.stopCause != nil {
 		t.Error("a broker that has just started would be believed")
 	}
-	if b.wait(1); b.abandoned == nil || b.abandoned.Kind != problem.Refused || !b.topicsConfirmed() {
-		t.Errorf("the machine says %v", b.abandoned)
+	if b.wait(1); b.stopCause == nil || b.stopCause.Kind != problem.Refused || !b.topicsConfirmed() {
+		t.Errorf("the machine says %v", b.stopCause)
 	}
 }
 
@@ -397,8 +397,8 @@ func TestARecreatedTopicStopsTheRunUnlessItKeepsGoing(t *testing.T) {
 		b.wait(b.Linger)
 		b.ack()
 		b.learnedMetadata([]cluster.Topic{{Name: "t", ID: cluster.TopicID{2}, Partitions: make([]cluster.Partition, 1)}}, nil)
-		if (b.abandoned == nil) != keepGoing || (len(b.warnings) == 1) != keepGoing || b.topics["t"].count != 1 {
-			t.Errorf("keep going %v: abandoned %v, warnings %q", keepGoing, b.abandoned, b.warnings)
+		if (b.stopCause == nil) != keepGoing || (len(b.warnings) == 1) != keepGoing || b.topics["t"].count != 1 {
+			t.Errorf("keep going %v: abandoned %v, warnings %q", keepGoing, b.stopCause, b.warnings)
 		}
 	}
 }

@@ -35,13 +35,13 @@ type partition struct {
 	inFlight     int
 	flightBroker int32
 	// proven says that the leader has accepted our last batch. Until it has,
-	// one batch flies at a time: a broker with no state for us accepts any
+	// one batch is in flight at a time: a broker with no state for us accepts any
 	// sequence, so a second batch could get in ahead of a refused first.
-	proven    bool
-	lastAck   instant
-	failures  int
-	notBefore instant
-	trouble   *answer // the last failed attempt, until one succeeds
+	proven      bool
+	lastAck     instant
+	failures    int
+	notBefore   instant
+	lastFailure *answer // the last failed attempt, until one succeeds
 
 	identity     wire.Producer
 	nextSequence int32
@@ -54,9 +54,9 @@ type partition struct {
 	ackedEnd    int64
 	sawElection bool
 
-	// Unless KeepGoing, records after haltAfter fail with haltCause.
-	haltCause *problem.Error
-	haltAfter record.Ordinal
+	// Unless KeepGoing, records after heldBackAfter fail with heldBackCause.
+	heldBackCause *problem.Error
+	heldBackAfter record.Ordinal
 }
 
 // problem formats a problem whose place is the partition.
@@ -78,7 +78,7 @@ func (p *partition) head() *batch {
 	return p.queue[0]
 }
 
-// firstMaybeWritten returns the oldest batch whose fate is in doubt, or nil.
+// firstMaybeWritten returns the oldest batch that may have been written, or nil.
 func (p *partition) firstMaybeWritten() *batch {
 	for _, b := range p.queue {
 		if b.state != settled && b.maybeWritten {
@@ -89,11 +89,11 @@ func (p *partition) firstMaybeWritten() *batch {
 }
 
 // failing reports whether p's batches wait for more than their turn.
-func (p *partition) failing() bool { return p.trouble != nil || p.Leader == cluster.NoLeader }
+func (p *partition) failing() bool { return p.lastFailure != nil || p.Leader == cluster.NoLeader }
 
-// behindFailure reports whether b may not be written, lest it leave a hole.
+// behindFailure reports whether b follows a failed record, so that writing it would leave a hole.
 func (p *partition) behindFailure(b *batch) bool {
-	return p.haltCause != nil && b.ordinals[0] > p.haltAfter
+	return p.heldBackCause != nil && b.ordinals[0] > p.heldBackAfter
 }
 
 func (p *partition) retireIfEmpty() bool {

@@ -129,11 +129,13 @@ func (p *Producer) ReadAhead() int {
 
 // Abandon promptly settles all records, now and to come: as unknown if an
 // attempt may have been written, and otherwise as failed with cause.
-func (p *Producer) Abandon(cause *problem.Error) { p.handle(func(m *machine) { m.forsake(cause) }) }
+func (p *Producer) Abandon(cause *problem.Error) {
+	p.handle(func(m *machine) { m.abandonWithoutAbort(cause) })
+}
 
-// Abort dooms the open transaction, unless its commit has left, and refuses all
-// further records.
-func (p *Producer) Abort(cause *problem.Error) { p.handle(func(m *machine) { m.halt(cause) }) }
+// Abort refuses all further records, and has the open transaction aborted unless
+// its commit has been sent.
+func (p *Producer) Abort(cause *problem.Error) { p.handle(func(m *machine) { m.stopSending(cause) }) }
 
 // EndTransaction settles what was appended and commits it, with the offsets if
 // there are any; or else it sees the abort through. Only a commit allows another.

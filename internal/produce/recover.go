@@ -18,7 +18,7 @@ func (m *machine) review(p *partition) {
 			break
 		}
 	}
-	if m.abandoned == nil && p.gap != noGap && p.inFlight == 0 && p.firstMaybeWritten() == nil {
+	if m.stopCause == nil && p.gap != noGap && p.inFlight == 0 && p.firstMaybeWritten() == nil {
 		m.closeGap(p)
 	}
 	if head := p.head(); head != nil {
@@ -30,19 +30,19 @@ func (m *machine) review(p *partition) {
 func (m *machine) reviewHead(head *batch) bool {
 	p := head.partition
 	switch {
-	case head.state == rebuffed:
+	case head.state == attemptFailed:
 		m.resolve(head)
-	case m.abandoned != nil:
-		m.giveUp(head, m.haltCause())
+	case m.stopCause != nil:
+		m.giveUp(head, m.causeAfterStop())
 	case p.behindFailure(head) && (!head.maybeWritten || !m.Idempotent):
-		m.giveUp(head, p.haltCause)
+		m.giveUp(head, p.heldBackCause)
 	case p.index >= p.topic.count:
 		m.giveUp(head, problem.New(problem.Refused, "%s no longer exists", p))
-	case m.refusedUnheard(head):
+	case m.tooLargeForAcksZero(head):
 		if head.state == open {
 			m.close(head) // compressed, it may fit
 		} else {
-			head.state, head.answer = rebuffed, answer{code: kerr.MessageTooLarge.Code}
+			head.state, head.answer = attemptFailed, answer{code: kerr.MessageTooLarge.Code}
 		}
 	case m.reached(m.expiry(head)):
 		m.giveUp(head, m.timedOut(p))
@@ -50,7 +50,7 @@ func (m *machine) reviewHead(head *batch) bool {
 		return false
 	default:
 		doubtful := p.firstMaybeWritten()
-		if doubtful == nil || doubtful.state != rebuffed {
+		if doubtful == nil || doubtful.state != attemptFailed {
 			return false
 		}
 		m.resolve(doubtful)
@@ -58,9 +58,9 @@ func (m *machine) reviewHead(head *batch) bool {
 	return true
 }
 
-// refusedUnheard reports whether the broker would refuse b as too large with
+// tooLargeForAcksZero reports whether the broker would refuse b as too large with
 // acks=0, where it says so only by closing the connection.
-func (m *machine) refusedUnheard(b *batch) bool {
+func (m *machine) tooLargeForAcksZero(b *batch) bool {
 	limit := b.partition.topic.config.MaxMessageBytes
 	return m.Acks == AcksNone && limit > 0 && len(b.Bytes) > limit
 }
@@ -70,12 +70,12 @@ func (m *machine) resolve(b *batch) {
 	p := b.partition
 	b.state = waiting
 	if m.txn != nil && endsTransaction(b.answer.code) {
-		m.halt(m.fenced(b.answer.code))
+		m.stopSending(m.fenced(b.answer.code))
 		return
 	}
 	switch verdictOn(b.answer).remedy {
 	case retry:
-		if b.attempts > m.Retries && m.abandoned == nil {
+		if b.attempts > m.Retries && m.stopCause == nil {
 			m.giveUp(b, p.problem(problem.Expired, "out of retries (%d): %s", m.Retries, m.describe(p, b.answer)).Blaming(problem.Retries))
 		}
 	case renumber:
@@ -84,12 +84,12 @@ func (m *machine) resolve(b *batch) {
 		}
 	case split:
 		m.unansweredSince = m.now
-		m.halve(b)
+		m.splitBatch(b)
 	case refuse:
 		m.unansweredSince = m.now
-		m.weed(b)
-	case quit:
-		m.abandon(refusal(b, b.answer.message))
+		m.failRejectedRecords(b)
+	case fatal:
+		m.stopAndCancelRequests(refusal(b, b.answer.message))
 	case accept:
 	}
 }
@@ -124,7 +124,7 @@ func (m *machine) resolveOutOfOrder(b *batch) {
 func (m *machine) giveUp(b *batch, cause *problem.Error) {
 	p := b.partition
 	m.leaveGap(b)
-	m.haltBehind(p, b.ordinals[0], cause)
+	m.holdBackAfter(p, b.ordinals[0], cause)
 	outcome := failure(p.topic.name, p.index, nil, cause)
 	if b.maybeWritten && m.txn != nil {
 		m.txn.lostBatch = true // and it is never committed
@@ -149,24 +149,24 @@ func (m *machine) leaveGap(b *batch) {
 	b.partition.gap = max(b.partition.gap, left)
 }
 
-// haltCause is why a record fails once the machine has halted.
-func (m *machine) haltCause() *problem.Error {
+// causeAfterStop is why a record fails once the machine has stopped sending.
+func (m *machine) causeAfterStop() *problem.Error {
 	if m.txn != nil {
 		return ErrAborted
 	}
-	return m.abandoned
+	return m.stopCause
 }
 
-// haltBehind dooms p's records after a failed one, unless we are to keep going.
-// In a transaction it dooms all.
-func (m *machine) haltBehind(p *partition, failed record.Ordinal, cause *problem.Error) {
+// holdBackAfter fails p's records that follow a failed one, unless KeepGoing is set.
+// In a transaction it fails all records.
+func (m *machine) holdBackAfter(p *partition, failed record.Ordinal, cause *problem.Error) {
 	if m.txn != nil {
-		m.halt(cause)
+		m.stopSending(cause)
 		return
 	}
-	if m.KeepGoing || p.haltCause != nil && p.haltAfter <= failed {
+	if m.KeepGoing || p.heldBackCause != nil && p.heldBackAfter <= failed {
 		return
 	}
-	p.haltAfter = failed
-	p.haltCause = p.problem(cause.Kind, "held back, since an earlier record of that partition failed")
+	p.heldBackAfter = failed
+	p.heldBackCause = p.problem(cause.Kind, "held back, since an earlier record of that partition failed")
 }

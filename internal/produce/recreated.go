@@ -18,10 +18,10 @@ const (
 	// freshID is how long a topic's ID is trusted. It spares a brief run, and
 	// commits that follow each other closely, the round trip of a check.
 	freshID = 250 * time.Millisecond
-	// idCheckPatience bounds a check that no commit depends on. It is also how
+	// idCheckTimeout bounds a check that no commit depends on. It is also how
 	// long a topic must be missing to count as deleted, since a broker that has
 	// just started may not know it yet.
-	idCheckPatience = 3 * time.Second
+	idCheckTimeout = 3 * time.Second
 )
 
 // An idCheck waits for metadata that was asked for at or after since.
@@ -54,7 +54,7 @@ func (m *machine) confirmTopics(wasIdle bool) {
 	if wasIdle {
 		trusted = 0
 	}
-	m.checkIDs(trusted, m.now+idCheckPatience)
+	m.checkIDs(trusted, m.now+idCheckTimeout)
 }
 
 func (m *machine) topicsConfirmed() bool { return m.idCheck == noIDCheck }
@@ -68,14 +68,14 @@ func (m *machine) advanceIDCheck() {
 	missing := slices.IndexFunc(unconfirmed, func(t *topic) bool { return t.missing })
 	switch {
 	case len(unconfirmed) == 0:
-	case missing >= 0 && (m.reached(m.idCheck.began+idCheckPatience) || m.abandoned != nil):
+	case missing >= 0 && (m.reached(m.idCheck.began+idCheckTimeout) || m.stopCause != nil):
 		m.loseTopic(unconfirmed[missing], deleted(unconfirmed[missing]))
-	case m.abandoned == nil && !m.reached(m.idCheck.deadline):
-		if !m.metadata.out {
+	case m.stopCause == nil && !m.reached(m.idCheck.deadline):
+		if !m.metadata.inFlight {
 			m.refreshMetadata()
 		}
 		return
-	case m.abandoned == nil && m.rewound == nil:
+	case m.stopCause == nil && m.rewound == nil:
 		m.listener.Warn(problem.New(problem.Unknown, "could not check at the end that topic %q is still the one that took the records: %s",
 			unconfirmed[0].name, m.metadataTrouble()))
 	}
@@ -111,7 +111,7 @@ func (m *machine) metadataTrouble() string {
 func (m *machine) checkLogIntact(b *batch, baseOffset int64) {
 	if baseOffset < b.floor && m.rewound == nil {
 		m.rewound = &rewind{b.partition, baseOffset, b.floor - 1}
-		m.checkIDs(0, m.now+idCheckPatience)
+		m.checkIDs(0, m.now+idCheckTimeout)
 	}
 }
 
@@ -126,7 +126,7 @@ func (m *machine) loseOffsets(r rewind) {
 	lost := problem.New(problem.Unknown, "%s has lost records: it acknowledged offsets %d to %d, and is now giving them out again", p, r.from, r.to).
 		WithHint("earlier receipts for those offsets no longer hold; use acks=all, min.insync.replicas=2 and no unclean leader election")
 	m.listener.Lost(lost)
-	m.abandon(lost)
+	m.stopAndCancelRequests(lost)
 }
 
 // followRecreated handles a topic that has the old name and a new ID.
@@ -170,7 +170,7 @@ func (m *machine) loseRecreated(t *topic) {
 func (m *machine) loseTopic(t *topic, lost *problem.Error) {
 	t.gone, lost = true, m.spareOtherTopics(lost)
 	m.listener.Lost(lost)
-	m.abandon(lost)
+	m.stopAndCancelRequests(lost)
 }
 
 // spareOtherTopics keeps a hint to send the input again from doubling their records.

@@ -27,7 +27,7 @@ func TestAnErrorInPlaceOfATopicConfirmsNothing(t *testing.T) {
 		if b.advance(); b.topicsConfirmed() {
 			t.Errorf("%s passes for the topic's ID", refusal.Message)
 		}
-		if b.wait(idCheckPatience); len(b.warnings) != 1 || !strings.Contains(b.warnings[0], refusal.Message) {
+		if b.wait(idCheckTimeout); len(b.warnings) != 1 || !strings.Contains(b.warnings[0], refusal.Message) {
 			t.Errorf("%s: the warnings are %q", refusal.Message, b.warnings)
 		}
 	}
@@ -41,8 +41,8 @@ func TestATopicThatTookRecordsSinceItWasMissingIsNotDeleted(t *testing.T) {
 	b.wait(time.Minute)
 	b.confirmTopics(true)
 	b.advance()
-	if b.wait(idCheckPatience); b.abandoned != nil || len(b.warnings) != 1 {
-		t.Errorf("the last check had no answer, and the machine says %v and %q", b.abandoned, b.warnings)
+	if b.wait(idCheckTimeout); b.stopCause != nil || len(b.warnings) != 1 {
+		t.Errorf("the last check had no answer, and the machine says %v and %q", b.stopCause, b.warnings)
 	}
 }
 
@@ -57,8 +57,8 @@ func TestTheHintForALostTopicSparesTheOthers(t *testing.T) {
 			b.confirmTopics(true)
 			b.advance()
 			b.learnedMetadata([]cluster.Topic{news}, nil)
-			b.wait(idCheckPatience)
-			if hint := b.abandoned.Hint; strings.Contains(hint, "other topics") != several {
+			b.wait(idCheckTimeout)
+			if hint := b.stopCause.Hint; strings.Contains(hint, "other topics") != several {
 				t.Errorf("several topics: %v; the hint is %q", several, hint)
 			}
 		}

@@ -10,9 +10,9 @@ import (
 	"kfeed/internal/record"
 )
 
-// halve replaces a refused batch with two. They share its sequence numbers,
+// splitBatch replaces a refused batch with two. They share its sequence numbers,
 // so the batches behind keep theirs.
-func (m *machine) halve(b *batch) {
+func (m *machine) splitBatch(b *batch) {
 	if b.Count == 1 || b.maybeWritten {
 		m.giveUp(b, refusal(b, b.answer.message))
 		return
@@ -36,14 +36,14 @@ func (m *machine) halve(b *batch) {
 	m.replace(b, first, second)
 }
 
-// weed fails the records that the broker complained of, and queues the innocent
-// ones again: all of them if we keep going, or else those ahead of the first.
-func (m *machine) weed(b *batch) {
-	if code := b.answer.code; b.answer.namesNobody && (code == kerr.InvalidRecord.Code || code == kerr.InvalidTimestamp.Code) {
-		m.halve(b)
+// failRejectedRecords fails the records that the broker named, and queues the valid
+// ones again: all of them with KeepGoing, or else those ahead of the first rejected one.
+func (m *machine) failRejectedRecords(b *batch) {
+	if code := b.answer.code; b.answer.lacksRecordErrors && (code == kerr.InvalidRecord.Code || code == kerr.InvalidTimestamp.Code) {
+		m.splitBatch(b)
 		return
 	}
-	if len(b.answer.guilty) == 0 || b.maybeWritten {
+	if len(b.answer.recordErrors) == 0 || b.maybeWritten {
 		m.giveUp(b, refusal(b, b.answer.message))
 		return
 	}
@@ -52,33 +52,33 @@ func (m *machine) weed(b *batch) {
 		return
 	}
 	p := b.partition
-	var innocent []record.Record
+	var valid []record.Record
 	var ordinals []record.Ordinal
 	for i, ordinal := range b.ordinals {
-		complaint, guilty := b.answer.guilty[int32(i)]
+		message, rejected := b.answer.recordErrors[int32(i)]
 		switch {
-		case guilty:
-			cause := refusal(b, complaint)
-			m.haltBehind(p, ordinal, cause)
+		case rejected:
+			cause := refusal(b, message)
+			m.holdBackAfter(p, ordinal, cause)
 			m.listener.Settle(failure(p.topic.name, p.index, b.ordinals[i:i+1], cause))
-		case p.haltCause != nil && ordinal > p.haltAfter:
-			m.listener.Settle(failure(p.topic.name, p.index, b.ordinals[i:i+1], p.haltCause))
+		case p.heldBackCause != nil && ordinal > p.heldBackAfter:
+			m.listener.Settle(failure(p.topic.name, p.index, b.ordinals[i:i+1], p.heldBackCause))
 		default:
-			innocent, ordinals = append(innocent, records[i]), append(ordinals, ordinal)
+			valid, ordinals = append(valid, records[i]), append(ordinals, ordinal)
 		}
 	}
 	m.leaveGap(b)
-	if len(innocent) == 0 {
+	if len(valid) == 0 {
 		m.free(b)
 		return
 	}
-	m.replace(b, m.pack(b, innocent, ordinals))
+	m.replace(b, m.pack(b, valid, ordinals))
 }
 
 func (m *machine) unpack(b *batch) ([]record.Record, bool) {
 	records, err := b.Unpack()
 	if err != nil {
-		m.abandon(problem.From(err))
+		m.stopAndCancelRequests(problem.From(err))
 	}
 	return records, err == nil
 }

@@ -237,7 +237,7 @@ func (p *process) takeSteps() {
 				p.commit.Doom()
 			}
 		case commit.Abort:
-			p.sender.halt(ErrAborted)
+			p.sender.stopSending(ErrAborted)
 		case commit.End:
 			var decision Decision
 			p.sender.endTransaction(offsets)
@@ -319,9 +319,9 @@ func (p *process) signal() {
 	react := func() {
 		p.stop.Tick(p.clock())
 		if run := p.stop.State(); run.Stage == stop.Abandoning {
-			p.sender.forsake(run.AbandonCause)
+			p.sender.abandonWithoutAbort(run.AbandonCause)
 		} else if p.job.commit.AllOrNothing() {
-			p.sender.halt(ErrAborted)
+			p.sender.stopSending(ErrAborted)
 		}
 	}
 	s.after(s.pause(100*time.Millisecond), react) // other goroutines do this, and may be late
@@ -352,4 +352,4 @@ func (p *process) Settle(o record.Outcome) {
 func (p *process) Warn(*problem.Error)              { p.unchecked = p.unchecked || p.confirmedAt > 0 }
 func (p *process) Trace(format string, args ...any) { p.world.Trace(format, args...) }
 func (p *process) Lost(cause *problem.Error)        { p.stop.Lost(cause) }
-func (p *process) Halt(cause *problem.Error)        { p.stop.SenderHalted(cause) }
+func (p *process) Stopped(cause *problem.Error)     { p.stop.SenderHalted(cause) }

@@ -182,7 +182,7 @@ func decode(resp *kmsg.ProduceResponse, broker int32, slots []slot) response {
 		}
 		if p := found[key]; p != nil {
 			answers[i] = decodeAnswer(p, s.count)
-			answers[i].namesNobody = resp.Version < firstVersionWithRecordErrors
+			answers[i].lacksRecordErrors = resp.Version < firstVersionWithRecordErrors
 		} else {
 			answers[i].lost = problem.Retriable("broker %d left the partition out of its answer", broker)
 		}
@@ -199,10 +199,10 @@ func decodeAnswer(p *kmsg.ProduceResponseTopicPartition, count int32) answer {
 	for _, e := range p.ErrorRecords {
 		// An index outside the batch would blame nobody, and we would resend for ever.
 		if e.RelativeOffset >= 0 && e.RelativeOffset < count {
-			if a.guilty == nil {
-				a.guilty = map[int32]string{}
+			if a.recordErrors == nil {
+				a.recordErrors = map[int32]string{}
 			}
-			a.guilty[e.RelativeOffset] = cluster.Text(e.ErrorMessage)
+			a.recordErrors[e.RelativeOffset] = cluster.Text(e.ErrorMessage)
 		}
 	}
 	return a

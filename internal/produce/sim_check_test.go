@@ -17,7 +17,7 @@ func (s *simulation) violate(format string, args ...any) {
 	}
 }
 
-func (s *simulation) Halt(*problem.Error) { s.stopped, s.halted = true, true }
+func (s *simulation) Stopped(*problem.Error) { s.stopped, s.halted = true, true }
 
 func (s *simulation) Warn(*problem.Error) { s.unchecked = s.unchecked || s.confirming != never }
 

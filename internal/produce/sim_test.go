@@ -171,10 +171,10 @@ func newSimulation(seed uint64, compressor *wire.Compressor, seen *coverage) *si
 		s.after(s.pause(oneOf(s.random, 100*time.Millisecond, 2*time.Second)), func() { s.recreate(oneOf(s.random, s.topics...)) })
 	}
 	if s.climate == harsh && s.random.IntN(10) == 0 {
-		s.after(s.pause(time.Second), func() { s.machine.forsake(problem.New(problem.Expired, "second signal")) })
+		s.after(s.pause(time.Second), func() { s.machine.abandonWithoutAbort(problem.New(problem.Expired, "second signal")) })
 	}
 	if s.climate == harsh && s.Transactor != nil && s.random.IntN(4) == 0 {
-		s.after(s.pause(time.Second), func() { s.machine.halt(ErrAborted) })
+		s.after(s.pause(time.Second), func() { s.machine.stopSending(ErrAborted) })
 	}
 	return s
 }

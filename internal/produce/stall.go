@@ -84,8 +84,8 @@ func (m *machine) obstruction(p *partition) string {
 		return "the partition has no leader"
 	case m.Acks == AcksAll && p.InSync > 0 && p.InSync < p.topic.config.MinInSyncReplicas:
 		return m.describe(p, answer{code: kerr.NotEnoughReplicas.Code})
-	case p.trouble != nil:
-		return m.describe(p, *p.trouble)
+	case p.lastFailure != nil:
+		return m.describe(p, *p.lastFailure)
 	case m.broker(p.Leader).throttledUntil > m.now:
 		return fmt.Sprintf("broker %d is throttling us", p.Leader)
 	default:
@@ -100,10 +100,10 @@ func (m *machine) timedOut(p *partition) *problem.Error {
 	return p.problem(problem.Expired, "not acknowledged within delivery.timeout.ms (%v): %s", m.DeliveryTimeout, m.obstruction(p)).Blaming(problem.DeliveryTimeout)
 }
 
-// abandonIfSilent ends the run after a whole delivery timeout with no verdict
+// stopIfSilent ends the run after a whole delivery timeout with no verdict
 // on any record. Otherwise each younger batch would wait out its own.
-func (m *machine) abandonIfSilent() {
-	if b := m.oldestBatch(); b != nil && m.abandoned == nil && m.reached(m.unansweredSince+m.DeliveryTimeout) {
-		m.abandon(m.timedOut(b.partition))
+func (m *machine) stopIfSilent() {
+	if b := m.oldestBatch(); b != nil && m.stopCause == nil && m.reached(m.unansweredSince+m.DeliveryTimeout) {
+		m.stopAndCancelRequests(m.timedOut(b.partition))
 	}
 }

@@ -72,7 +72,7 @@ func (m *machine) limitBatches(t *topic) {
 func (m *machine) refreshMetadata() { m.metadataDue = m.now }
 
 func (m *machine) askForMetadata() {
-	if len(m.topics) > 0 && m.reached(m.metadataDue) && m.start(&m.metadata) {
+	if len(m.topics) > 0 && m.reached(m.metadataDue) && m.startAttempt(&m.metadata) {
 		m.metadataDue, m.metadataAsked = m.now+m.MetadataMaxAge, m.now
 		m.world.fetchMetadata(m.topicNames())
 	}
@@ -82,7 +82,7 @@ func (m *machine) topicNames() []string { return slices.Sorted(maps.Keys(m.topic
 
 // learnedMetadata is the event that answers fetchMetadata.
 func (m *machine) learnedMetadata(layouts []cluster.Topic, err *problem.Error) {
-	m.finish(&m.metadata, err)
+	m.finishAttempt(&m.metadata, err)
 	if err != nil {
 		m.refreshMetadata()
 	}

@@ -11,9 +11,9 @@ import (
 	"kfeed/internal/record"
 )
 
-// abortPatience bounds an abort. It is a courtesy to consumers: a transaction
+// abortTimeout bounds an abort. It is a courtesy to consumers: a transaction
 // that is not committed times out by itself.
-const abortPatience = 3 * time.Second
+const abortTimeout = 3 * time.Second
 
 // ErrAborted is why a record failed that was not itself at fault.
 var ErrAborted = problem.New(problem.Aborted, "its transaction was aborted")
@@ -55,22 +55,22 @@ type transaction struct {
 // transactions is the machine's dealings with its coordinator.
 type transactions struct {
 	transaction
-	errand
+	pendingRequest
 	// mustRenew says that a request of an earlier transaction may still arrive.
 	// In the first protocol it would act on this one, unless the epoch moves on.
 	mustRenew bool
 	// trustsIDs is how long before a commit the topics' IDs may have been seen. The
 	// first commit trusts none, since it may be the only one.
 	trustsIDs time.Duration
-	// forsaken is why the coordinator is no longer waited for, or nil.
-	forsaken *problem.Error
+	// abandonCause is why the coordinator is no longer waited for, or nil.
+	abandonCause *problem.Error
 	// decision is that on the last commit, until it is taken.
 	decision Decision
 }
 
 func newTransaction() transaction { return transaction{begun: never, ending: never, deadline: never} }
 
-// endTransaction is the event that commits, unless the machine has halted.
+// endTransaction is the event that commits, unless the machine has stopped.
 // takeDecision has the answer.
 func (m *machine) endTransaction(offsets *cluster.GroupOffsets) {
 	if t := m.txn; t.phase == gathering {
@@ -90,19 +90,20 @@ func (m *machine) takeDecision() (Decision, bool) {
 	return decision, decision.Status != record.Pending
 }
 
-// forsake is the event that abandons all, and waits for no coordinator.
-func (m *machine) forsake(cause *problem.Error) {
-	m.abandon(cause)
+// abandonWithoutAbort is the event that stops at once. It waits for no broker, and
+// leaves an open transaction for the coordinator to time out.
+func (m *machine) abandonWithoutAbort(cause *problem.Error) {
+	m.stopAndCancelRequests(cause)
 	if m.txn != nil {
-		m.txn.forsaken = cause
+		m.txn.abandonCause = cause
 	}
 }
 
 // advanceTransaction makes the next call to the coordinator, if one is due.
 func (m *machine) advanceTransaction() {
 	t := m.txn
-	if m.abandoned != nil && t.phase < committing && m.idle() {
-		t.phase, t.ending, t.deadline, t.notBefore = aborting, m.now, m.now+abortPatience, 0
+	if m.stopCause != nil && t.phase < committing && m.idle() {
+		t.phase, t.ending, t.deadline, t.notBefore = aborting, m.now, m.now+abortTimeout, 0
 	}
 	if t.phase == flushing && m.idle() && t.ending == never {
 		t.ending, t.deadline = m.now, m.now+m.DeliveryTimeout
@@ -113,11 +114,11 @@ func (m *machine) advanceTransaction() {
 	}
 	switch t.phase {
 	case committing:
-		m.pursueCommit()
+		m.sendCommit()
 	case aborting:
-		m.pursueAbort()
+		m.sendAbort()
 	case gathering, flushing:
-		if m.abandoned == nil {
+		if m.stopCause == nil {
 			m.prepareCommit()
 		}
 	case over:
@@ -130,13 +131,13 @@ func (m *machine) prepareCommit() {
 	flushed := t.ending != never
 	switch {
 	case m.reached(t.deadline):
-		m.halt(m.coordinatorTimedOut("the transaction could not be completed"))
+		m.stopSending(m.coordinatorTimedOut("the transaction could not be completed"))
 		m.advanceTransaction()
 	case t.mustRenew && (len(missing) > 0 || flushed && t.offsets != nil):
 		m.call(&call{kind: renewEpoch})
 	case len(missing) > 0:
 		m.call(&call{kind: addPartitions, partitions: missing})
-	case !flushed || t.out || !m.topicsConfirmed():
+	case !flushed || t.inFlight || !m.topicsConfirmed():
 	case t.offsets != nil && !t.groupAdded && !m.Transactor.V2:
 		m.call(&call{kind: addGroup, offsets: t.offsets})
 	case t.offsets != nil:
@@ -145,7 +146,7 @@ func (m *machine) prepareCommit() {
 		m.committed()
 	default:
 		t.phase = committing
-		m.pursueCommit()
+		m.sendCommit()
 	}
 }
 
@@ -156,7 +157,7 @@ func (m *machine) mayWrite(p *partition) bool {
 }
 
 func (m *machine) missingPartitions() (missing []*partition) {
-	if m.txn.out {
+	if m.txn.inFlight {
 		return nil
 	}
 	for _, p := range m.active {
@@ -168,16 +169,16 @@ func (m *machine) missingPartitions() (missing []*partition) {
 	return missing
 }
 
-// pursueCommit repeats the same request until it is answered. It never turns to
+// sendCommit repeats the same request until it is answered. It never turns to
 // an abort, which would leave the outcome to a race between the two.
-func (m *machine) pursueCommit() {
+func (m *machine) sendCommit() {
 	t := m.txn
-	if t.forsaken == nil && !m.reached(t.deadline) {
+	if t.abandonCause == nil && !m.reached(t.deadline) {
 		m.call(&call{kind: commitTransaction})
 		return
 	}
-	t.maybeCommitted = t.maybeCommitted || t.out
-	m.commitFailed(cmp.Or(t.forsaken, m.coordinatorTimedOut("the commit was not confirmed")))
+	t.maybeCommitted = t.maybeCommitted || t.inFlight
+	m.commitFailed(cmp.Or(t.abandonCause, m.coordinatorTimedOut("the commit was not confirmed")))
 }
 
 func (m *machine) committed() {
@@ -195,23 +196,23 @@ func (m *machine) commitFailed(cause *problem.Error) {
 	if t.maybeCommitted {
 		cause = problem.New(problem.Unknown, "%w; the transaction may or may not be committed", cause).Blaming(problem.TransactionalID)
 		t.phase, t.decision = over, Decision{record.Unknown, cause}
-		m.abandoned = cause
-		m.listener.Halt(cause)
+		m.stopCause = cause
+		m.listener.Stopped(cause)
 		return
 	}
-	m.halt(cause)
+	m.stopSending(cause)
 	t.phase = flushing
 	m.advanceTransaction()
 }
 
-func (m *machine) pursueAbort() {
+func (m *machine) sendAbort() {
 	t := m.txn
 	switch {
 	case t.begun == never:
 		t.phase = over
 	// A batch that arrived behind our abort would open a transaction that nothing
 	// ends, on brokers before 3.6. The coordinator's own abort fences it out.
-	case t.lostBatch && !m.Transactor.V2, t.forsaken != nil, m.reached(t.deadline):
+	case t.lostBatch && !m.Transactor.V2, t.abandonCause != nil, m.reached(t.deadline):
 		m.listener.Warn(problem.New(problem.Aborted,
 			"the transaction is left for the cluster to abort, within %v or when its ID is used again; read_committed consumers wait until then", m.Transactor.Timeout))
 		t.phase = over

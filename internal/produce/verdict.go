@@ -18,7 +18,7 @@ const (
 	renumber               // the broker expects other sequence numbers
 	split                  // send it again in halves
 	refuse                 // it will never be taken
-	quit                   // nor will any other
+	fatal                  // nor will any other
 )
 
 // A verdict is the meaning of an answer.
@@ -62,7 +62,7 @@ func verdictOn(a answer) verdict {
 		return verdict{remedy: refuse}
 	case kerr.ClusterAuthorizationFailed, kerr.TransactionalIDAuthorizationFailed, kerr.UnsupportedVersion,
 		kerr.ProducerFenced, kerr.InvalidProducerIDMapping:
-		return verdict{remedy: quit}
+		return verdict{remedy: fatal}
 	default:
 		return verdict{remedy: refuse, maybeWritten: true}
 	}
@@ -86,10 +86,10 @@ func (m *machine) describe(p *partition, a answer) string {
 }
 
 // refusal explains why the broker will not take b, or the record of it that
-// drew the complaint.
-func refusal(b *batch, complaint string) *problem.Error {
+// the message is about.
+func refusal(b *batch, message string) *problem.Error {
 	p, code := b.partition, b.answer.code
-	reason := cluster.DescribeCode(code, complaint)
+	reason := cluster.DescribeCode(code, message)
 	err := p.problem(problem.Refused, "the broker refused the record: %s", reason)
 	switch kerr.TypedErrorForCode(code) {
 	case kerr.MessageTooLarge:
