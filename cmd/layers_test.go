@@ -17,6 +17,7 @@ var layers = [][]string{
 	{"problem", "suggest", "jsonscan", "collector"},
 	{"record", "console", "credentials", "timestamp"},
 	{"cluster", "expression", "serde/schema"},
+	{"serde/avro"},
 	{"input", "intercept", "partition", "produce", "registry", "sandbox", "source"},
 	{"extract", "serde", "report"},
 	{"source/stream", "dryrun", "stop"},

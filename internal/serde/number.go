@@ -6,14 +6,12 @@ import (
 	"errors"
 	"math"
 	"strconv"
+
+	"kfeed/internal/serde/schema"
 )
 
-const (
-	// javaNaN is the one NaN that Java writes. Go's differs in its last bit.
-	javaNaN = 0x7ff8000000000000
-	// Below exactWholes, a double holds every whole number.
-	exactWholes = 1 << 53
-)
+// Below exactWholes, a double holds every whole number.
+const exactWholes = 1 << 53
 
 var (
 	errNotWhole   = errors.New("it is not a whole number in plain digits")
@@ -53,7 +51,7 @@ func appendDouble(dst, text []byte) ([]byte, error) {
 	case err != nil || bytes.ContainsAny(text, "xX_"):
 		return nil, errNotNumber
 	case math.IsNaN(f):
-		return binary.BigEndian.AppendUint64(dst, javaNaN), nil
+		return binary.BigEndian.AppendUint64(dst, schema.JavaNaN), nil
 	case f == 0 && !spellsZero(text):
 		return nil, errUnderflow
 	case math.Abs(f) >= exactWholes && changesWhole(text, f):

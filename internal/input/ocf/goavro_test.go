@@ -92,7 +92,7 @@ func drawShape(t *rapid.T, name string, depth int) shape {
 		}}
 	case kind == "map":
 		return shape{`{"type":"map","values":` + inner.schema + `}`, kind, func(t *rapid.T) (any, any) {
-			native, plain := jsonObject{}, jsonObject{}
+			native, plain := map[string]any{}, map[string]any{}
 			for _, key := range rapid.SliceOfN(rapid.String(), 0, 3).Draw(t, "keys") {
 				native[key], plain[key] = inner.draw(t)
 			}
@@ -110,7 +110,7 @@ func drawShape(t *rapid.T, name string, depth int) shape {
 	other := drawShape(t, name+"b", depth-1)
 	schema := fmt.Sprintf(`{"type":"record","name":%q,"fields":[{"name":"z","type":%s},{"name":"a","type":%s}]}`, name, inner.schema, other.schema)
 	return shape{schema, name, func(t *rapid.T) (any, any) {
-		native, plain := jsonObject{}, jsonObject{}
+		native, plain := map[string]any{}, map[string]any{}
 		native["z"], plain["z"] = inner.draw(t)
 		native["a"], plain["a"] = other.draw(t)
 		return native, plain

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/klauspost/compress/flate"
+
+	"kfeed/internal/serde/avro"
 )
 
 func deflated(t *testing.T, data string) string {
@@ -56,7 +58,7 @@ func TestSmallFilesTakeLittleMemory(t *testing.T) {
 		datums, oversize := 0, 0
 		r, err := NewReader(strings.NewReader(c.file), testMaxJSON, 2*large)
 		for err == nil {
-			var d Datum
+			var d avro.Datum
 			if d, err = r.Next(); d.Oversize > 0 {
 				oversize++
 			} else if err == nil {

@@ -10,6 +10,7 @@ import (
 	"io"
 
 	"kfeed/internal/problem"
+	"kfeed/internal/serde/avro"
 )
 
 const (
@@ -23,38 +24,28 @@ const (
 	// of some schemas takes no bytes.
 	maxEmptyDatums = 1 << 20
 
+	damagedHint     = "the file is damaged; get another copy"
 	cutShortHint    = "if the file was cut short or is still being written, get a whole copy"
 	smallBlocksHint = "if the file is not damaged, write it again with smaller blocks"
 )
-
-// A Datum is valid until the next is read.
-type Datum struct {
-	// Binary is the datum as the file holds it, once decompressed.
-	Binary, JSON []byte
-	// Flaw says why JSON does not stand for the datum. Those after it can be read.
-	Flaw *problem.Error
-	// Oversize is the least size of a datum past the limit, of which nothing is kept.
-	Oversize int64
-}
 
 // A Reader reads one file. Its problems name no place, and the errors of its
 // stream are returned as they are.
 type Reader struct {
 	stream *bufio.Reader
 	schema string
-	root   *node
 	codec  codec
 	sync   []byte
 
 	stored  bytes.Buffer
 	left    int64 // datums in the current block
-	decoder decoder
+	decoder *avro.Decoder
 }
 
 // NewReader reads the file's header. A datum of more than limit bytes, as it is
 // or as JSON, is oversize. One whose JSON is longer than maxJSON ends the file.
 func NewReader(stream io.Reader, limit int, maxJSON int64) (*Reader, error) {
-	r := &Reader{stream: bufio.NewReader(stream), decoder: decoder{window: window{limit: limit}, maxJSON: maxJSON}}
+	r := &Reader{stream: bufio.NewReader(stream)}
 	metadata, err := r.readHeader()
 	if err != nil {
 		return nil, cutShort(err, "its header")
@@ -63,7 +54,7 @@ func NewReader(stream io.Reader, limit int, maxJSON int64) (*Reader, error) {
 	if r.codec, err = newCodec(metadata["avro.codec"]); err != nil {
 		return nil, err
 	}
-	if r.root, err = parseSchema(r.schema); err != nil {
+	if r.decoder, err = avro.NewDecoder(r.schema, limit, maxJSON); err != nil {
 		return nil, damaged("the file's schema cannot be read: %w", err)
 	}
 	return r, nil
@@ -76,20 +67,27 @@ func (r *Reader) Schema() string { return r.schema }
 func (r *Reader) Ready() bool { return r.left > 0 }
 
 // Next returns the next datum, or io.EOF. Any error is final.
-func (r *Reader) Next() (Datum, error) {
+func (r *Reader) Next() (avro.Datum, error) {
 	for r.left == 0 {
-		if extra := r.decoder.left(); extra > 0 {
-			return Datum{}, damaged("a block has %d bytes left after its last datum", extra)
+		if extra := r.decoder.Left(); extra > 0 {
+			return avro.Datum{}, damaged("a block has %d bytes left after its last datum", extra)
 		}
 		if _, err := r.stream.Peek(1); err != nil {
-			return Datum{}, err
+			return avro.Datum{}, err
 		}
 		if err := r.readBlock(); err != nil {
-			return Datum{}, cutShort(err, "this datum's block")
+			return avro.Datum{}, cutShort(err, "this datum's block")
 		}
 	}
 	r.left--
-	return r.decoder.datum(r.root)
+	switch datum, err := r.decoder.Next(); {
+	case err == nil:
+		return datum, nil
+	case err.Hint == "":
+		return datum, err.WithHint(damagedHint)
+	default:
+		return datum, err
+	}
 }
 
 func (r *Reader) readHeader() (map[string]string, error) {
@@ -165,14 +163,14 @@ func (r *Reader) readBlock() error {
 	if !bytes.Equal(block[size:], r.sync) {
 		return damaged("this datum's block does not end with the file's sync marker")
 	}
-	data, err := r.codec.decompress(block[:size])
+	data, err := r.codec(block[:size])
 	if err != nil {
 		return err
 	}
-	if count < 0 || count > max(data.left(), maxEmptyDatums) {
-		return damaged("a block of %d bytes cannot hold %d datums", data.left(), count)
+	if count < 0 || count > max(data.Left(), maxEmptyDatums) {
+		return damaged("a block of %d bytes cannot hold %d datums", data.Left(), count)
 	}
-	r.left, r.decoder.blockData = count, data
+	r.left, r.decoder.Block = count, data
 	return nil
 }
 
@@ -210,5 +208,5 @@ func cutShort(err error, where string) error {
 }
 
 func damaged(format string, args ...any) *problem.Error {
-	return problem.New(problem.Input, format, args...).WithHint("the file is damaged; get another copy")
+	return problem.New(problem.Input, format, args...).WithHint(damagedHint)
 }

@@ -17,11 +17,14 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"kfeed/internal/problem"
+	"kfeed/internal/serde/avro"
 )
 
 const (
 	testSync    = "0123456789abcdef"
 	testMaxJSON = 1 << 20
+	// These are the decoder's limits, as docs/limits.md states them.
+	maxDepth, maxDecimalSize = 10_000, 4096
 )
 
 func long(n int64) string   { return string(binary.AppendVarint(nil, n)) }
@@ -34,12 +37,12 @@ func header(schema, codec string) string {
 func block(count int64, data string) string { return long(count) + sized(data) + testSync }
 
 // readAll returns no error at the end of the file.
-func readAll(file io.Reader) (datums []Datum, err error) {
+func readAll(file io.Reader) (datums []avro.Datum, err error) {
 	r, err := NewReader(file, testMaxJSON, testMaxJSON)
 	for err == nil {
-		var d Datum
+		var d avro.Datum
 		if d, err = r.Next(); err == nil {
-			datums = append(datums, Datum{bytes.Clone(d.Binary), bytes.Clone(d.JSON), d.Flaw, d.Oversize})
+			datums = append(datums, avro.Datum{Binary: bytes.Clone(d.Binary), JSON: bytes.Clone(d.JSON), Flaw: d.Flaw, Oversize: d.Oversize})
 		}
 	}
 	if errors.Is(err, io.EOF) {
@@ -66,6 +69,16 @@ var spellings = []struct{ schema, datum, json string }{
 	{`"bytes"`, sized("\x00a\"\x80\xff"), `"\u0000a\"\u0080ÿ"`},
 	{`["int","long"]`, long(1) + long(5), `5`},
 	{`{"type":"array","items":"int"}`, long(-2) + sized(long(1)+long(2)) + long(1) + long(3) + long(0), `[1,2,3]`},
+	// A writer's schema may break the rules that only encoding needs.
+	{`["int","int",["long"]]`, long(2) + long(0) + long(5), `5`},
+	{`{"type":"record","fields":[{"name":"a b","type":"int"},{"name":"a b","type":"int","aliases":1}]}`, long(1) + long(2), `{"a b":1,"a b":2}`},
+	{`{"type":"enum","name":"int","symbols":["x-y","x-y","\ud83d"]}`, long(2), "\"\ufffd\""},
+	{`["null",{"type":"enum","name":"E"},{"type":"fixed","name":"F","size":2e6}]`, long(0), `null`},
+	{`{"type":"bytes","logicalType":"decimal"}`, sized("a"), `"a"`},
+	{`{"type":"bytes","logicalType":"decimal","precision":"4"}`, sized("a"), `"a"`},
+	{`{"type":"bytes","logicalType":"decimal","precision":2000.0,"scale":null}`, sized("a"), `97`},
+	{`{"type":{"type":"int"},"logicalType":"date"}`, long(1), `1`},
+	{strings.Repeat(`{"type":`, 2000) + `"int"` + strings.Repeat("}", 2000), long(1), `1`},
 	{list, long(1) + long(0), `{"next":{"next":null}}`},
 	{money, sized("\x04\xd2"), `12.34`},
 	{money, sized("\xff\x6a"), `-1.50`},
@@ -111,7 +124,7 @@ func TestCodecsThatGoavroLacks(t *testing.T) {
 	}
 	for codec, data := range map[string]string{"zstandard": zstandard(t, []byte{2, 4}), "bzip2": string(bzipped)} {
 		got, err := readAll(strings.NewReader(header(`"int"`, codec) + block(2, data) + block(2, data)))
-		if err != nil || !slices.EqualFunc(got, []string{"1", "2", "1", "2"}, func(d Datum, want string) bool { return string(d.JSON) == want }) {
+		if err != nil || !slices.EqualFunc(got, []string{"1", "2", "1", "2"}, func(d avro.Datum, want string) bool { return string(d.JSON) == want }) {
 			t.Errorf("%s: got %v (%v)", codec, got, err)
 		}
 	}
@@ -125,6 +138,10 @@ func TestDamage(t *testing.T) {
 		{"", "not an Avro container file"},
 		{magic + long(math.MaxInt64) + long(maxHeaderSize), "larger than 16 MiB"},
 		{header(`"int"`, "xz"), `compressed with "xz"`},
+		{header(`{"type":"array"}`, ""), "a type is missing"},
+		{header(`{"type":"fixed","name":"F"}`, ""), "a fixed type has no size"},
+		{header(`{"type":"record","name":"R"}`, ""), "a record has no list of fields"},
+		{header(`{"type":"record","name":"R","fields":[1]}`, ""), "a field or symbol has no name"},
 		{header(`"Missing"`, ""), `"Missing" is not defined`},
 		{header(`{"type":"bytes","logicalType":"decimal","precision":1e9,"scale":1e9}`, ""), "scale is more than"},
 		{ints + long(1) + sized("\x02") + strings.ToUpper(testSync), "sync marker"},
@@ -189,7 +206,7 @@ func FuzzReader(f *testing.F) {
 		for _, file := range []string{header(schema, codec) + block(count, data) + rest, magic + rest} {
 			r, err := NewReader(strings.NewReader(file), 1<<10, 1<<12)
 			for i := 0; i < 100 && err == nil; i++ {
-				var d Datum
+				var d avro.Datum
 				if d, err = r.Next(); err == nil && d.Oversize == 0 && !jsontext.Value(d.JSON).IsValid(jsontext.AllowDuplicateNames(true)) {
 					t.Fatalf("%q is not JSON", d.JSON)
 				}

@@ -1,11 +1,12 @@
-// Package avro turns ordinary JSON into Avro's binary encoding, exactly or not
-// at all. goavro writes the physical types. Unions, defaults, logical types and
-// the order of maps are decided here, as its own JSON reader changes values
-// without a word.
+// Package avro has one model of a schema, under which it turns ordinary JSON into
+// Avro's binary encoding, exactly or not at all, and datums back into JSON. goavro
+// checks each schema that values are encoded under, and reads back the first value.
 package avro
 
 import (
 	"slices"
+
+	"github.com/linkedin/goavro/v2"
 
 	"kfeed/internal/problem"
 	"kfeed/internal/serde/schema"
@@ -17,30 +18,43 @@ const (
 	maxFixedSize    = 1 << 20
 	maxPrecision    = 1000
 	maxDefaultsSize = 16 << 20
+	// maxNameSize keeps the full names of many types in a writer's schema small.
+	maxNameSize = 1024
+	// maxDecimalSize bounds the bytes and the scale of a decimal that is decoded.
+	maxDecimalSize = 4096
 	// An encoding may take maxGrowth bytes, and growthPerByte for each of its JSON.
 	// Only defaults and wide fixed decimals can come near that.
 	maxGrowth, growthPerByte = 64 << 20, 8
 )
 
 type codec struct {
-	root    *node
-	options schema.Options
-	clock   *clock
+	root   *node
+	reader *goavro.Codec
+	// blank has the settings that every encoder starts with.
+	blank encoder
 }
 
 // Compile reads a schema and its references.
 func Compile(source schema.Source, options schema.Options) (schema.Codec, *problem.Error) {
 	p := parser{names: map[string]*node{}}
 	for _, reference := range source.References {
-		if _, err := p.source(reference); err != nil {
-			return nil, err.At(source.Name)
+		if p.source(reference.Text); p.err != nil {
+			return nil, p.err.At(reference.Name).At(source.Name)
 		}
 	}
-	root, err := p.source(source)
-	if err != nil {
-		return nil, err
+	root := p.source(source.Text)
+	if p.err != nil {
+		return nil, p.err.At(source.Name)
 	}
-	return &codec{root, options, newClock(options.Times)}, nil
+	reader, err := checkWithGoavro(root)
+	if err != nil {
+		return nil, err.At(source.Name)
+	}
+	blank := encoder{ignoreUnknown: options.IgnoreUnknown, clock: newClock(options.Times)}
+	if options.Strict {
+		blank.dialect = strictJSON
+	}
+	return &codec{root, reader, blank}, nil
 }
 
 func (c *codec) RecordName() string {
@@ -51,45 +65,41 @@ func (c *codec) RecordName() string {
 }
 
 func (c *codec) TakesObject() bool {
-	if c.root.kind == unionKind {
-		return slices.ContainsFunc(c.root.branches, (*node).isObject)
-	}
-	return c.root.isObject()
+	return c.root.isObject() || slices.ContainsFunc(c.root.branches, (*node).isObject)
 }
 
 func (c *codec) Indexes() []int { return nil }
 
 func (c *codec) NewEncoder() schema.Encoder {
-	return &rootEncoder{codec: c, encoder: encoder{
-		ignoreUnknown: c.options.IgnoreUnknown,
-		clock:         c.clock,
-		inCell:        &encoder{ignoreUnknown: c.options.IgnoreUnknown, clock: c.clock, dialect: c.dialect()},
-	}}
-}
-
-func (c *codec) dialect() dialect {
-	if c.options.Strict {
-		return strictJSON
-	}
-	return plainJSON
+	e := &rootEncoder{codec: c, encoder: c.blank}
+	e.inCell = new(c.blank)
+	return e
 }
 
 type rootEncoder struct {
 	codec *codec
 	encoder
+	// verified is true once a value has been read back.
+	verified bool
 }
 
 func (e *rootEncoder) Append(dst, text []byte, strings schema.Strings) ([]byte, *problem.Error) {
 	if err := e.doc.read(text); err != nil {
 		return dst, problem.New(problem.Input, "the value %w", err).WithHint("mend the JSON")
 	}
-	e.dialect, e.strings = e.codec.dialect(), strings
+	e.dialect, e.strings = e.codec.blank.dialect, strings
 	if strings != schema.Literal {
 		e.dialect = plainJSON
 	}
 	out, f := e.run(dst, e.codec.root, 0, len(dst)+maxGrowth+growthPerByte*len(text))
 	if f != nil {
 		return dst, f.problem()
+	}
+	if !e.verified {
+		if err := e.codec.readBack(out[len(dst):]); err != nil {
+			return dst, err
+		}
+		e.verified = true
 	}
 	return out, nil
 }

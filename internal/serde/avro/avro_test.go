@@ -12,6 +12,13 @@ import (
 	"kfeed/internal/timestamp"
 )
 
+func must[T any](result T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return result
+}
+
 func record(name, fields string) string {
 	return fmt.Sprintf(`{"type":"record","name":%q,"fields":[%s]}`, name, fields)
 }

@@ -3,22 +3,24 @@ package avro
 import (
 	"encoding/binary"
 	"math/big"
+
+	"kfeed/internal/serde/schema"
 )
 
 const tooManyDigits reason = "has too many digits"
 
-func (e *encoder) decimal(dst []byte, n *node, x *number) ([]byte, reason) {
+func (e *encoder) decimal(dst []byte, n *node, x *schema.Number) ([]byte, reason) {
 	scale := int64(n.scale)
 	if n.meaning == bigDecimal {
-		if scale = x.scale; max(scale, -scale) > maxPrecision {
+		if scale = x.Scale; max(scale, -scale) > maxPrecision {
 			return dst, outOfRange
 		}
 	}
-	if len(x.digits) > 0 {
-		switch x.exponent += scale; {
-		case x.exponent < 0:
+	if len(x.Digits) > 0 {
+		switch x.Exponent += scale; {
+		case x.Exponent < 0:
 			return dst, "has too many decimal places"
-		case x.width() > int64(n.precision):
+		case x.Width() > int64(n.precision):
 			return dst, tooManyDigits
 		}
 	}
@@ -26,9 +28,9 @@ func (e *encoder) decimal(dst []byte, n *node, x *number) ([]byte, reason) {
 	unscaled := shortest(e.bytes)
 	switch {
 	case n.meaning == bigDecimal:
-		return e.appendBytes(dst, e.appendLong(e.appendBytes(nil, unscaled), scale)), fits
+		return appendBytes(dst, appendLong(appendBytes(nil, unscaled), scale)), fits
 	case n.kind == bytesKind:
-		return e.appendBytes(dst, unscaled), fits
+		return appendBytes(dst, unscaled), fits
 	}
 	for range n.size - len(unscaled) {
 		dst = append(dst, signByte(unscaled[0]))
@@ -37,14 +39,14 @@ func (e *encoder) decimal(dst []byte, n *node, x *number) ([]byte, reason) {
 }
 
 // appendTwosComplement writes a whole number, big end first.
-func appendTwosComplement(dst []byte, x *number) []byte {
-	if small, why := x.integer(longKind); why == fits {
+func appendTwosComplement(dst []byte, x *schema.Number) []byte {
+	if small, why := integer(x, longKind); why == fits {
 		return binary.BigEndian.AppendUint64(dst, uint64(small))
 	}
-	n, _ := new(big.Int).SetString(string(x.digits), 10)
-	n.Mul(n, powerOfTen(x.exponent))
+	n, _ := new(big.Int).SetString(string(x.Digits), 10)
+	n.Mul(n, powerOfTen(x.Exponent))
 	size := n.BitLen()/8 + 1
-	if x.negative {
+	if x.Negative {
 		n.Sub(new(big.Int).Lsh(big.NewInt(1), uint(8*size)), n)
 	}
 	return append(dst, n.FillBytes(make([]byte, size))...)
@@ -64,13 +66,14 @@ func shortest(unscaled []byte) []byte {
 	return unscaled
 }
 
-func withinPrecision(unscaled []byte, precision int) bool {
-	if len(unscaled) == 0 {
-		return false
-	}
+func fromTwosComplement(unscaled []byte) *big.Int {
 	n := new(big.Int).SetBytes(unscaled)
-	if signByte(unscaled[0]) != 0 {
-		n.Sub(new(big.Int).Lsh(big.NewInt(1), uint(8*len(unscaled))), n)
+	if len(unscaled) > 0 && signByte(unscaled[0]) != 0 {
+		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(unscaled))))
 	}
-	return n.Cmp(powerOfTen(int64(precision))) < 0
+	return n
+}
+
+func withinPrecision(unscaled []byte, precision int) bool {
+	return len(unscaled) > 0 && fromTwosComplement(unscaled).CmpAbs(powerOfTen(int64(precision))) < 0
 }

@@ -1,26 +1,24 @@
 package avro
 
-import "kfeed/internal/problem"
-
-// A fallback is a field's default. It is encoded once the whole schema is known,
+// A fieldDefault is encoded once the whole schema is known,
 // as it may be of a type that is still open, and may itself leave out fields.
-type fallback struct {
+type fieldDefault struct {
 	source  ref
 	scope   scope
-	state   fallbackState
+	state   defaultState
 	encoded []byte
 }
 
-type fallbackState uint8
+type defaultState uint8
 
 const (
-	pending fallbackState = iota
+	pending defaultState = iota
 	underWay
 	ready
 )
 
 func (p *parser) noteDefault(f *field, source ref, s scope) {
-	if source == 0 {
+	if source == 0 || p.lenient {
 		return
 	}
 	// Registries hold many schemas that give null to a field which cannot be
@@ -28,37 +26,36 @@ func (p *parser) noteDefault(f *field, source ref, s scope) {
 	if p.doc.first(source) == 'n' && f.node.kind != nullKind && f.node.nullBranch() < 0 {
 		return
 	}
-	f.fallback = &fallback{source: source, scope: s}
+	f.defaultValue = &fieldDefault{source: source, scope: s}
 	p.defaults = append(p.defaults, f)
 }
 
-func (p *parser) encodeDefaults() *problem.Error {
-	for _, f := range p.defaults {
-		if bad := p.encodeDefault(f, 0); bad != nil {
-			return f.fallback.scope.bad("its default does not fit: %s", bad.problem().Message)
+func (p *parser) encodeDefaults() {
+	for i := 0; i < len(p.defaults) && p.err == nil; i++ {
+		if bad := p.encodeDefault(p.defaults[i], 0); bad != nil {
+			p.fail(p.defaults[i].defaultValue.scope, "its default does not fit: %s", bad.problem().Message)
 		}
 	}
-	return nil
 }
 
 func (p *parser) encodeDefault(f *field, depth int) (bad *fault) {
 	switch {
-	case f.fallback.state == ready:
+	case f.defaultValue.state == ready:
 		return nil
-	case f.fallback.state == underWay || depth > maxDepth:
+	case f.defaultValue.state == underWay || depth > maxDepth:
 		return &fault{why: "the default needs itself, or too long a chain of other defaults", fatal: true}
 	}
 	e := encoder{doc: *p.doc, dialect: defaultJSON, prepare: func(needed *field) *fault {
-		return p.encodeDefault(needed, depth+p.doc.size(f.fallback.source))
+		return p.encodeDefault(needed, depth+p.doc.size(f.defaultValue.source))
 	}}
-	f.fallback.state = underWay
-	if f.fallback.encoded, bad = e.run(nil, f.node, f.fallback.source, maxDefaultsSize); bad != nil {
+	f.defaultValue.state = underWay
+	if f.defaultValue.encoded, bad = e.run(nil, f.node, f.defaultValue.source, maxDefaultsSize); bad != nil {
 		bad.fatal = true
 		return bad
 	}
-	if p.defaultsSize += len(f.fallback.encoded); p.defaultsSize > maxDefaultsSize {
+	if p.defaultsSize += len(f.defaultValue.encoded); p.defaultsSize > maxDefaultsSize {
 		return tooLarge()
 	}
-	f.fallback.state = ready
+	f.defaultValue.state = ready
 	return nil
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"kfeed/internal/jsonscan"
+
+	"kfeed/internal/serde/schema"
 )
 
 // A document is JSON laid out flat in one pass, so that a union can try a value
@@ -18,7 +20,8 @@ type document struct {
 	text    []byte
 	values  []value
 	scanner jsonscan.Scanner
-	tooDeep bool
+	// anyDepth lifts maxDepth, for a text whose depth is bounded already.
+	anyDepth, tooDeep bool
 }
 
 // A ref is an index into a document's values. The root is 0.
@@ -96,7 +99,7 @@ func (d *document) scalar(i int) int {
 }
 
 func (d *document) container(i int, closer byte, depth int) int {
-	if d.tooDeep = depth > maxDepth; d.tooDeep {
+	if d.tooDeep = depth > maxDepth && !d.anyDepth; d.tooDeep {
 		return notJSON
 	}
 	if i = d.skipSpace(i + 1); d.at(i) == closer {
@@ -162,8 +165,7 @@ func (d *document) size(r ref) int { return int(d.values[r].after - r) }
 
 // name returns the name of a member. It is not exact if it has half a surrogate pair.
 func (d *document) name(r ref) (_ []byte, exact bool) {
-	var fresh []byte
-	return unquote(d.slice(d.values[r].name), &fresh)
+	return schema.Unquote(d.slice(d.values[r].name), new([]byte))
 }
 
 func (d *document) children(r ref) iter.Seq[ref] {
@@ -179,13 +181,4 @@ func (d *document) count(r ref) (n int) {
 		n++
 	}
 	return n
-}
-
-// unquote uses scratch only for a string with escapes.
-func unquote(quoted []byte, scratch *[]byte) (_ []byte, exact bool) {
-	if bytes.IndexByte(quoted, '\\') < 0 {
-		return quoted[1 : len(quoted)-1], true
-	}
-	*scratch, exact = jsonscan.AppendUnquoted((*scratch)[:0], quoted)
-	return *scratch, exact
 }

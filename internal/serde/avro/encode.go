@@ -2,6 +2,7 @@ package avro
 
 import (
 	"bytes"
+	"encoding/binary"
 	"slices"
 
 	"kfeed/internal/serde/schema"
@@ -18,7 +19,6 @@ const (
 
 // An encoder walks a document and a schema together.
 type encoder struct {
-	*primitives
 	doc           document
 	dialect       dialect
 	strings       schema.Strings
@@ -32,14 +32,14 @@ type encoder struct {
 	// limit is the length that the output must not pass.
 	limit int
 	loss  loss
-	// trials counts the unions above that are comparing their branches.
-	trials  int
-	choices map[attempt]choice
+	// comparing counts the unions above that are comparing their branches.
+	comparing int
+	choices   map[attempt]choice
 
 	// members and entries are stacks, with a part for each open record and map.
-	members                 []ref
-	entries                 []entry
-	unquoted, digits, bytes []byte
+	members         []ref
+	entries         []entry
+	unquoted, bytes []byte
 }
 
 type entry struct {
@@ -48,7 +48,7 @@ type entry struct {
 }
 
 func (e *encoder) run(dst []byte, n *node, r ref, limit int) ([]byte, *fault) {
-	e.primitives, e.limit, e.loss = loadPrimitives(), limit, 0
+	e.limit, e.loss = limit, 0
 	if len(e.choices) > 0 {
 		e.choices = nil
 	}
@@ -74,20 +74,19 @@ func (e *encoder) value(dst []byte, n *node, r ref) ([]byte, *fault) {
 	case first == '"' && e.strings != schema.Literal:
 		return e.nestedCell(dst, n, e.doc.raw(r))
 	}
-	return dst, mismatch(n, e.doc.raw(r))
+	return dst, misfit(n, e.doc.raw(r), wrongType)
 }
 
 func (e *encoder) nestedCell(dst []byte, n *node, quoted []byte) ([]byte, *fault) {
 	// A fault points into the text, so it cannot be in shared scratch space.
-	var own []byte
-	text, exact := unquote(quoted, &own)
+	text, exact := schema.Unquote(quoted, new([]byte))
 	if !exact {
-		return dst, &fault{found: quoted, want: n, why: string(halfAPair)}
+		return dst, misfit(n, quoted, halfAPair)
 	}
 	if err := e.inCell.doc.read(text); err != nil {
 		return dst, &fault{found: quoted, want: n, why: err.Error(), hint: `write JSON in the cell, as in ["a","b"] or {"a":1}`}
 	}
-	e.inCell.trials = e.trials
+	e.inCell.comparing = e.comparing
 	dst, f := e.inCell.run(dst, n, 0, e.limit)
 	e.loss += e.inCell.loss
 	return dst, f
@@ -138,7 +137,7 @@ func (e *encoder) matchMembers(n *node, r ref, members []ref) *fault {
 
 func unknownField(n *node, name []byte) *fault {
 	return &fault{
-		path: &step{name: name}, want: n, stranger: name,
+		path: &step{name: name}, want: n, unknownName: name,
 		why: "the record " + n.name + " has no such field", hint: "add it to the schema; " + schema.UnknownFieldHint,
 	}
 }
@@ -149,33 +148,33 @@ func repeated(name []byte) *fault {
 
 func (e *encoder) field(dst []byte, f *field, member ref) ([]byte, *fault) {
 	switch {
-	case member != 0 && (f.fallback == nil || !e.isEmptyCell(member) || f.node.nullBranch() >= 0):
+	case member != 0 && (f.defaultValue == nil || !e.isEmptyCell(member) || f.node.nullBranch() >= 0):
 		return e.value(dst, f.node, member)
-	case f.fallback != nil:
+	case f.defaultValue != nil:
 		return e.fillDefault(dst, f)
 	case e.dialect == plainJSON && f.node.kind == nullKind:
 		return dst, nil
 	case e.dialect == plainJSON && f.node.nullBranch() >= 0:
-		return e.appendLong(dst, int64(f.node.nullBranch())), nil
+		return appendLong(dst, int64(f.node.nullBranch())), nil
 	}
 	return dst, &fault{want: f.node, why: "it is missing, and has no default", hint: "add the field, or give it a default in the schema"}
 }
 
 func (e *encoder) fillDefault(dst []byte, f *field) ([]byte, *fault) {
-	if f.fallback.state != ready {
+	if f.defaultValue.state != ready {
 		if bad := e.prepare(f); bad != nil {
 			return dst, bad
 		}
 	}
-	if len(dst)+len(f.fallback.encoded) > e.limit {
+	if len(dst)+len(f.defaultValue.encoded) > e.limit {
 		return dst, tooLarge()
 	}
-	return append(dst, f.fallback.encoded...), nil
+	return append(dst, f.defaultValue.encoded...), nil
 }
 
 func (e *encoder) array(dst []byte, n *node, r ref) (_ []byte, f *fault) {
 	if count := e.doc.count(r); count > 0 {
-		dst = e.appendLong(dst, int64(count))
+		dst = appendLong(dst, int64(count))
 	}
 	i := 0
 	for element := range e.doc.children(r) {
@@ -184,7 +183,7 @@ func (e *encoder) array(dst []byte, n *node, r ref) (_ []byte, f *fault) {
 		}
 		i++
 	}
-	return e.appendLong(dst, 0), nil
+	return appendLong(dst, 0), nil
 }
 
 // mapOf sorts the entries: keys are hashed, so equal maps must give equal bytes.
@@ -201,15 +200,29 @@ func (e *encoder) mapOf(dst []byte, n *node, r ref) (_ []byte, f *fault) {
 	entries := e.entries[base:]
 	slices.SortFunc(entries, func(a, b entry) int { return bytes.Compare(a.key, b.key) })
 	if len(entries) > 0 {
-		dst = e.appendLong(dst, int64(len(entries)))
+		dst = appendLong(dst, int64(len(entries)))
 	}
 	for i, each := range entries {
 		if i > 0 && bytes.Equal(each.key, entries[i-1].key) {
 			return dst, repeated(each.key)
 		}
-		if dst, f = e.value(e.appendBytes(dst, each.key), n.items, each.value); f != nil {
+		if dst, f = e.value(appendBytes(dst, each.key), n.items, each.value); f != nil {
 			return dst, f.under(each.key, 0)
 		}
 	}
-	return e.appendLong(dst, 0), nil
+	return appendLong(dst, 0), nil
+}
+
+// appendLong also writes ints, lengths and positions, which are encoded alike.
+func appendLong(dst []byte, n int64) []byte { return binary.AppendVarint(dst, n) }
+
+func appendBytes(dst, content []byte) []byte {
+	return append(appendLong(dst, int64(len(content))), content...)
+}
+
+func appendBoolean(dst []byte, b bool) []byte {
+	if b {
+		return append(dst, 1)
+	}
+	return append(dst, 0)
 }

@@ -21,8 +21,8 @@ type fault struct {
 	want  *node
 	// why follows what was found: "is out of range".
 	why, hint string
-	// stranger is a name that is not among those of want.
-	stranger []byte
+	// unknownName is a name that is not among those of want.
+	unknownName []byte
 	// fatal stops a union from trying other branches.
 	fatal bool
 }
@@ -65,7 +65,7 @@ func (f *fault) progress() (n int) {
 		n += 3
 	}
 	switch {
-	case f.stranger != nil && f.found == nil:
+	case f.unknownName != nil && f.found == nil:
 		return n
 	case reason(f.why) == wrongType:
 		return n + 1
@@ -76,7 +76,7 @@ func (f *fault) progress() (n int) {
 func (f *fault) problem() *problem.Error {
 	var message string
 	switch {
-	case f.found == nil && (f.want == nil || f.stranger != nil):
+	case f.found == nil && (f.want == nil || f.unknownName != nil):
 		message = f.why
 	case f.found == nil:
 		message = fmt.Sprintf("%s; the schema wants %s", f.why, f.want)
@@ -95,14 +95,14 @@ func (f *fault) problem() *problem.Error {
 
 func (f *fault) advice() string {
 	hint := cmp.Or(f.hint, "mend the value, or use a schema that holds it")
-	if f.stranger == nil {
+	if f.unknownName == nil {
 		return hint
 	}
 	names := f.want.symbols
 	for _, field := range f.want.fields {
 		names = append(names, field.name)
 	}
-	if near, ok := suggest.Nearest(string(f.stranger), names); ok {
+	if near, ok := suggest.Nearest(string(f.unknownName), names); ok {
 		return fmt.Sprintf("did you mean %q? If not, %s", near, hint)
 	}
 	return hint

@@ -2,6 +2,7 @@ package avro
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -28,6 +29,16 @@ const (
 
 var kindNames = []string{"null", "boolean", "int", "long", "float", "double", "bytes", "string", "record", "enum", "fixed", "array", "map", "union"}
 
+var primitiveNames = kindNames[:recordKind]
+
+// primitives are the nodes of the primitive types that have no logical type.
+var primitives = func() (nodes [recordKind]node) {
+	for k, name := range primitiveNames {
+		nodes[k] = node{kind: kind(k), name: name}
+	}
+	return nodes
+}()
+
 // A meaning is what a logical type makes of a physical one.
 type meaning uint8
 
@@ -52,6 +63,7 @@ type node struct {
 	logicalName      string
 	meaning          meaning
 	unit             time.Duration
+	layout           string
 	precision, scale int
 
 	size     int
@@ -59,6 +71,8 @@ type node struct {
 	fields   []*field
 	symbols  []string
 	branches []*node
+	// labels are the names of the fields, or the symbols, as JSON strings.
+	labels []string
 	// index finds a field by name or alias, a symbol, or a branch by a wrapper's name.
 	index map[string]int
 }
@@ -66,8 +80,8 @@ type node struct {
 type field struct {
 	name string
 	node *node
-	// fallback is nil if the field has no default.
-	fallback *fallback
+	// defaultValue is nil if the field has no default.
+	defaultValue *fieldDefault
 }
 
 func (n *node) isObject() bool { return n.kind == recordKind || n.kind == mapKind }
@@ -76,12 +90,7 @@ func (n *node) isNested() bool { return n.isObject() || n.kind == arrayKind }
 
 // nullBranch returns the position of null in a union, or -1.
 func (n *node) nullBranch() int {
-	for i, branch := range n.branches {
-		if branch.kind == nullKind {
-			return i
-		}
-	}
-	return -1
+	return slices.IndexFunc(n.branches, func(branch *node) bool { return branch.kind == nullKind })
 }
 
 // String names the type for messages.

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/linkedin/goavro/v2"
 	oracle "github.com/twmb/avro"
 
 	"kfeed/internal/jsonscan"
@@ -190,11 +191,21 @@ func decoded(t *testing.T, reader *oracle.Schema, encoding []byte) (value any) {
 	return value
 }
 
-func TestAgreesWithAnotherImplementation(t *testing.T) {
+func readByGoavro(t *testing.T, reader *goavro.Codec, encoding []byte) any {
+	t.Helper()
+	value, rest, err := reader.NativeFromBinary(encoding)
+	if err != nil || len(rest) > 0 {
+		t.Fatalf("goavro cannot read %x as %s: %v, with %x left", encoding, reader.Schema(), err, rest)
+	}
+	return value
+}
+
+func TestAgreesWithOtherImplementations(t *testing.T) {
 	for seed := range uint64(2000) {
 		g := generator{Rand: rand.New(rand.NewPCG(seed, 0))}
 		typ := g.shape(4)
 		reader := oracle.MustParse(typ.schema)
+		second := must(goavro.NewCodec(typ.schema))
 		encoders := [...]schema.Encoder{
 			compile(t, typ.schema, schema.Options{}).NewEncoder(),
 			compile(t, typ.schema, schema.Options{Strict: true}).NewEncoder(),
@@ -206,6 +217,9 @@ func TestAgreesWithAnotherImplementation(t *testing.T) {
 				got, err := encoders[i].Append(nil, []byte(text), schema.Literal)
 				if err != nil || !reflect.DeepEqual(decoded(t, reader, got), decoded(t, reader, want)) {
 					t.Fatalf("seed %d: %s given %s: got %x, %v; want %x", seed, typ.schema, text, got, err, want)
+				}
+				if !reflect.DeepEqual(readByGoavro(t, second, got), readByGoavro(t, second, want)) {
+					t.Fatalf("seed %d: %s given %s: goavro tells %x from %x", seed, typ.schema, text, got, want)
 				}
 			}
 		}
@@ -224,13 +238,16 @@ func FuzzEncode(f *testing.F) {
 			t.Fatalf("the scanner disagrees with %v", err)
 		}
 		codec, err := Compile(schema.Source{Text: text}, schema.Options{Strict: mode&1 != 0, IgnoreUnknown: mode&2 != 0})
+		if err != nil && err.Hint == ownFaultHint {
+			t.Fatal(err)
+		}
 		if err != nil {
 			return
 		}
 		encoder, meaning := codec.NewEncoder(), schema.Strings(mode>>2%3)
 		first, err := encoder.Append(nil, input, meaning)
 		second, again := encoder.Append(nil, input, meaning)
-		if !bytes.Equal(first, second) || !reflect.DeepEqual(err, again) {
+		if !bytes.Equal(first, second) || !reflect.DeepEqual(err, again) || err != nil && err.Hint == ownFaultHint {
 			t.Fatalf("first %x, %v; then %x, %v", first, err, second, again)
 		}
 		if reader, bad := oracle.Parse(text); bad == nil && err == nil {

@@ -2,8 +2,8 @@ package avro
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,8 +15,13 @@ import (
 
 // A parser reads a schema after its references, whose names it keeps.
 type parser struct {
+	// lenient checks only what decoding needs. Writers let container files out with
+	// wrong defaults, aliases, names and unions, and those files can still be read.
+	lenient      bool
 	names        map[string]*node
 	defaultsSize int
+	// err is the first problem. After it, every type is read as null.
+	err *problem.Error
 
 	// These belong to the source that is being read.
 	doc      *document
@@ -26,32 +31,63 @@ type parser struct {
 // A scope is where in a schema a type stands.
 type scope struct{ namespace, place string }
 
-func (s scope) bad(format string, args ...any) *problem.Error {
-	err := problem.New(problem.Schema, format, args...).WithHint("mend the schema")
-	if s.place == "" {
-		return err
+func (p *parser) fail(s scope, format string, args ...any) {
+	if p.err != nil {
+		return
 	}
-	return err.At(s.place)
+	p.err = problem.New(problem.Schema, format, args...).WithHint("mend the schema")
+	// A lenient parser's places hold names that nothing has checked.
+	if s.place != "" && !p.lenient {
+		p.err = p.err.At(s.place)
+	}
 }
 
-var validName = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
-
-func (p *parser) source(source schema.Source) (*node, *problem.Error) {
-	p.doc, p.defaults = &document{}, nil
-	if err := p.doc.read([]byte(strings.TrimPrefix(source.Text, "\ufeff"))); err != nil {
-		return nil, scope{place: source.Name}.bad("the schema %w", err)
+// badAttribute fails for an attribute that every schema needs. A lenient parser
+// names no place, so its words say what kind of type is at fault.
+func (p *parser) badAttribute(name string, s scope, format string, args ...any) {
+	if p.lenient {
+		words := map[string]string{"name": "a field or symbol has no name", "fields": "a record has no list of fields", "size": "a fixed type has no size"}
+		p.fail(s, "%s", cmp.Or(words[name], "a type is missing, or is not a name, list or object"))
 	}
-	root, err := p.node(0, scope{})
-	if err == nil {
-		err = p.encodeDefaults()
-	}
-	if err != nil {
-		return nil, err.At(source.Name)
-	}
-	return root, nil
+	p.fail(s, format, args...)
 }
 
-func (p *parser) node(r ref, s scope) (*node, *problem.Error) {
+// require fails for a broken rule that decoding can do without, unless the parser is lenient.
+func (p *parser) require(kept bool, s scope, format string, args ...any) {
+	if !kept && !p.lenient {
+		p.fail(s, format, args...)
+	}
+}
+
+// parseWriterSchema reads the schema that data was written with, leniently.
+func parseWriterSchema(text string) (*node, error) {
+	// encoding/json mends bad UTF-8, bounds the depth, and writes 16.0 as 16.
+	var tree any
+	if err := json.Unmarshal([]byte(text), &tree); err != nil {
+		return nil, err
+	}
+	mended, _ := json.Marshal(tree) // it writes all that it reads
+	p := parser{lenient: true, names: map[string]*node{}}
+	if root := p.source(string(mended)); p.err == nil {
+		return root, nil
+	}
+	return nil, p.err
+}
+
+func (p *parser) source(text string) *node {
+	p.doc, p.defaults = &document{anyDepth: p.lenient}, nil
+	if err := p.doc.read([]byte(strings.TrimPrefix(text, "\ufeff"))); err != nil {
+		p.fail(scope{}, "the schema %w", err)
+	}
+	root := p.node(0, scope{})
+	p.encodeDefaults()
+	return root
+}
+
+func (p *parser) node(r ref, s scope) *node {
+	if p.err != nil {
+		return &primitives[nullKind]
+	}
 	switch p.doc.first(r) {
 	case '"':
 		return p.lookUp(p.text(r), s)
@@ -60,117 +96,84 @@ func (p *parser) node(r ref, s scope) (*node, *problem.Error) {
 	case '{':
 		return p.object(r, s)
 	}
-	return nil, s.bad("%s is not a type: a type is a name in quotes, an object or an array", describe(p.doc.raw(r)))
+	p.badAttribute("type", s, "%s is not a type: a type is a name in quotes, an object or an array", p.describe(r))
+	return &primitives[nullKind]
 }
 
-func (p *parser) lookUp(name string, s scope) (*node, *problem.Error) {
-	primitives := kindNames[:recordKind]
-	if k := slices.Index(primitives, name); k >= 0 {
-		return &node{kind: kind(k), name: name}, nil
+func (p *parser) lookUp(name string, s scope) *node {
+	if k := slices.Index(primitiveNames, name); k >= 0 {
+		return &primitives[k]
 	}
 	if n := cmp.Or(p.names[fullName(name, s.namespace)], p.names[name]); n != nil {
-		return n, nil
+		return n
 	}
-	err := s.bad("the type %.80q is not defined", name)
-	if near, ok := suggest.Nearest(name, slices.Concat(primitives, slices.Sorted(maps.Keys(p.names)))); ok {
-		return nil, err.WithHint("did you mean %q?", near)
+	if p.fail(s, "the type %.80q is not defined", name); !p.lenient {
+		p.err = p.err.WithHint("define it before its first use, or in a schema that this one references")
+		if near, ok := suggest.Nearest(name, slices.Concat(primitiveNames, slices.Sorted(maps.Keys(p.names)))); ok {
+			p.err = p.err.WithHint("did you mean %q?", near)
+		}
 	}
-	return nil, err.WithHint("define it before its first use, or in a schema that this one references")
+	return &primitives[nullKind]
 }
 
-func fullName(name, namespace string) string {
-	if namespace == "" || strings.Contains(name, ".") {
-		return strings.TrimPrefix(name, ".")
-	}
-	return namespace + "." + name
-}
-
-func splitName(full string) (namespace, short string) {
-	dot := strings.LastIndexByte(full, '.')
-	return full[:max(dot, 0)], full[dot+1:]
-}
-
-func (p *parser) object(r ref, s scope) (n *node, err *problem.Error) {
-	typ, err := p.need(r, "type", s)
-	if err != nil {
-		return nil, err
-	}
-	switch name := p.text(typ); name {
+func (p *parser) object(r ref, s scope) *node {
+	typ := p.need(r, "type", s)
+	switch p.text(typ) {
 	case "record", "error":
 		return p.record(r, s)
 	case "enum":
 		return p.enum(r, s)
 	case "array":
-		return p.collection(r, arrayKind, "items", s)
+		return &node{kind: arrayKind, name: "array", items: p.node(p.need(r, "items", s), s)}
 	case "map":
-		return p.collection(r, mapKind, "values", s)
+		return &node{kind: mapKind, name: "map", items: p.node(p.need(r, "values", s), s)}
 	case "fixed":
-		n, err = p.fixed(r, s)
-	default:
-		if n, err = p.node(typ, s); err == nil && n.kind >= recordKind {
-			return n, nil
-		}
+		return p.logicalType(p.fixed(r, s), r, s)
 	}
-	if err != nil {
-		return nil, err
+	n := p.node(typ, s)
+	if n.kind >= recordKind || p.lenient && p.doc.first(typ) != '"' {
+		return n
 	}
-	return n, p.logicalType(n, r, s)
+	own := *n // plain primitives are shared
+	return p.logicalType(&own, r, s)
 }
 
-func (p *parser) collection(r ref, k kind, attribute string, s scope) (*node, *problem.Error) {
-	typ, err := p.need(r, attribute, s)
-	if err != nil {
-		return nil, err
-	}
-	items, err := p.node(typ, s)
-	return &node{kind: k, name: kindNames[k], items: items}, err
-}
-
-func (p *parser) union(r ref, s scope) (*node, *problem.Error) {
-	n := &node{kind: unionKind, name: kindNames[unionKind], index: map[string]int{}}
+func (p *parser) union(r ref, s scope) *node {
+	n := &node{kind: unionKind, name: "union"}
 	for child := range p.doc.children(r) {
-		branch, err := p.node(child, s)
-		if err != nil {
-			return nil, err
-		}
-		if branch.kind == unionKind {
-			return nil, s.bad("a union holds another union")
-		}
-		if !n.enter(branch.name, len(n.branches)) {
-			return nil, s.bad("a union has %s twice", branch.name)
-		}
+		branch := p.node(child, s)
+		p.require(branch.kind != unionKind, s, "a union holds another union")
+		p.require(p.index(n, branch.name, len(n.branches)), s, "a union has %s twice", branch.name)
 		n.branches = append(n.branches, branch)
 	}
-	n.enterOtherWrappers()
-	return n, nil
+	// Libraries give other names to branches, which count where they can mean only one.
+	positions := map[string][]int{}
+	for i, branch := range n.branches {
+		_, short := splitName(branch.name)
+		positions[short] = append(positions[short], i)
+		if branch.meaning != physical {
+			dotted := kindNames[branch.kind] + "." + branch.logicalName
+			positions[dotted] = append(positions[dotted], i)
+		}
+	}
+	for name, found := range positions {
+		if len(found) == 1 {
+			p.index(n, name, found[0])
+		}
+	}
+	return n
 }
 
-// enter adds a name to the index, and reports whether it was free.
-func (n *node) enter(name string, position int) bool {
-	if _, taken := n.index[name]; taken {
+// index adds a name to a node's index, unless it is taken. Only encoding needs one.
+func (p *parser) index(n *node, name string, position int) (added bool) {
+	if _, taken := n.index[name]; taken || p.lenient {
 		return false
+	}
+	if n.index == nil {
+		n.index = map[string]int{}
 	}
 	n.index[name] = position
 	return true
-}
-
-// enterOtherWrappers adds the names that libraries give to branches beside the
-// specification's, where they can mean only one.
-func (n *node) enterOtherWrappers() {
-	meanings := map[string][]int{}
-	for i, branch := range n.branches {
-		_, short := splitName(branch.name)
-		meanings[short] = append(meanings[short], i)
-		if branch.meaning != physical {
-			dotted := kindNames[branch.kind] + "." + branch.logicalName
-			meanings[dotted] = append(meanings[dotted], i)
-		}
-	}
-	for name, positions := range meanings {
-		if len(positions) == 1 {
-			n.enter(name, positions[0])
-		}
-	}
 }
 
 // attribute returns the last member of an object with a name, or 0.
@@ -183,32 +186,30 @@ func (p *parser) attribute(r ref, name string) (found ref) {
 	return found
 }
 
-func (p *parser) need(r ref, name string, s scope) (ref, *problem.Error) {
+func (p *parser) need(r ref, name string, s scope) ref {
 	found := p.attribute(r, name)
 	if found == 0 {
-		return 0, s.bad("%q is missing", name)
+		p.badAttribute(name, s, "%q is missing", name)
 	}
-	return found, nil
+	return found
 }
 
-func (p *parser) needArray(r ref, name string, s scope) (ref, *problem.Error) {
-	found, err := p.need(r, name, s)
-	if err == nil && p.doc.first(found) != '[' {
-		return 0, s.bad("%q is %s, and must be an array", name, describe(p.doc.raw(found)))
+func (p *parser) needArray(r ref, name string, s scope) []ref {
+	found := p.need(r, name, s)
+	if found == 0 || p.doc.first(found) != '[' {
+		p.badAttribute(name, s, "%q is %s, and must be an array", name, p.describe(found))
+		return nil
 	}
-	return found, err
+	return slices.Collect(p.doc.children(found))
 }
 
-func (p *parser) needCount(r ref, name string, least, most int, s scope) (int, *problem.Error) {
-	found, err := p.need(r, name, s)
-	if err != nil {
-		return 0, err
+func (p *parser) needCount(r ref, name string, least, most int, s scope) int {
+	found := p.need(r, name, s)
+	count, err := strconv.Atoi(strings.Trim(string(p.doc.raw(found)), `"`))
+	if err != nil || count < least || count > most {
+		p.badAttribute(name, s, "%q is %s, and must be a whole number from %d to %d", name, p.describe(found), least, most)
 	}
-	count, failed := strconv.Atoi(strings.Trim(string(p.doc.raw(found)), `"`))
-	if failed != nil || count < least || count > most {
-		return 0, s.bad("%q is %s, and must be a whole number from %d to %d", name, describe(p.doc.raw(found)), least, most)
-	}
-	return count, nil
+	return count
 }
 
 // text returns a string's text, and nothing for any other value.
@@ -216,7 +217,8 @@ func (p *parser) text(r ref) string {
 	if p.doc.first(r) != '"' {
 		return ""
 	}
-	var scratch []byte
-	text, _ := unquote(p.doc.raw(r), &scratch)
+	text, _ := schema.Unquote(p.doc.raw(r), new([]byte))
 	return string(text)
 }
+
+func (p *parser) describe(r ref) string { return describe(p.doc.raw(r)) }

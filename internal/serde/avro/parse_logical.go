@@ -2,9 +2,8 @@ package avro
 
 import (
 	"math"
+	"strconv"
 	"time"
-
-	"kfeed/internal/problem"
 )
 
 const (
@@ -17,53 +16,73 @@ var timeTypes = map[string]struct {
 	kind    kind
 	meaning meaning
 	unit    time.Duration
+	layout  string
 }{
-	"date":                   {intKind, date, day},
-	"time-millis":            {intKind, timeOfDay, time.Millisecond},
-	"time-micros":            {longKind, timeOfDay, time.Microsecond},
-	"timestamp-millis":       {longKind, instant, time.Millisecond},
-	"timestamp-micros":       {longKind, instant, time.Microsecond},
-	"timestamp-nanos":        {longKind, instant, time.Nanosecond},
-	"local-timestamp-millis": {longKind, localInstant, time.Millisecond},
-	"local-timestamp-micros": {longKind, localInstant, time.Microsecond},
-	"local-timestamp-nanos":  {longKind, localInstant, time.Nanosecond},
+	"date":                   {intKind, date, day, time.DateOnly},
+	"time-millis":            {intKind, timeOfDay, time.Millisecond, "15:04:05.000"},
+	"time-micros":            {longKind, timeOfDay, time.Microsecond, "15:04:05.000000"},
+	"timestamp-millis":       {longKind, instant, time.Millisecond, "2006-01-02T15:04:05.000Z07:00"},
+	"timestamp-micros":       {longKind, instant, time.Microsecond, "2006-01-02T15:04:05.000000Z07:00"},
+	"timestamp-nanos":        {longKind, instant, time.Nanosecond, "2006-01-02T15:04:05.000000000Z07:00"},
+	"local-timestamp-millis": {longKind, localInstant, time.Millisecond, "2006-01-02T15:04:05.000"},
+	"local-timestamp-micros": {longKind, localInstant, time.Microsecond, "2006-01-02T15:04:05.000000"},
+	"local-timestamp-nanos":  {longKind, localInstant, time.Nanosecond, "2006-01-02T15:04:05.000000000"},
 }
 
 // logicalType ignores one that is unknown or on the wrong type, as the
-// specification says.
-func (p *parser) logicalType(n *node, r ref, s scope) *problem.Error {
+// specification says. It returns n.
+func (p *parser) logicalType(n *node, r ref, s scope) *node {
 	attribute := p.attribute(r, "logicalType")
 	if attribute == 0 {
-		return nil
+		return n
 	}
 	n.logicalName = p.text(attribute)
+	isDecimal := n.logicalName == "decimal" && (n.kind == bytesKind || n.kind == fixedKind)
 	switch t, isTime := timeTypes[n.logicalName]; {
 	case isTime && n.kind == t.kind:
-		n.meaning, n.unit = t.meaning, t.unit
+		n.meaning, n.unit, n.layout = t.meaning, t.unit, t.layout
 	case n.logicalName == "uuid" && (n.kind == stringKind || n.size == uuidSize):
 		n.meaning = uuid
 	case n.logicalName == "duration" && n.size == durationSize:
 		n.meaning = duration
 	case n.logicalName == "big-decimal" && n.kind == bytesKind:
 		n.meaning, n.precision = bigDecimal, maxPrecision
-	case n.logicalName == "decimal" && (n.kind == bytesKind || n.kind == fixedKind):
-		return p.decimal(n, r, s)
+	case isDecimal && p.lenient:
+		p.lenientDecimal(n, r, s)
+	case isDecimal:
+		p.decimal(n, r, s)
 	}
-	return nil
+	return n
 }
 
 // decimal refuses a bad one, where the specification would ignore it: "12.34"
 // would then be written as five characters.
-func (p *parser) decimal(n *node, r ref, s scope) (err *problem.Error) {
-	n.meaning = decimal
-	if n.precision, err = p.needCount(r, "precision", 1, maxPrecision, s); err != nil {
-		return err
-	}
+func (p *parser) decimal(n *node, r ref, s scope) {
+	n.meaning, n.precision = decimal, p.needCount(r, "precision", 1, maxPrecision, s)
 	if held := max(int(float64(8*n.size-1)*math.Log10(2)), 0); n.kind == fixedKind && n.precision > held {
-		return s.bad("a fixed of %d bytes holds %d digits, and the precision is %d", n.size, held, n.precision)
+		p.fail(s, "a fixed of %d bytes holds %d digits, and the precision is %d", n.size, held, n.precision)
 	}
 	if p.attribute(r, "scale") != 0 {
-		n.scale, err = p.needCount(r, "scale", 0, n.precision, s)
+		n.scale = p.needCount(r, "scale", 0, n.precision, s)
 	}
-	return err
+}
+
+// lenientDecimal leaves a bad one as bytes.
+func (p *parser) lenientDecimal(n *node, r ref, s scope) {
+	var precision float64
+	var scale int
+	var err error
+	if given := p.attribute(r, "precision"); given != 0 {
+		precision, _ = strconv.ParseFloat(string(p.doc.raw(given)), 64) // anything else is 0
+	}
+	if given := p.attribute(r, "scale"); given != 0 && p.doc.first(given) != 'n' {
+		scale, err = strconv.Atoi(string(p.doc.raw(given)))
+	}
+	switch {
+	case err != nil || precision < 1 || scale < 0 || float64(scale) > precision:
+	case scale > maxDecimalSize:
+		p.fail(s, "a decimal's scale is more than %d", maxDecimalSize)
+	default:
+		n.meaning, n.scale = decimal, scale
+	}
 }

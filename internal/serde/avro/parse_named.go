@@ -2,115 +2,107 @@ package avro
 
 import (
 	"fmt"
+	"math"
+	"regexp"
 	"slices"
+	"strings"
 
-	"kfeed/internal/problem"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
-// define enters a named type, and returns the scope inside it.
-func (p *parser) define(r ref, k kind, s scope) (*node, scope, *problem.Error) {
-	name, err := p.need(r, "name", s)
-	if err != nil {
-		return nil, s, err
+var validName = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
+
+func fullName(name, namespace string) string {
+	if namespace == "" || strings.Contains(name, ".") {
+		return strings.TrimPrefix(name, ".")
 	}
-	if namespace := p.attribute(r, "namespace"); namespace != 0 && p.doc.first(namespace) == '"' {
+	return namespace + "." + name
+}
+
+func splitName(full string) (namespace, short string) {
+	dot := strings.LastIndexByte(full, '.')
+	return full[:max(dot, 0)], full[dot+1:]
+}
+
+// define enters a named type, and returns the scope inside it.
+func (p *parser) define(r ref, k kind, s scope) (*node, scope) {
+	name := p.attribute(r, "name")
+	if namespace := p.attribute(r, "namespace"); p.doc.first(namespace) == '"' {
 		s.namespace = p.text(namespace)
 	}
-	n := &node{kind: k, name: fullName(p.text(name), s.namespace), index: map[string]int{}}
+	n := &node{kind: k, name: fullName(p.text(name), s.namespace)}
 	namespace, short := splitName(n.name)
+	p.require(name != 0, s, `"name" is missing`)
+	p.require(validName.MatchString(short) && !slices.Contains(primitiveNames, n.name), s, "%s cannot be the name of a type", p.describe(name))
 	switch {
-	case !validName.MatchString(short) || slices.Contains(kindNames[:recordKind], n.name):
-		return nil, s, s.bad("%s cannot be the name of a type", describe(p.doc.raw(name)))
+	case p.lenient && len(n.name) > maxNameSize:
+		p.fail(s, "the name %.80q goes on for more than %d bytes", n.name, maxNameSize)
+	case p.lenient && p.names[n.name] != nil:
+		p.fail(s, "the type %q is defined twice", n.name)
 	case p.names[n.name] != nil:
-		return nil, s, s.bad("the type %s is defined twice", n.name)
+		p.fail(s, "the type %s is defined twice", n.name)
 	}
 	p.names[n.name] = n
-	return n, scope{namespace, kindNames[k] + " " + n.name}, nil
+	return n, scope{namespace, kindNames[k] + " " + n.name}
 }
 
-func (p *parser) fixed(r ref, s scope) (*node, *problem.Error) {
-	n, s, err := p.define(r, fixedKind, s)
-	if err != nil {
-		return nil, err
+func (p *parser) fixed(r ref, s scope) *node {
+	n, s := p.define(r, fixedKind, s)
+	most := maxFixedSize
+	if p.lenient {
+		most = math.MaxInt // the decoder skips what it cannot hold
 	}
-	n.size, err = p.needCount(r, "size", 0, maxFixedSize, s)
-	return n, err
+	n.size = p.needCount(r, "size", 0, most, s)
+	return n
 }
 
-func (p *parser) enum(r ref, s scope) (*node, *problem.Error) {
-	n, s, err := p.define(r, enumKind, s)
-	if err != nil {
-		return nil, err
+func (p *parser) enum(r ref, s scope) *node {
+	n, s := p.define(r, enumKind, s)
+	if symbols := p.attribute(r, "symbols"); p.lenient && (symbols == 0 || p.doc.first(symbols) != '[') {
+		return n
 	}
-	symbols, err := p.needArray(r, "symbols", s)
-	if err != nil {
-		return nil, err
-	}
-	for child := range p.doc.children(symbols) {
-		symbol := p.text(child)
-		if !validName.MatchString(symbol) {
-			return nil, s.bad("%s cannot be a symbol", describe(p.doc.raw(child)))
-		}
-		if !n.enter(symbol, len(n.symbols)) {
-			return nil, s.bad("the symbol %s is there twice", symbol)
-		}
+	for i, child := range p.needArray(r, "symbols", s) {
+		symbol := p.addLabel(n, child, "a symbol", s)
+		p.require(p.index(n, symbol, i), s, "the symbol %s is there twice", symbol)
 		n.symbols = append(n.symbols, symbol)
 	}
-	return n, nil
+	return n
 }
 
-func (p *parser) record(r ref, s scope) (*node, *problem.Error) {
-	n, s, err := p.define(r, recordKind, s)
-	if err != nil {
-		return nil, err
+// addLabel reads the name of a field or a symbol, and returns it.
+func (p *parser) addLabel(n *node, r ref, role string, s scope) string {
+	name := p.text(r)
+	if p.doc.first(r) != '"' || !p.lenient && !validName.MatchString(name) {
+		p.badAttribute("name", s, "%s cannot be %s", p.describe(r), role)
 	}
-	fields, err := p.needArray(r, "fields", s)
-	if err != nil {
-		return nil, err
-	}
-	declared := slices.Collect(p.doc.children(fields))
-	for i, child := range declared {
-		f, err := p.field(child, i, s)
-		if err != nil {
-			return nil, err
+	quoted, _ := jsontext.AppendQuote(nil, name) // a name that passes is UTF-8
+	n.labels = append(n.labels, string(quoted))
+	return name
+}
+
+func (p *parser) record(r ref, s scope) *node {
+	n, s := p.define(r, recordKind, s)
+	fields := p.needArray(r, "fields", s)
+	for i, child := range fields {
+		at := scope{s.namespace, fmt.Sprintf("%s, field %d", s.place, i+1)}
+		if p.doc.first(child) != '{' {
+			p.badAttribute("name", at, "%s is not an object with a name and a type", p.describe(child))
+			return n
 		}
-		if !n.enter(f.name, i) {
-			return nil, s.bad("the field %s is there twice", f.name)
-		}
+		f := &field{name: p.addLabel(n, p.need(child, "name", at), "the name of a field", at)}
+		at.place = s.place + ", field " + f.name
+		f.node = p.node(p.need(child, "type", at), at)
+		p.noteDefault(f, p.attribute(child, "default"), at)
+		p.require(p.index(n, f.name, i), s, "the field %s is there twice", f.name)
 		n.fields = append(n.fields, f)
 	}
 	// Aliases come second, so that none hides a field's own name.
-	for i, child := range declared {
+	for i, child := range fields {
 		if aliases := p.attribute(child, "aliases"); aliases != 0 {
 			for alias := range p.doc.children(aliases) {
-				n.enter(p.text(alias), i)
+				p.index(n, p.text(alias), i)
 			}
 		}
 	}
-	return n, nil
-}
-
-func (p *parser) field(r ref, position int, record scope) (*field, *problem.Error) {
-	s := scope{record.namespace, fmt.Sprintf("%s, field %d", record.place, position+1)}
-	if p.doc.first(r) != '{' {
-		return nil, s.bad("%s is not an object with a name and a type", describe(p.doc.raw(r)))
-	}
-	name, err := p.need(r, "name", s)
-	if err != nil {
-		return nil, err
-	}
-	f := &field{name: p.text(name)}
-	if !validName.MatchString(f.name) {
-		return nil, s.bad("%s cannot be the name of a field", describe(p.doc.raw(name)))
-	}
-	s.place = record.place + ", field " + f.name
-	typ, err := p.need(r, "type", s)
-	if err != nil {
-		return nil, err
-	}
-	if f.node, err = p.node(typ, s); err != nil {
-		return nil, err
-	}
-	p.noteDefault(f, p.attribute(r, "default"), s)
-	return f, nil
+	return n
 }

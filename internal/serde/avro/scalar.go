@@ -23,8 +23,12 @@ func (n *node) takesText() bool {
 	return n.meaning != physical
 }
 
-func mismatch(n *node, raw []byte) *fault {
-	return &fault{found: raw, want: n, why: string(wrongType)}
+// misfit returns the fault of a value with a reason, and nil if the value fits.
+func misfit(n *node, raw []byte, why reason) *fault {
+	if why == fits {
+		return nil
+	}
+	return &fault{found: raw, want: n, why: string(why)}
 }
 
 func (e *encoder) scalar(dst []byte, n *node, raw []byte) ([]byte, *fault) {
@@ -37,7 +41,7 @@ func (e *encoder) scalar(dst []byte, n *node, raw []byte) ([]byte, *fault) {
 		}
 	case 't', 'f':
 		if n.kind == booleanKind {
-			out, why = e.appendBoolean(dst, raw[0] == 't'), fits
+			out, why = appendBoolean(dst, raw[0] == 't'), fits
 		}
 	case '"':
 		return e.quoted(dst, n, raw)
@@ -49,53 +53,40 @@ func (e *encoder) scalar(dst []byte, n *node, raw []byte) ([]byte, *fault) {
 			out, why = e.number(dst, n, raw)
 		}
 	}
-	if why != fits {
-		return dst, &fault{found: raw, want: n, why: string(why)}
-	}
-	return out, nil
+	return out, misfit(n, raw, why)
 }
 
 func (e *encoder) quoted(dst []byte, n *node, raw []byte) ([]byte, *fault) {
-	text, exact := unquote(raw, &e.unquoted)
+	text, exact := schema.Unquote(raw, &e.unquoted)
 	out, why := dst, fits
 	switch {
 	case !exact:
 		why = halfAPair
 	case n.kind == stringKind && (n.meaning == physical || e.dialect == defaultJSON):
-		out = e.appendBytes(dst, text)
+		out = appendBytes(dst, text)
 	case n.kind == enumKind:
-		return e.symbol(dst, n, raw, e.trimCell(text))
+		return e.symbol(dst, n, raw, e.strings.Trim(text))
 	case n.unit != 0 && e.dialect == plainJSON:
 		return e.time(dst, n, raw, bytes.TrimSpace(text))
 	case n.kind == stringKind || n.meaning == uuid && e.dialect == plainJSON:
-		out, why = e.uuid(dst, n, e.trimCell(text))
+		out, why = appendUUID(dst, n, e.strings.Trim(text))
 	case (n.kind == bytesKind || n.kind == fixedKind) && (n.meaning == physical || e.dialect != plainJSON):
 		out, why = e.binary(dst, n, text)
 	case n.meaning == duration:
-		out, why = appendDuration(dst, e.trimCell(text))
+		out, why = appendDuration(dst, e.strings.Trim(text))
 	default:
-		out, why = e.spelt(dst, n, e.trimCell(text))
+		out, why = e.fromString(dst, n, e.strings.Trim(text))
 	}
-	if why == fits {
-		return out, nil
-	}
-	return dst, &fault{found: raw, want: n, why: string(why)}
+	return out, misfit(n, raw, why)
 }
 
-func (e *encoder) trimCell(text []byte) []byte {
-	if e.strings == schema.Literal {
-		return text
-	}
-	return bytes.TrimSpace(text)
-}
-
-// spelt reads a string that stands for a number, a boolean or null.
-func (e *encoder) spelt(dst []byte, n *node, text []byte) ([]byte, reason) {
+// fromString reads a string that stands for a number, a boolean or null.
+func (e *encoder) fromString(dst []byte, n *node, text []byte) ([]byte, reason) {
 	isCell := e.strings != schema.Literal
 	if n.kind == floatKind || n.kind == doubleKind {
 		if f, ok := nonFinite(text); ok {
 			e.loss += respelt
-			return e.appendReal(dst, n, f), fits
+			return appendReal(dst, n, f), fits
 		}
 	}
 	switch {
@@ -117,15 +108,15 @@ func (e *encoder) booleanCell(dst, text []byte) ([]byte, reason) {
 	if !bytes.EqualFold(text, []byte(strconv.FormatBool(truth))) {
 		e.loss += respelt
 	}
-	return e.appendBoolean(dst, truth), fits
+	return appendBoolean(dst, truth), fits
 }
 
 func (e *encoder) symbol(dst []byte, n *node, raw, text []byte) ([]byte, *fault) {
 	position, known := n.index[string(text)]
 	if !known {
-		return dst, &fault{found: raw, want: n, why: "is not a symbol", stranger: bytes.Clone(text)}
+		return dst, &fault{found: raw, want: n, why: "is not a symbol", unknownName: bytes.Clone(text)}
 	}
-	return e.appendLong(dst, int64(position)), nil
+	return appendLong(dst, int64(position)), nil
 }
 
 // binary reads a byte from each character, as Avro's JSON has it.
@@ -146,5 +137,5 @@ func (e *encoder) binary(dst []byte, n *node, text []byte) ([]byte, reason) {
 	case n.kind == fixedKind:
 		return append(dst, e.bytes...), fits
 	}
-	return e.appendBytes(dst, e.bytes), fits
+	return appendBytes(dst, e.bytes), fits
 }

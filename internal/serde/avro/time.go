@@ -52,26 +52,23 @@ var (
 
 // time encodes a date or time, whose JSON is raw, from its text.
 func (e *encoder) time(dst []byte, n *node, raw, text []byte) ([]byte, *fault) {
-	var x number
-	isNumber := x.parse(text, &e.digits)
+	var room [40]byte
+	x, isNumber := schema.ParseNumber(text, room[:])
 	if isNumber && (e.dialect != plainJSON || !e.clock.readsNumbers(n)) {
-		count, why := x.integer(n.kind)
+		count, why := integer(&x, n.kind)
 		if why == fits && e.dialect == plainJSON {
 			why = plausible(n, count)
 		}
-		if why != fits {
-			return dst, &fault{found: raw, want: n, why: string(why)}
-		}
-		if raw[0] == '"' && e.strings == schema.Literal {
+		if why == fits && raw[0] == '"' && e.strings == schema.Literal {
 			e.loss += respelt
 		}
-		return e.appendLong(dst, count), nil
+		return appendLong(dst, count), misfit(n, raw, why)
 	}
 	count, err := e.clock.count(n, text, isNumber)
 	if err != nil {
 		return dst, &fault{found: raw, want: n, why: err.Message, hint: err.Hint}
 	}
-	return e.appendLong(dst, count), nil
+	return appendLong(dst, count), nil
 }
 
 func plausible(n *node, count int64) reason {

@@ -31,7 +31,7 @@ type choice struct {
 func (e *encoder) union(dst []byte, n *node, r ref) ([]byte, *fault) {
 	if e.doc.first(r) == 'n' || e.isEmptyCell(r) {
 		if null := n.nullBranch(); null >= 0 {
-			return e.appendLong(dst, int64(null)), nil
+			return appendLong(dst, int64(null)), nil
 		}
 	}
 	wrapped, isWrapped := e.wrapper(n, r)
@@ -56,7 +56,7 @@ func (e *encoder) union(dst []byte, n *node, r ref) ([]byte, *fault) {
 	}
 	switch candidates {
 	case 0:
-		return dst, mismatch(n, e.doc.raw(r))
+		return dst, misfit(n, e.doc.raw(r), wrongType)
 	case 1:
 		return e.take(dst, n, sole)
 	}
@@ -94,7 +94,7 @@ func (e *encoder) take(dst []byte, n *node, c choice) ([]byte, *fault) {
 	if c.fault != nil {
 		return dst, c.fault
 	}
-	return e.value(e.appendLong(dst, int64(c.branch)), n.branches[c.branch], c.value)
+	return e.value(appendLong(dst, int64(c.branch)), n.branches[c.branch], c.value)
 }
 
 // choose remembers its choice while a union above may come back to this value.
@@ -104,10 +104,10 @@ func (e *encoder) choose(dst []byte, n *node, r ref) ([]byte, *fault) {
 	if known, ok := e.choices[key]; ok {
 		return e.take(dst, n, known)
 	}
-	e.trials++
+	e.comparing++
 	out, best, written := e.compare(dst, n, r)
-	e.trials--
-	if e.trials > 0 && e.doc.size(r) > 1 {
+	e.comparing--
+	if e.comparing > 0 && e.doc.size(r) > 1 {
 		if e.choices == nil {
 			e.choices = map[attempt]choice{}
 		}
@@ -150,7 +150,7 @@ func (e *encoder) compare(dst []byte, n *node, r ref) (out []byte, best choice, 
 	}
 	if best.fault != nil && best.fault.path == nil {
 		whole := *best.fault
-		whole.want, whole.stranger = n, nil
+		whole.want, whole.unknownName = n, nil
 		best.fault = &whole
 	}
 	return out, best, written

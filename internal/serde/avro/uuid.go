@@ -4,7 +4,7 @@ import "encoding/hex"
 
 const notAUUID reason = "is not hex digits in groups of 8-4-4-4-12"
 
-func (e *encoder) uuid(dst []byte, n *node, text []byte) ([]byte, reason) {
+func appendUUID(dst []byte, n *node, text []byte) ([]byte, reason) {
 	if len(text) != 36 || text[8] != '-' || text[13] != '-' || text[18] != '-' || text[23] != '-' {
 		return dst, notAUUID
 	}
@@ -18,5 +18,5 @@ func (e *encoder) uuid(dst []byte, n *node, text []byte) ([]byte, reason) {
 	if n.kind == fixedKind {
 		return append(dst, id...), fits
 	}
-	return e.appendBytes(dst, text), fits
+	return appendBytes(dst, text), fits
 }

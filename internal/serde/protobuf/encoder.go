@@ -9,7 +9,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"kfeed/internal/jsonscan"
 	"kfeed/internal/problem"
 	"kfeed/internal/serde/schema"
 )
@@ -132,11 +131,8 @@ func (e *encoder) text(raw jsontext.Value) []byte {
 	if raw[0] != '"' {
 		return raw
 	}
-	if bytes.IndexByte(raw, '\\') < 0 {
-		return raw[1 : len(raw)-1]
-	}
-	e.unquoted, _ = jsonscan.AppendUnquoted(e.unquoted[:0], raw) // the decoder refuses half a pair
-	return e.unquoted
+	text, _ := schema.Unquote(raw, &e.unquoted) // the decoder refuses half a pair
+	return text
 }
 
 // atEmptyCell reports whether the value after a member's name is "".

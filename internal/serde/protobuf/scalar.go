@@ -46,22 +46,15 @@ func (e *encoder) scalar(f *field) *problem.Error {
 		}
 		e.out = protowire.AppendVarint(e.out, protowire.EncodeBool(truth))
 	case protoreflect.EnumKind:
-		return e.enum(f, raw, e.trimmed(text))
+		return e.enum(f, raw, e.strings.Trim(text))
 	case protoreflect.FloatKind, protoreflect.DoubleKind:
-		return e.float(f, raw, e.trimmed(text))
+		return e.float(f, raw, e.strings.Trim(text))
 	default:
-		if _, ok := e.integer(f, e.trimmed(text)); !ok {
+		if _, ok := e.integer(f, e.strings.Trim(text)); !ok {
 			return mismatch(raw, rangeOf(f.kind).describe(f.kind))
 		}
 	}
 	return nil
-}
-
-func (e *encoder) trimmed(text []byte) []byte {
-	if e.strings == schema.Literal {
-		return text
-	}
-	return bytes.TrimSpace(text)
 }
 
 // base64Of picks among the four spellings that the JSON mapping allows.

@@ -1,9 +1,11 @@
 package schema
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 
+	"kfeed/internal/jsonscan"
 	"kfeed/internal/problem"
 )
 
@@ -31,4 +33,22 @@ func BooleanCell(cell string) (truth, ok bool) {
 		}
 	}
 	return false, false
+}
+
+// Trim cuts the spaces around a cell, and leaves a literal string as it is.
+func (s Strings) Trim(text []byte) []byte {
+	if s == Literal {
+		return text
+	}
+	return bytes.TrimSpace(text)
+}
+
+// Unquote returns the text of a JSON string, and uses scratch only if it has
+// escapes. The text is not exact if it has half a surrogate pair.
+func Unquote(quoted []byte, scratch *[]byte) (text []byte, exact bool) {
+	if bytes.IndexByte(quoted, '\\') < 0 {
+		return quoted[1 : len(quoted)-1], true
+	}
+	*scratch, exact = jsonscan.AppendUnquoted((*scratch)[:0], quoted)
+	return *scratch, exact
 }
