@@ -43,6 +43,8 @@ type Machine struct {
 	unreported                 []*problem.Error
 	// uncommitted says that a transaction has ended in any other way than a commit.
 	uncommitted bool
+	// cutShort is why the sender was abandoned. It is a failure only if it cost a commit.
+	cutShort *problem.Error
 }
 
 // A State is what others may decide on.
@@ -193,9 +195,13 @@ func (m *Machine) Lost(cause *problem.Error) {
 
 // SenderHalted says that the sender has given up, and will send nothing more.
 func (m *Machine) SenderHalted(cause *problem.Error) {
-	// Outside a transaction, the records that a signal cuts short carry the cause.
-	cutShort := m.state.Stage >= Interrupted && cause.Kind == problem.Expired && !m.transactional
-	if cause.Kind != problem.Aborted && !cutShort {
+	switch {
+	case cause.Kind == problem.Aborted:
+	case m.transactional && cause == m.state.AbandonCause:
+		m.cutShort = cause
+	case !m.transactional && m.state.Stage >= Interrupted && cause.Kind == problem.Expired:
+		// The records that a signal cuts short carry the cause.
+	default:
 		m.Fail(cause)
 	}
 }
@@ -204,6 +210,9 @@ func (m *Machine) SenderHalted(cause *problem.Error) {
 func (m *Machine) TransactionEnded(status record.Status) {
 	if status != record.Acked {
 		m.uncommitted = true
+		if m.cutShort != nil {
+			m.note(m.cutShort)
+		}
 		m.reach(Draining)
 	}
 }

@@ -43,3 +43,17 @@ func TestARunThatEndsEarlyForNoCauseIsNoSuccess(t *testing.T) {
 		t.Errorf("the verdict has %v", kinds)
 	}
 }
+
+func TestGivingUpAfterTheCommitIsNoFailure(t *testing.T) {
+	for status, want := range map[record.Status][]problem.Kind{record.Acked: nil, record.Failed: {problem.Expired}} {
+		m := New(Policy{}, true, time.Second)
+		m.InputEnded()
+		m.Signal(start, syscall.SIGTERM)
+		m.Tick(m.CloseDeadline())
+		m.SenderHalted(m.State().AbandonCause)
+		m.TransactionEnded(status)
+		if kinds := m.Verdict(nil, true).Kinds; !slices.Equal(kinds, want) {
+			t.Errorf("a transaction that is %s gives %v, want %v", status, kinds, want)
+		}
+	}
+}
