@@ -292,6 +292,9 @@ func (p *process) scheduleTrouble() (crashAt instant) {
 	if s.random.IntN(3) == 0 {
 		s.after(soon(), func() {
 			p.blockedUntil = s.now + oneOf(s.random, time.Second, 90*time.Second)
+			if p.group != nil && s.climate == slow {
+				p.blockedUntil = s.now + time.Second // no commit can come inside a source record, so a longer block may time it out
+			}
 			s.Trace("the outputs are blocked until %v", p.blockedUntil)
 		})
 	}
