@@ -72,6 +72,25 @@ func TestATerminalThatHangsUpStopsTheRunInGoodOrder(t *testing.T) {
 	}
 }
 
+// The shell passes SIGHUP on when it gets round to it. Here it never does.
+func TestAHangupEndsTypingBeforeItsSignalComes(t *testing.T) {
+	t.Parallel()
+	b := startBroker(t)
+	p := newProcess(t, b.addr)
+	receipts := p.cmd.Stdout
+	keyboard, terminal := p.onTerminal()
+	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr, p.cmd.SysProcAttr.Setctty = terminal, receipts, &p.stderr, false
+	p.start()
+	_, err := keyboard.WriteString("whole\nhalf")
+	must(t, err)
+	p.awaitReceipts(1)
+	keyboard.Close()
+	p.expectExit(129)
+	if p.says("^error") > 0 {
+		t.Error("the hangup was taken for an error")
+	}
+}
+
 func TestATemplateSendsNoEscapesToATerminal(t *testing.T) {
 	t.Parallel()
 	const name = "a\x1b[2J\u009b.txt"

@@ -2,7 +2,5 @@
 
 package console
 
-import "io"
-
 // ReaderGone cannot tell on this system; the next write will.
-func ReaderGone(io.Writer) bool { return false }
+func ReaderGone[Stream any](Stream) bool { return false }

@@ -3,16 +3,15 @@
 package console
 
 import (
-	"io"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
-// ReaderGone reports, without writing, whether out is a pipe that nobody reads
-// any more.
-func ReaderGone(out io.Writer) (gone bool) {
-	file, ok := out.(syscall.Conn)
+// ReaderGone reports, without writing, whether stream is a pipe that nobody reads
+// any more, or a terminal that has hung up.
+func ReaderGone[Stream any](stream Stream) (gone bool) {
+	file, ok := any(stream).(syscall.Conn)
 	if !ok {
 		return false
 	}

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"errors"
 	"io"
+	"syscall"
 	"time"
 
 	"kfeed/internal/console"
@@ -20,6 +21,7 @@ import (
 type feeder struct {
 	next     chunks
 	piped    bool
+	keyboard io.Reader // nil unless the input is typed
 	window   *window
 	admitter *admitter
 	// sync takes one record at a time. pacer, group and committer may be nil.
@@ -40,6 +42,9 @@ func (r *run) newFeeder() *feeder {
 		admitter: newAdmitter(&r.plan, r.topics, r.stopper, r.env.Console), sync: r.plan.Sync, group: r.history.group,
 		committer: r.committer, sink: r.sink, ledger: r.ledger, stopper: r.stopper, console: r.env.Console,
 	}
+	if r.reader.Kind() == source.Typed {
+		f.keyboard = r.env.Stdin
+	}
 	if r.plan.Rate > 0 {
 		f.pacer = intercept.NewPacer(r.plan.Rate)
 	}
@@ -55,6 +60,10 @@ func (r *run) newFeeder() *feeder {
 func (f *feeder) feed() {
 	for f.waitForRoom() {
 		chunk, err := f.next()
+		// A hangup looks like the end of typing, and the shell may be slow to pass on its signal.
+		if console.ReaderGone(f.keyboard) {
+			f.stopper.tell(func(m *stop.Machine) { m.Signal(time.Now(), syscall.SIGHUP) })
+		}
 		unfinished, isUnfinished := errors.AsType[*source.Unfinished](err)
 		if f.piped && (isUnfinished || err == nil && chunk.Unterminated) {
 			f.stopper.awaitSignal(signalLag)

@@ -85,7 +85,8 @@ func (m *Machine) InputEnded() {
 	m.reach(Draining)
 }
 
-// Signal interrupts the run at the first signal, and abandons it at the second.
+// Signal interrupts the run at the first signal, and abandons it at the second. A
+// hangup is never the second: the shell and the kernel each send one.
 func (m *Machine) Signal(now time.Time, signal syscall.Signal) {
 	// A terminal that hangs up is a closed stdout too, and that may be seen first.
 	if m.signal == syscall.SIGPIPE && signal == syscall.SIGHUP {
@@ -94,7 +95,7 @@ func (m *Machine) Signal(now time.Time, signal syscall.Signal) {
 	m.interrupt(now, signal)
 	if m.signalledAt.IsZero() {
 		m.signalledAt = now
-	} else if now.Sub(m.signalledAt) > signalEcho {
+	} else if signal != syscall.SIGHUP && now.Sub(m.signalledAt) > signalEcho {
 		m.abandon(problem.New(problem.Expired, "given up at the second signal"))
 	}
 }
