@@ -89,6 +89,13 @@ func (c *Console) Hintf(format string, args ...any) {
 	}
 }
 
+// ErrorHint writes the last step of the errors' advice, wherever they are shown.
+func (c *Console) ErrorHint(text string) {
+	if c.diversion == nil {
+		c.queue.add(&c.queue.errors, message{text: c.hint(text) + "\n"})
+	}
+}
+
 // Print writes a line that the caller has escaped, and may have coloured.
 func (c *Console) Print(line string) {
 	if c.diversion != nil {

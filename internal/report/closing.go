@@ -55,7 +55,11 @@ func (l *Ledger) Conclude(end Ending) {
 	if note := transactionNote(end); note != "" {
 		l.console.Notef("%s; consumers need isolation.level=read_committed", note)
 	}
-	if hint := resumeHint(&totals, end); end.Incomplete && hint != "" {
+	switch hint := resumeHint(&totals, end); {
+	case !end.Incomplete || hint == "":
+	case len(end.Causes) > 0: // an error's own hint, followed alone, would send records twice
+		l.console.ErrorHint(hint)
+	default:
 		l.console.Hintf("%s", hint)
 	}
 }
