@@ -43,3 +43,15 @@ func replaceTopic(brokers, topic string, partitions int32) error {
 	_, err = admin.CreateTopic(ctx, partitions, 1, configs, topic)
 	return err
 }
+
+// growTopic, given TOPIC PARTITIONS, raises the topic's number of partitions.
+func growTopic(ts *testscript.TestScript, _ bool, args []string) {
+	partitions, err := strconv.Atoi(args[1])
+	ts.Check(err)
+	client, err := kgo.NewClient(kgo.SeedBrokers(strings.Split(ts.Getenv("KFEED_BROKERS"), ",")...))
+	ts.Check(err)
+	defer client.Close()
+	answers, err := kadm.NewClient(client).UpdatePartitions(context.Background(), partitions, args[0])
+	ts.Check(err)
+	ts.Check(answers.Error())
+}

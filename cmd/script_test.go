@@ -39,7 +39,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "cluster": startCluster, "consume": consume, "printf": printf, "replace": replace,
-			"registry": registryCommand, "drop": dropTopic,
+			"registry": registryCommand, "drop": dropTopic, "grow": growTopic,
 		},
 	})
 }

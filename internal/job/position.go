@@ -57,6 +57,8 @@ type position struct {
 	// the value's by topic.
 	KeySchemas   map[string]int `json:"key_schemas,omitempty"`
 	ValueSchemas map[string]int `json:"value_schemas,omitempty"`
+	// Partitions are the topics' counts, by ID where there is one, as that is short.
+	Partitions map[string]int `json:"partitions,omitempty"`
 }
 
 // Progress is the part of the input that is done with.
@@ -76,7 +78,7 @@ func (j *Job) start(topic string) position {
 	return position{
 		Version: formatVersion, Revision: revision, Topic: topic, TopicIDs: map[string]string{},
 		Options: hashed(j.Options), FixedOptions: hashed(j.FixedOptions), NotedOptions: hashed(j.NotedOptions),
-		KeySchemas: map[string]int{}, ValueSchemas: map[string]int{},
+		KeySchemas: map[string]int{}, ValueSchemas: map[string]int{}, Partitions: map[string]int{},
 	}
 }
 

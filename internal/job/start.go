@@ -149,6 +149,7 @@ func (t *Tracker) goOn() *problem.Error {
 	// Records and Digest are counted again, as the input is read from its start.
 	t.next.Taken, t.next.Rejected, t.next.TopicID = earlier.Taken, earlier.Rejected, earlier.TopicID
 	maps.Copy(t.next.TopicIDs, earlier.TopicIDs)
+	maps.Copy(t.next.Partitions, earlier.Partitions)
 
 	if t.store.value != nil {
 		out.Notef("job %q goes on after record %d", name, earlier.Records)

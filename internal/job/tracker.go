@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -78,10 +79,19 @@ func (t *Tracker) Open(topic cluster.Topic, exists bool) *problem.Error {
 	if t.earlier.createdAnew(topic) || !exists && t.earlier.idOf(topic.Name) != "" {
 		return t.job.topicLost(problem.Usage, &t.earlier, topic.Name)
 	}
-	if id := idText(topic.ID); id != "" && topic.Name == t.next.Topic {
+	id, count := idText(topic.ID), len(topic.Partitions)
+	if id != "" && topic.Name == t.next.Topic {
 		t.next.TopicID = id
 	} else if id != "" {
 		t.opened[topic.Name] = id
+	}
+	key := cmp.Or(id, topic.Name)
+	was := t.next.Partitions[key]
+	if was > 0 && count > was {
+		t.run.Console.Warnf("topic %q grew from %d to %d partitions since job %q last sent to it; from here on, keys may land on other partitions than before", topic.Name, was, count, t.job.Name)
+	}
+	if was > 0 || len(t.next.Partitions) < maxRemembered {
+		t.next.Partitions[key] = count
 	}
 	return nil
 }
