@@ -18,7 +18,7 @@ type TopicConfig struct {
 	MaxMessageBytes    int
 	MinInSyncReplicas  int
 	LogAppendTime      bool
-	Compacted, Deletes bool // what cleanup.policy has
+	Compacted, Deletes bool // what cleanup.policy has; a topic with no limit on retention deletes nothing
 	// Compression is compression.type: a codec, "uncompressed" or "producer".
 	Compression string
 	// Retention is the age at which records are deleted, or 0 if they never are.
@@ -50,7 +50,9 @@ func (c *Client) TopicConfig(ctx context.Context, name string) (TopicConfig, *pr
 		return n
 	}
 	var retention time.Duration
-	deletes := strings.Contains(values["cleanup.policy"], "delete")
+	// The sandbox gives its default under the broker's name for the setting.
+	keepsAll := (values["retention.ms"] == "-1" || values["log.retention.ms"] == "-1") && values["retention.bytes"] == "-1"
+	deletes := strings.Contains(values["cleanup.policy"], "delete") && !keepsAll
 	if deletes {
 		const century = 100 * 365 * 24 * time.Hour
 		retention = time.Duration(min(max(int64(number("retention.ms")), 0), century.Milliseconds())) * time.Millisecond

@@ -63,6 +63,7 @@ func Start(options Options) (*Sandbox, error) {
 		kfake.ClusterID("kfeed-sandbox"),
 		kfake.DefaultNumPartitions(int(partitions)),
 		kfake.AllowAutoTopicCreation(),
+		kfake.BrokerConfigs(map[string]string{"log.retention.ms": "-1"}), // so that any topic can keep positions
 		storage,
 	)
 	if err != nil {
@@ -102,9 +103,6 @@ func (s *Sandbox) removeFolder() error {
 // second time on: after the first, a client may want to choose the topic's shape.
 type creator struct{ asked map[string]bool }
 
-// positionTopic is left for --resume to create, which must make it compacted.
-const positionTopic = "_kfeed_positions"
-
 // maxAsked bounds the names that a creator remembers.
 const maxAsked = 100_000
 
@@ -117,7 +115,7 @@ func (c *creator) allow(request kmsg.Request) (kmsg.Response, error, bool) { //n
 	known, legal := true, true
 	for _, t := range metadata.Topics {
 		if t.Topic != nil {
-			known, c.asked[*t.Topic] = known && c.asked[*t.Topic], *t.Topic != positionTopic
+			known, c.asked[*t.Topic] = known && c.asked[*t.Topic], true
 			// kfake would take names that Kafka does not.
 			legal = legal && cluster.CheckTopicName(*t.Topic, problem.Usage) == nil
 		}
