@@ -93,6 +93,8 @@ func (e *Extractor) Extract(chunk *record.Chunk) {
 			var err *problem.Error
 			if document, err = e.extract(r); err != nil {
 				r.RejectRaw(err)
+			} else if i == 0 && chunk.Content == record.JSON && !e.fields.wanted() && e.isKcatDump(document) {
+				e.warn(unopenedDump, r, nil)
 			}
 		}
 		if e.options.KeepOrigins {

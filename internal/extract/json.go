@@ -51,7 +51,7 @@ func (e *Extractor) whyNotJSON(r *record.Record) *problem.Error {
 
 func (e *Extractor) isKcatDump(text []byte) bool {
 	var v envelope
-	return e.open(text, &v) == nil && v.dialect() == kcat
+	return e.open(text, &v) == nil && v.dialect() == kcat && v.hasPayload
 }
 
 // syntaxError words why the scanner refused text, which starts at offset in its line.

@@ -13,6 +13,7 @@ const (
 	nullsLost
 	bytesLost
 	flagsLacking
+	unopenedDump
 	noticeCount
 )
 
@@ -27,6 +28,7 @@ var notices = [noticeCount]struct{ message, hint string }{
 		"for binary data, dump with kcat -C -J, and put any jq between 'iconv -f latin1 -t utf-8' and 'iconv -f utf-8 -t latin1'"},
 	flagsLacking: {"a mended dead letter lacks parts that its first run would have given it",
 		"such entries need that run's flags, in a replay of their own"},
+	unopenedDump: {"this looks like a dump of kcat -J, and each of its objects is sent whole, as a value", "in a new load, --format envelope sends the records in it"},
 }
 
 // warn gives a notice about r, and about the member or flags that have a name.
