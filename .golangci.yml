@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [kafka, mutants]
+  build-tags: [kafka, mutants, full]
   tests: true
 
 linters:

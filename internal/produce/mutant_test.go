@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"kfeed/internal/dev/suite"
 )
 
 // A mutant has wrong in place of right, in one file.
@@ -61,8 +63,9 @@ var brokenPromise = regexp.MustCompile(`broken promise .*`)
 func TestTheSimulationCatchesABrokenSender(t *testing.T) { catch(t, "TestSimulation", mutants) }
 func TestTheSimulationCatchesABrokenRun(t *testing.T)    { catch(t, "TestWholeRuns", runMutants) }
 
+// catch runs only the first two mutants in the short suite. It checks that the others still apply.
 func catch(t *testing.T, simulation string, mutants []mutant) {
-	for _, mutant := range mutants {
+	for i, mutant := range mutants {
 		t.Run(mutant.name, func(t *testing.T) {
 			t.Parallel()
 			path, err := filepath.Abs(mutant.file)
@@ -71,6 +74,9 @@ func catch(t *testing.T, simulation string, mutants []mutant) {
 			must(t, err)
 			if n := strings.Count(string(source), mutant.right); n != 1 {
 				t.Fatalf("%s has %q %d times", mutant.file, mutant.right, n)
+			}
+			if i >= suite.Pick(2, len(mutants)) {
+				return
 			}
 			broken, overlay := filepath.Join(t.TempDir(), filepath.Base(path)), filepath.Join(t.TempDir(), "overlay.json")
 			must(t, os.WriteFile(broken, []byte(strings.Replace(string(source), mutant.right, mutant.wrong, 1)), 0o600))

@@ -9,6 +9,7 @@ import (
 )
 
 func TestBatchesAreSplitWhenTheTopicsLimitFalls(t *testing.T) {
+	t.Parallel()
 	to := newTopic(t, 2, nil)
 	run := to.start(t, broker.Bootstrap(), "-v")
 	run.deliver(50_000)
@@ -19,6 +20,7 @@ func TestBatchesAreSplitWhenTheTopicsLimitFalls(t *testing.T) {
 }
 
 func TestAQuotaOnlySlowsTheRun(t *testing.T) {
+	t.Parallel()
 	to := newTopic(t, 2, nil)
 	// The broker averages over ten seconds, so it lets the first 1 MB through.
 	must(t, broker.LimitProducer(to.name, 100_000))
@@ -32,6 +34,7 @@ func TestAQuotaOnlySlowsTheRun(t *testing.T) {
 }
 
 func TestATopicGainsPartitions(t *testing.T) {
+	t.Parallel()
 	const half = 5000
 	to := newTopic(t, 2, nil)
 	run := to.start(t, broker.Bootstrap(), "-X", "metadata.max.age.ms=200")
@@ -52,6 +55,7 @@ func TestATopicGainsPartitions(t *testing.T) {
 }
 
 func TestATopicIsDeletedAndCreatedAgain(t *testing.T) {
+	t.Parallel()
 	const half, news = 1000, "deleted and created again, and the 1000 records"
 	recreateUnder := func(t *testing.T, onError string) (topic, *liveRun) {
 		to := newTopic(t, 3, nil)

@@ -12,6 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"kfeed/internal/dev/kafkatest"
+	"kfeed/internal/dev/suite"
 )
 
 // orders returns lines for -K '\t' and the messages that they stand for. Their
@@ -36,17 +37,24 @@ func orders(count int, headers string) (input string, messages []message) {
 	return lines.String(), messages
 }
 
-func TestEveryCodecAndAcksValueReadsBack(t *testing.T) { roundTrip(t, broker, true) }
+func TestEveryCodecAndAcksValueReadsBack(t *testing.T) {
+	t.Parallel()
+	roundTrip(t, broker, true)
+}
 
 func TestOlderBrokers(t *testing.T) {
-	for _, version := range []kafkatest.Version{kafkatest.Kafka39, kafkatest.Kafka28} {
+	t.Parallel()
+	for _, version := range suite.Pick([]kafkatest.Version{kafkatest.Kafka28}, []kafkatest.Version{kafkatest.Kafka39, kafkatest.Kafka28}) {
 		t.Run(string(version), func(t *testing.T) {
+			t.Parallel()
 			cluster := kafkatest.New(t, kafkatest.Options{Version: version, Proxied: true})
 			roundTrip(t, cluster, false)
-			t.Run("the position topic is deleted", func(t *testing.T) { deletePositions(t, cluster) })
-			t.Run("a load is killed", func(t *testing.T) { killAndResume(t, cluster, 100_000, 10) })
-			t.Run("a pipeline is killed", func(t *testing.T) { killAPipeline(t, cluster) })
-			t.Run("a topic is created anew", func(t *testing.T) { recreateATopic(t, cluster) })
+			t.Run("a load is killed", func(t *testing.T) { killAndResume(t, cluster, suite.Pick(50_000, 100_000), suite.Pick(3, 10)) })
+			if suite.Full {
+				t.Run("the position topic is deleted", func(t *testing.T) { deletePositions(t, cluster) })
+				t.Run("a pipeline is killed", func(t *testing.T) { killAPipeline(t, cluster) })
+				t.Run("a topic is created anew", func(t *testing.T) { recreateATopic(t, cluster) })
+			}
 			t.Run("create-topic", func(t *testing.T) {
 				to := missingTopicOn(t, cluster)
 				receipts := to.load(t, "a\nb\n", "--create-topic", "--partitions", "3")
@@ -131,6 +139,7 @@ func (to topic) wantCodec(t *testing.T, codec kgo.CompressionCodecType) {
 }
 
 func TestAHigherLevelStoresFewerBytes(t *testing.T) {
+	t.Parallel()
 	input, _ := orders(5000, "")
 	file := writeFile(t, "orders.txt", input)
 	for codec, highest := range map[string]string{"gzip": "9", "lz4": "17", "zstd": "22"} {

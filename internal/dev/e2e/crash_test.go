@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"kfeed/internal/dev/kafkatest"
+	"kfeed/internal/dev/suite"
 )
 
 func numberedLines(count int) string {
@@ -117,9 +118,10 @@ func killAndResume(t *testing.T, cluster *kafkatest.Cluster, records, kills int)
 	job.finish(t, records)
 }
 
-// killTheCoordinatorToo takes each broker in turn, and so the coordinator's.
+// killTheCoordinatorToo takes each broker in turn, and so the coordinator's. Its
+// short version takes only the first.
 func killTheCoordinatorToo(t *testing.T, cluster *kafkatest.Cluster) {
-	const records, kills = 1_000_000, 50
+	records, kills := suite.Pick(200_000, 1_000_000), suite.Pick(9, 50)
 	job := newLoad(t, replicatedTopic(t, cluster), records, 2*kills)
 	for i := range kills {
 		if i%17 != 8 {

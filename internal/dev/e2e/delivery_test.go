@@ -13,6 +13,7 @@ import (
 // The next line is written only after the last one's receipt, so a producer
 // that waited for more input would never finish.
 func TestASlowPipeIsNotHeldBack(t *testing.T) {
+	t.Parallel()
 	to := newTopic(t, 1, nil)
 	cmd := produceCommand(t, broker.Bootstrap(), to.name)
 	cmd.Stderr = t.Output()
@@ -46,6 +47,7 @@ func TestASlowPipeIsNotHeldBack(t *testing.T) {
 }
 
 func TestSyncSendsEachRecordAlone(t *testing.T) {
+	t.Parallel()
 	const batchHeaderBytes = 61
 	lines := make([]string, 50)
 	for i := range lines {
@@ -62,6 +64,7 @@ func TestSyncSendsEachRecordAlone(t *testing.T) {
 }
 
 func TestCreateTopic(t *testing.T) {
+	t.Parallel()
 	to := missingTopic(t)
 	args := []string{"--create-topic", "--partitions", "4", "--replication-factor", "1"}
 	receipts := to.load(t, "a\nb\n", args...)
@@ -74,6 +77,7 @@ func TestCreateTopic(t *testing.T) {
 }
 
 func TestBatchesStayWithinASmallTopicLimit(t *testing.T) {
+	t.Parallel()
 	lines := make([]string, 20_000)
 	for i := range lines {
 		lines[i] = fmt.Sprintf("%0100d", i)
@@ -89,6 +93,7 @@ func TestBatchesStayWithinASmallTopicLimit(t *testing.T) {
 }
 
 func TestAnInputLargerThanTheBuffer(t *testing.T) {
+	t.Parallel()
 	input, messages := orders(50_000, "")
 	to := newTopic(t, 50, nil)
 	receipts := to.load(t, input, "-K", `\t`, "--buffer-memory", "1MiB")

@@ -8,6 +8,7 @@ import (
 )
 
 func TestDoctorReadsARealTopicAndLeavesItAlone(t *testing.T) {
+	t.Parallel()
 	doctor := func(to topic, exitCode int, phrases ...string) {
 		t.Helper()
 		cmd := command(t, binary, "doctor", to.name, "-b", broker.Bootstrap(), "-z", "lz4", "--connect-timeout", "30s")

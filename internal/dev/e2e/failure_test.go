@@ -22,6 +22,7 @@ func (to topic) wantEmpty(t *testing.T) {
 }
 
 func TestNoBroker(t *testing.T) {
+	t.Parallel()
 	nobody, err := kafkatest.FreeAddresses(1)
 	if err != nil {
 		t.Fatal(err)
@@ -30,6 +31,7 @@ func TestNoBroker(t *testing.T) {
 }
 
 func TestAnUnknownTopicIsNotCreated(t *testing.T) {
+	t.Parallel()
 	to := missingTopic(t)
 	to.produce(t, "a\n").wantFailure(t, 6, to.name, "--create-topic")
 	if _, err := broker.Leaders(to.name); !errors.Is(err, kerr.UnknownTopicOrPartition) {
@@ -38,12 +40,14 @@ func TestAnUnknownTopicIsNotCreated(t *testing.T) {
 }
 
 func TestAMissingPartition(t *testing.T) {
+	t.Parallel()
 	to := newTopic(t, 3, nil)
 	to.produce(t, "a\n", "-p", "3").wantFailure(t, 6, to.name, "partition 3")
 	to.wantEmpty(t)
 }
 
 func TestAMissingFileIsFoundBeforeAnythingIsSent(t *testing.T) {
+	t.Parallel()
 	to := newTopic(t, 1, nil)
 	missing := filepath.Join(t.TempDir(), "missing.txt")
 	to.produce(t, "", writeFile(t, "present.txt", "a\n"), missing).wantFailure(t, 3, missing)
@@ -65,6 +69,7 @@ var badSecondLines = map[string]struct {
 var aroundTheBadLine = []message{{Key: text("a"), Value: text("1")}, {Key: text("c"), Value: text("3")}}
 
 func TestABadLineStopsTheRunAndLeavesNoHole(t *testing.T) {
+	t.Parallel()
 	for name, bad := range badSecondLines {
 		t.Run(name, func(t *testing.T) {
 			to := newTopic(t, 1, bad.configs)
@@ -83,6 +88,7 @@ func TestABadLineStopsTheRunAndLeavesNoHole(t *testing.T) {
 }
 
 func TestABadLineCanBePassedOver(t *testing.T) {
+	t.Parallel()
 	for name, bad := range badSecondLines {
 		t.Run(name, func(t *testing.T) {
 			to := newTopic(t, 1, bad.configs)
@@ -111,6 +117,7 @@ func wantFailed(t *testing.T, receipts ...receipt) {
 
 // The broker refuses a whole batch for one null key, and names the record.
 func TestNullKeysOnACompactedTopic(t *testing.T) {
+	t.Parallel()
 	const lines, firstGuilty = 20_000, 7000
 	isGuilty := func(line int) bool { return line >= firstGuilty && line%1000 < 2 }
 	var input strings.Builder

@@ -52,6 +52,18 @@ func setUpAndRun(m *testing.M) error {
 	return nil
 }
 
+type clusterTest func(*testing.T, *kafkatest.Cluster)
+
+// runInParallel starts the tests once t's own function has returned.
+func runInParallel(t *testing.T, cluster *kafkatest.Cluster, tests map[string]clusterTest) {
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, cluster)
+		})
+	}
+}
+
 // A topic belongs to one test.
 type topic struct {
 	cluster *kafkatest.Cluster

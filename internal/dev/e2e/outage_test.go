@@ -39,6 +39,7 @@ var outages = []outage{
 	}},
 }
 
+// TestLosingTheOnlyBroker runs alone, since it must deliver within a short timeout.
 func TestLosingTheOnlyBroker(t *testing.T) {
 	cluster := kafkatest.New(t, kafkatest.Options{Proxied: true})
 	for _, o := range outages {

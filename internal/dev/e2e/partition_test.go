@@ -81,6 +81,7 @@ func wantSamePartitions(t *testing.T, keys []string, reference topic, args ...st
 }
 
 func TestKeysLandWhereJavaPutsThem(t *testing.T) {
+	t.Parallel()
 	keys := distinctKeys()
 	var hexKeys strings.Builder
 	for _, key := range keys {
@@ -92,6 +93,7 @@ func TestKeysLandWhereJavaPutsThem(t *testing.T) {
 }
 
 func TestKeysLandWhereKcatPutsThem(t *testing.T) {
+	t.Parallel()
 	keys := distinctKeys()
 	for _, c := range []struct {
 		ours, theirs string
@@ -110,6 +112,7 @@ func TestKeysLandWhereKcatPutsThem(t *testing.T) {
 }
 
 func TestPartitionsWithoutKeys(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		args []string
 		used func(perPartition []int) bool

@@ -9,6 +9,7 @@ import (
 )
 
 func TestNullIsNotEmpty(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		stdin string
 		args  []string
@@ -36,6 +37,7 @@ func TestNullIsNotEmpty(t *testing.T) {
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
+	t.Parallel()
 	long := strings.Repeat("x", 900_000)
 	windows := writeFile(t, "windows.txt", "\ufeffa\r\nb\r\n")
 	unfinished := writeFile(t, "unfinished.txt", long+"\nd")
@@ -45,6 +47,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestTimestamps(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		configs map[string]string
 		args    []string

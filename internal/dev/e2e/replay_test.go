@@ -12,6 +12,7 @@ import (
 )
 
 func TestReplayOfAKcatDump(t *testing.T) {
+	t.Parallel()
 	const partitions = 3
 	var everyByte []byte
 	for b := range 256 {

@@ -10,6 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"kfeed/internal/dev/kafkatest"
+	"kfeed/internal/dev/suite"
 )
 
 // A fault strikes in the middle of a load, and may leave brokers down.
@@ -20,6 +21,7 @@ type fault struct {
 	strike  func(*testing.T, topic, *liveRun)
 }
 
+// The short suite has the first two faults.
 var faults = []fault{
 	{name: "connections are cut", proxied: true, strike: cutConnections},
 	{name: "a leader is killed", proxied: true, strike: killALeader},
@@ -29,9 +31,10 @@ var faults = []fault{
 }
 
 func TestThreeBrokers(t *testing.T) {
+	t.Parallel()
 	cluster := kafkatest.New(t, kafkatest.Options{ThreeBrokers: true, Proxied: true})
 	t.Run("records are routed to each leader", func(t *testing.T) { routeToEachLeader(t, cluster) })
-	for _, f := range faults {
+	for _, f := range suite.Pick(faults[:2], faults) {
 		t.Run(f.name, func(t *testing.T) { f.survive(t, cluster) })
 	}
 	t.Run("a job and its coordinator are killed", func(t *testing.T) { killTheCoordinatorToo(t, cluster) })
@@ -65,7 +68,8 @@ func routeToEachLeader(t *testing.T, cluster *kafkatest.Cluster) {
 }
 
 func (f fault) survive(t *testing.T, cluster *kafkatest.Cluster) {
-	const before, during, after = 200_000, 600_000, 200_000
+	records := suite.Pick(100_000, 1_000_000)
+	before, during, after := records/5, records*3/5, records/5
 	to := replicatedTopic(t, cluster)
 	brokers := cluster.Bootstrap()
 	if f.proxied {

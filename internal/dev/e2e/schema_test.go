@@ -17,6 +17,7 @@ import (
 const schemas = "testdata/schemas/"
 
 func TestSchemas(t *testing.T) {
+	t.Parallel()
 	registry, err := kafkatest.StartRegistry()
 	must(t, err)
 	t.Cleanup(registry.Close)

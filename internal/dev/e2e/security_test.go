@@ -11,6 +11,7 @@ import (
 	"kfeed/internal/dev/kafkatest"
 )
 
+// TestSecurity runs alone, since its tokens and sessions last only seconds.
 func TestSecurity(t *testing.T) {
 	s := startSecured(t)
 	t.Run("JavaProperties", s.testJavaProperties)

@@ -13,6 +13,7 @@ import (
 )
 
 func TestNumberKeysMatchJava(t *testing.T) {
+	t.Parallel()
 	random := rand.New(rand.NewPCG(5, 6))
 	for _, c := range []struct {
 		format, edges string

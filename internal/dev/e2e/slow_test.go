@@ -18,6 +18,7 @@ var slowMegabytes = flag.Int("slow-megabytes", 4, "how much to send to a slow cl
 // TestASlowClusterOnlyPausesTheInput uses the default settings. Its runs spend
 // their time waiting, so they all go at once.
 func TestASlowClusterOnlyPausesTheInput(t *testing.T) {
+	t.Parallel()
 	const quota, link, lineBytes = 100_000, 250_000, 500
 	cluster := kafkatest.New(t, kafkatest.Options{Proxied: true})
 	cluster.Broker(1).Proxy.LimitRate(link)
@@ -73,6 +74,7 @@ func wantACommitFor(t *testing.T, ended result, every, bytes int) {
 }
 
 func TestWithAcksZeroNothingIsOverTheTopicsLimit(t *testing.T) {
+	t.Parallel()
 	to := newTopic(t, 1, map[string]string{"max.message.bytes": "10000"})
 	to.load(t, numberedLines(3000), "-K", ":", "-H", "pad="+strings.Repeat("x", 40), "--acks", "0")
 	to.wantEachOnce(t, 3000)

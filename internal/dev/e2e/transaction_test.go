@@ -11,18 +11,21 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"kfeed/internal/dev/kafkatest"
+	"kfeed/internal/dev/suite"
 )
 
 func TestTransactions(t *testing.T) {
+	t.Parallel()
 	for _, protocol := range []string{"1", "2"} {
 		t.Run("protocol "+protocol, func(t *testing.T) {
+			t.Parallel()
 			cluster := kafkatest.New(t, kafkatest.Options{
 				Proxied: true, FormatArgs: []string{"--feature", "transaction.version=" + protocol},
 				Properties: map[string]string{"transaction.abort.timed.out.transaction.cleanup.interval.ms": "200"},
 			})
 			t.Run("all or nothing", func(t *testing.T) { allOrNothing(t, cluster, protocol) })
-			for name, test := range map[string]func(*testing.T, *kafkatest.Cluster){
-				"a refusal aborts":              refusalAborts,
+			// These take turns: they use the proxy, or depend on which transactions are open.
+			for name, test := range map[string]clusterTest{
 				"signals":                       signalsInTransactions,
 				"the timeout":                   outlastTheTimeout,
 				"a lost commit":                 loseACommit,
@@ -31,12 +34,17 @@ func TestTransactions(t *testing.T) {
 				"behind another job's open one": resumeBehindAnOpenTransaction,
 				"a topic is created anew":       recreateATopic,
 				"an idle connection is dropped": dropAnIdleConnection,
-				"the position topic is deleted": deletePositions,
-				"a pipeline is killed":          killAPipeline,
-				"a load is killed fifty times":  func(t *testing.T, c *kafkatest.Cluster) { killAndResume(t, c, 1_000_000, 50) },
 			} {
 				t.Run(name, func(t *testing.T) { test(t, cluster) })
 			}
+			runInParallel(t, cluster, map[string]clusterTest{
+				"a refusal aborts":              refusalAborts,
+				"the position topic is deleted": deletePositions,
+				"a pipeline is killed":          killAPipeline,
+				"a load is killed": func(t *testing.T, c *kafkatest.Cluster) {
+					killAndResume(t, c, suite.Pick(100_000, 1_000_000), suite.Pick(5, 50))
+				},
+			})
 		})
 	}
 }

@@ -206,16 +206,22 @@ func (c *Cluster) Close() {
 	_ = os.RemoveAll(c.dir) // what is left is in the temporary folder
 }
 
-// FreeAddresses returns n different loopback addresses that nothing listens on.
-func FreeAddresses(n int) ([]string, error) {
-	addresses := make([]string, n)
-	for i := range addresses {
+// givenOut holds each address that FreeAddresses has returned. A broker that is
+// starting or down does not listen, and another test must not be given its port.
+var givenOut sync.Map
+
+// FreeAddresses returns n loopback addresses that nothing listens on, and that it
+// has never returned before.
+func FreeAddresses(n int) (addresses []string, _ error) {
+	for len(addresses) < n {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
 			return nil, err
 		}
 		defer listener.Close() // held until all are chosen, so that they differ
-		addresses[i] = listener.Addr().String()
+		if _, taken := givenOut.LoadOrStore(listener.Addr().String(), true); !taken {
+			addresses = append(addresses, listener.Addr().String())
+		}
 	}
 	return addresses, nil
 }

@@ -12,6 +12,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"kfeed/internal/dev/suite"
 )
 
 func TestRunJavaSeesKafkasJars(t *testing.T) {
@@ -22,13 +24,15 @@ func TestRunJavaSeesKafkasJars(t *testing.T) {
 }
 
 func TestEveryLayoutKeepsRecords(t *testing.T) {
-	for name, options := range map[string]Options{
-		"latest":        {FormatArgs: []string{"--feature", "transaction.version=1"}},
-		"three brokers": {ThreeBrokers: true},
-		"3.9":           {Version: Kafka39},
-		"2.8":           {Version: Kafka28},
-	} {
+	layouts := map[string]Options{"latest": {FormatArgs: []string{"--feature", "transaction.version=1"}}}
+	if suite.Full {
+		layouts["three brokers"] = Options{ThreeBrokers: true}
+		layouts["3.9"] = Options{Version: Kafka39}
+		layouts["2.8"] = Options{Version: Kafka28}
+	}
+	for name, options := range layouts {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			c := New(t, options)
 			if _, err := c.Leaders("t"); !errors.Is(err, kerr.UnknownTopicOrPartition) {
 				t.Errorf("a missing topic gave %v", err)

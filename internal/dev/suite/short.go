@@ -1,0 +1,6 @@
+//go:build !full
+
+package suite
+
+// Full says that tests run their long versions.
+const Full = false
