@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"syscall"
@@ -8,10 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"kfeed/internal/bench"
-	"kfeed/internal/input"
 	"kfeed/internal/pipeline"
 	"kfeed/internal/problem"
-	"kfeed/internal/source/stream"
+	"kfeed/internal/source/generated"
 )
 
 func (a *app) newBenchCommand() *cobra.Command {
@@ -47,7 +47,7 @@ func (a *app) bench(f *benchFlags, args []string) error {
 	if f.json {
 		err = a.printJSON(newBenchJSON(series.Job.Topic, outcome, code))
 	} else if len(outcome.Trials) > 0 && outcome.Trials[0].Status != bench.NotRun {
-		err = a.printSheet(a.benchSheet(outcome, series.Generated))
+		err = a.printSheet(a.benchSheet(outcome, series.Generated()))
 	}
 	switch {
 	case errors.Is(err, syscall.EPIPE) && code == exitOK:
@@ -60,22 +60,15 @@ func (a *app) bench(f *benchFlags, args []string) error {
 }
 
 func (a *app) runSeries(f *benchFlags, series bench.Series) (bench.Outcome, error) {
-	job := &series.Job
-	series.Env.Signals, series.Stop = a.stopSignals(), a.stopSignals()
-	if series.Generated {
+	series.Env.Signals = a.stopSignals()
+	if series.Generated() {
 		if fileType(a.stdin) == os.ModeNamedPipe {
 			a.console.Warnf("stdin is not read; to measure your own records, give a file")
 		}
-		a.console.SetStatus("generating records")
-		path, stoppedBy, err := f.generate(series.Stop)
-		defer os.Remove(path)
-		if a.console.SetStatus(""); err != nil || stoppedBy != 0 {
-			return bench.Outcome{Signal: stoppedBy}, err
-		}
-		series.Path, job.Source = path, stream.Files{Paths: []string{path}}
+		series.Job.Source = generated.New(f.records, int64(f.recordSize))
 	}
 	if f.target.sandbox {
-		stop, err := a.aimAtSandbox(job)
+		stop, err := a.aimAtSandbox(&series.Job)
 		if err != nil {
 			return bench.Outcome{}, err
 		}
@@ -93,13 +86,13 @@ func (a *app) newSeries(f *benchFlags, args []string) (bench.Series, error) {
 		return bench.Series{}, err
 	}
 	job, err := a.newJob(&f.produceFlags, args)
-	series := bench.Series{Job: job.Plan, Partition: f.route.options, Generated: len(job.Paths) == 0, Path: input.SourceNames(job.Paths)[0]}
+	series := bench.Series{Job: job.Plan, Partition: f.route.options, Path: cmp.Or(job.Paths...)}
 	series.Env = pipeline.Environment{Stdin: a.stdin, Console: a.console}
 	if err := errors.Join(f.check(&job, a.stdin), err); err != nil {
 		return series, err
 	}
 	plan, duplicates, err := bench.Plan(job.Config)
-	if err == nil && series.Generated {
+	if err == nil && series.Generated() {
 		err = f.checkRecordSize(&job, plan[0])
 	}
 	if err != nil {

@@ -17,7 +17,7 @@ import (
 const (
 	// Without --records, there are as many as fit both of these.
 	defaultBenchRecords, defaultBenchBytes = 100_000, 20_000_000
-	// maxGeneratedBytes bounds the temporary file.
+	// maxGeneratedBytes bounds what one trial sends.
 	maxGeneratedBytes = 4 << 30
 )
 

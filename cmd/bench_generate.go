@@ -1,13 +1,6 @@
 package cmd
 
 import (
-	"cmp"
-	"errors"
-	"io/fs"
-	"os"
-	"syscall"
-
-	"kfeed/internal/bench"
 	"kfeed/internal/config"
 	"kfeed/internal/pipeline"
 	"kfeed/internal/problem"
@@ -30,22 +23,4 @@ func (f *benchFlags) checkRecordSize(job *draft, cfg *config.Config) error {
 			WithHint("lower --record-size; or raise %s, and the topic's max.message.bytes if need be", setting)
 	}
 	return nil
-}
-
-// generate writes the records to a temporary file, so that no trial pays for
-// making them. The caller removes it, even after a signal or an error.
-func (f *benchFlags) generate(stop <-chan os.Signal) (path string, signal syscall.Signal, _ error) {
-	file, err := os.CreateTemp("", "kfeed-bench-*.txt")
-	if err == nil {
-		signal, err = bench.Generate(file, f.records, int(f.recordSize), stop)
-		path, err = file.Name(), cmp.Or(err, file.Close())
-	}
-	if err == nil {
-		return path, signal, nil
-	}
-	if named, ok := errors.AsType[*fs.PathError](err); ok {
-		err = named.Err
-	}
-	return path, signal, problem.New(problem.Output, "cannot save the generated records in %s: %w", os.TempDir(), err).
-		WithHint("set TMPDIR to a folder with room for them")
 }

@@ -81,7 +81,7 @@ func (s *sheet) measured(t *bench.Trial, isBest bool, share float64, barWidth in
 }
 
 func (s *sheet) unmeasured(t *bench.Trial, records int64) {
-	text, tint := fmt.Sprintf("%s: %s of %s delivered", t.Status, report.Grouped(t.Delivered()), bench.CountRecords(records)), color.Faint
+	text, tint := fmt.Sprintf("%s: %s of %s delivered", t.Status, report.Grouped(t.Delivered()), report.Counted(records, "record")), color.Faint
 	switch t.Status {
 	case bench.NotRun:
 		text = "not run"

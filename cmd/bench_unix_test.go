@@ -23,13 +23,14 @@ func newBenchProcess(t *testing.T, b *broker, args ...string) *process {
 	t.Helper()
 	p := newProcess(t, b.addr)
 	p.cmd.Args = append([]string{"kfeed", "bench", testTopic, "-b", b.addr}, args...)
-	p.cmd.Env = append(p.cmd.Env, "TMPDIR="+p.cmd.Dir)
+	p.cmd.Env = append(p.cmd.Env, "TMPDIR="+p.path("tmp"))
+	must(t, os.Mkdir(p.path("tmp"), 0o700))
 	return p
 }
 
-func (p *process) generatedFiles() []string {
+func (p *process) temporaryFiles() []string {
 	p.t.Helper()
-	paths, err := filepath.Glob(p.path("kfeed-bench-*"))
+	paths, err := filepath.Glob(p.path("tmp/*"))
 	must(p.t, err)
 	return paths
 }
@@ -41,24 +42,27 @@ func catchHangups(t *testing.T) {
 	t.Cleanup(func() { signal.Stop(hangups) })
 }
 
-func TestBenchStopsGeneratingAtASignal(t *testing.T) {
+func TestBenchOfGeneratedRecordsMakesNoFileAndStopsAtASignal(t *testing.T) {
 	catchHangups(t)
-	const allBytes = 10_000_000 * 201
 	signals := map[string]syscall.Signal{"INT": syscall.SIGINT, "TERM": syscall.SIGTERM, "HUP": syscall.SIGHUP}
 	runTogether(t, signals, func(t *testing.T, sent syscall.Signal) {
-		p := newBenchProcess(t, startBroker(t), "--records", "10000000", "--record-size", "200", "--json").start()
-		await(t, "the generated file", func() bool { return len(p.generatedFiles()) > 0 })
-		file, err := os.Open(p.generatedFiles()[0])
-		must(t, err)
-		defer file.Close()
+		b := startBroker(t)
+		counting, signalled := make(chan struct{}), make(chan struct{})
+		defer close(signalled)
+		b.ControlKey(kmsg.Metadata.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
+			b.DropControl()
+			close(counting)
+			<-signalled
+			return nil, nil, false
+		})
+		p := newBenchProcess(t, b, "--records", "10000000", "--record-size", "200", "--json").start()
+		awaitClosed(t, "the dry run", counting)
+		if made := p.temporaryFiles(); len(made) > 0 {
+			t.Errorf("bench has made %v", made)
+		}
 		p.signal(sent)
 		p.expectExit(exitSignalBase + int(sent))
 
-		info, err := file.Stat()
-		must(t, err)
-		if left := p.generatedFiles(); info.Size() >= allBytes || len(left) > 0 {
-			t.Errorf("%d bytes were generated, and %v is left", info.Size(), left)
-		}
 		var result benchJSON
 		must(t, json.Unmarshal([]byte(p.receipts.String()), &result))
 		if result.ExitCode != exitSignalBase+int(sent) || len(result.Trials) > 0 {
@@ -76,8 +80,8 @@ func TestBenchCleansUpAtAHangupInARun(t *testing.T) {
 	p.signal(syscall.SIGHUP)
 	p.expectExit(7)
 	p.expectMessage(`^error: generated record 1: `)
-	if left := p.generatedFiles(); len(left) > 0 || p.says("kfeed-bench-") > 0 {
-		t.Errorf("the temporary file is named, or left: %v", left)
+	if left := p.temporaryFiles(); len(left) > 0 {
+		t.Errorf("bench has made %v", left)
 	}
 }
 

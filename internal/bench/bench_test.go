@@ -1,12 +1,7 @@
 package bench
 
 import (
-	"bytes"
-	"compress/gzip"
-	"encoding/json"
-	"os"
 	"slices"
-	"syscall"
 	"testing"
 	"time"
 
@@ -42,50 +37,5 @@ func TestChoose(t *testing.T) {
 		if b, f := slices.Index(c.trials, best), slices.Index(c.trials, fastest); b != c.best || f != c.fastest {
 			t.Errorf("%s: best %d and fastest %d, want %d and %d", c.name, b, f, c.best, c.fastest)
 		}
-	}
-}
-
-func TestGenerate(t *testing.T) {
-	const records = 500
-	for _, size := range []int{1, 50, 110, 200, 4096} {
-		var text, packed bytes.Buffer
-		if _, err := Generate(&text, records, size, nil); err != nil || text.Len() != records*(size+1) {
-			t.Fatalf("size %d: %d bytes, %v", size, text.Len(), err)
-		}
-		isEvent := size >= 110
-		for line := range bytes.Lines(text.Bytes()) {
-			if len(line) != size+1 || isEvent && !json.Valid(line) {
-				t.Fatalf("size %d: %q", size, line)
-			}
-		}
-		packer := gzip.NewWriter(&packed)
-		if _, err := packer.Write(text.Bytes()); err != nil || packer.Close() != nil {
-			t.Fatal(err)
-		}
-		if ratio := float64(text.Len()) / float64(packed.Len()); isEvent && (ratio < 2.5 || ratio > 6) {
-			t.Errorf("size %d: gzip shrinks it %.1f times", size, ratio)
-		}
-	}
-}
-
-// A signaller sends a signal at the first write.
-type signaller struct {
-	signals chan os.Signal
-	written int
-}
-
-func (s *signaller) Write(b []byte) (int, error) {
-	if s.written == 0 {
-		s.signals <- syscall.SIGTERM
-	}
-	s.written += len(b)
-	return len(b), nil
-}
-
-func TestGenerateStopsAtASignal(t *testing.T) {
-	const size = 100_000
-	out := &signaller{signals: make(chan os.Signal, 1)}
-	if signal, err := Generate(out, 10, size, out.signals); signal != syscall.SIGTERM || err != nil || out.written > size+1 {
-		t.Errorf("signal %d and error %v, after %d bytes", signal, err, out.written)
 	}
 }

@@ -14,8 +14,7 @@ const maxRemembered = 1000
 // A relay stands behind the console of each run. It passes on errors, and each
 // warning once. The rest, such as a dozen closing lines, is left for -v.
 type relay struct {
-	to     *console.Console
-	series *Series
+	to *console.Console
 
 	mu         sync.Mutex
 	warned     map[string]bool
@@ -26,10 +25,9 @@ func (r *relay) console() *console.Console {
 	return console.NewDiverted(console.Diversion{Error: r.fail, Warning: r.warn, Note: r.note})
 }
 
-func (r *relay) note(line string) { r.to.Debugf("%s", r.series.rewordText(line)) }
+func (r *relay) note(line string) { r.to.Debugf("%s", line) }
 
 func (r *relay) fail(p *problem.Error) {
-	p = r.series.reword(p)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.firstError = cmp.Or(r.firstError, p.Message)
@@ -37,7 +35,6 @@ func (r *relay) fail(p *problem.Error) {
 }
 
 func (r *relay) warn(p *problem.Error) {
-	p = r.series.reword(p)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.warned[p.Message] {

@@ -3,7 +3,6 @@ package bench
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -21,18 +20,20 @@ import (
 
 // A Series is one job, to be run under each of the settings of a plan.
 type Series struct {
-	// Job reads one regular file, which can be read again. Its Config says how to connect.
-	Job  plan.Plan
+	// Job has a source that can be read again. Its Config says how to connect.
+	Job plan.Plan
+	// Path is the file that it reads, or empty for generated records.
 	Path string
 	Env  pipeline.Environment
 	Plan []*config.Config
 	// Partition returns the options for each run.
 	Partition func(*config.Config) (partition.Options, error)
-	// Generated says that the file is a temporary one of ours, not the user's.
-	Generated bool
-	// Stop brings the same signals as Env.Signals, which a run that is just ending may swallow.
-	Stop <-chan os.Signal
 }
+
+// Generated reports whether the records are ours, not the user's.
+func (s *Series) Generated() bool { return s.Path == "" }
+
+func (s *Series) source() string { return cmp.Or(s.Path, "generated JSON") }
 
 // An Outcome is what a series found. Its problems have been reported.
 type Outcome struct {
@@ -55,8 +56,9 @@ type runner struct {
 // Run counts the input in a dry run, says what it will write, warms up, and runs
 // the trials. Only a refusal, which may be of one codec, lets it go on after a failure.
 func (s Series) Run() Outcome {
+	s.Job.Extract.AlwaysStops, s.Job.Schemas.GeneratedValues = true, s.Generated()
 	out := s.Env.Console
-	r := &runner{Series: s, relay: &relay{to: out, series: &s, warned: map[string]bool{}}}
+	r := &runner{Series: s, relay: &relay{to: out, warned: map[string]bool{}}}
 	defer out.SetStatus("")
 	if !r.count() {
 		return r.Outcome
@@ -79,13 +81,13 @@ func (s Series) Run() Outcome {
 	return r.Outcome
 }
 
-// count also finds bad input before anything is written, and brings the file into the cache.
+// count also finds bad input before anything is written, and brings the records into memory.
 func (r *runner) count() bool {
 	job, out := r.Job, r.Env.Console
 	out.SetStatus("counting the records")
 	job.DryRun = true
 	totals := r.run(job, r.Plan[0]).Totals
-	if totals.Failed > 0 && !r.Generated {
+	if totals.Failed > 0 && !r.Generated() {
 		out.Hintf("bench stops at the first bad record; 'kfeed produce --dry-run' lists them all")
 	}
 	if len(r.Kinds) > 0 || r.Signal != 0 {
@@ -102,8 +104,8 @@ func (r *runner) count() bool {
 func (r *runner) announce() {
 	runs, out := int64(len(r.Plan)+1), r.Env.Console
 	out.Notef("writing %s (%s) to topic %q on %s",
-		CountRecords(runs*r.Records), report.ByteSize(runs*r.Bytes), r.Job.Topic, strings.Join(r.Job.Config.Brokers, ", "))
-	out.Notef("that is %s of %s, %d times: a warm-up, then each trial", CountRecords(r.Records), r.source(), runs)
+		report.Counted(runs*r.Records, "record"), report.ByteSize(runs*r.Bytes), r.Job.Topic, strings.Join(r.Job.Config.Brokers, ", "))
+	out.Notef("that is %s of %s, %d times: a warm-up, then each trial", report.Counted(r.Records, "record"), r.source(), runs)
 }
 
 func (r *runner) send(t *Trial, progress string) {
@@ -120,7 +122,7 @@ func (r *runner) send(t *Trial, progress string) {
 
 	short := t.Delivered() < r.Records
 	if short && len(r.Kinds) == earlier && r.Signal == 0 {
-		r.fail(problem.New(problem.Input, "%s had %s, and now has %s", r.source(), CountRecords(r.Records), report.Grouped(t.Delivered())).
+		r.fail(problem.New(problem.Input, "%s had %s, and now has %s", r.source(), report.Counted(r.Records, "record"), report.Grouped(t.Delivered())).
 			WithHint("measure a copy that does not change"))
 	}
 	switch t.Error = r.relay.takeError(); {
@@ -148,7 +150,7 @@ func (r *runner) run(job plan.Plan, settings *config.Config) (result pipeline.Re
 		r.fail(err)
 	}
 	r.Kinds = append(r.Kinds, result.Kinds...)
-	r.Signal = cmp.Or(pendingSignal(r.Stop), result.Signal)
+	r.Signal = cmp.Or(result.Caught, result.Signal)
 	return result
 }
 

@@ -53,7 +53,7 @@ func New(options Options) *Extractor {
 		flags:   partFlags(&options),
 		topics:  map[string]string{},
 		noSeparator: bad("the line has no key separator %q", options.KeySeparator).
-			WithHint("mend the line, or check -K; --on-error continue passes over such lines"),
+			WithHint("mend the line, or check -K%s", options.orPassOver("lines")),
 	}
 	if utf8.Valid(options.KeySeparator) {
 		e.separatorText = string(options.KeySeparator)

@@ -29,13 +29,13 @@ func (e *Extractor) missing(document []byte, path string) *problem.Error {
 	if name, found := suggest.Nearest(rest, near.names); found {
 		return err.WithHint("did you mean %s?", quoteName(near.prefix+name))
 	}
-	return err.WithHint("mend the record, or the flag; --on-error continue passes over such records")
+	return err.WithHint("mend the record, or the flag%s", e.options.orPassOver("records"))
 }
 
 func (e *Extractor) nullKey(document []byte, f field) *problem.Error {
 	noun, path := e.fieldNoun(), e.fields.paths[f]
 	return bad("the key's %s %s is null; %s", noun, quoteName(path), e.neighboursOf(document, path).describe(noun)).
-		WithCause("null field " + path).WithHint("mend the record, or choose another --key-field; --on-error continue passes over such records")
+		WithCause("null field "+path).WithHint("mend the record, or choose another --key-field%s", e.options.orPassOver("records"))
 }
 
 func (e *Extractor) fieldNoun() string {

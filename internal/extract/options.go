@@ -11,6 +11,8 @@ import (
 // Options says where the parts of a record come from. The zero Options leave a
 // record as it was framed. Extractors share them and never change them.
 type Options struct {
+	// AlwaysStops says that the command has no --on-error for hints to offer.
+	AlwaysStops bool
 	// Key is every record's key, unless it is nil.
 	Key []byte
 	// KeySeparator splits a line into key and value where it first occurs.
@@ -63,4 +65,12 @@ func WarnOnce(warn func(*problem.Error)) func(*problem.Error) {
 			warn(warning)
 		}
 	}
+}
+
+// orPassOver ends a hint with the way to go on past such lines or records.
+func (o *Options) orPassOver(things string) string {
+	if o.AlwaysStops {
+		return ""
+	}
+	return "; --on-error continue passes over such " + things
 }

@@ -49,7 +49,7 @@ func (e *Extractor) partition(value []byte) (int32, *problem.Error) {
 func (e *Extractor) topic(value []byte) (string, *problem.Error) {
 	text, _ := e.text(value) // what has no text is no name either
 	if len(text) == 0 || value[0] == '{' || value[0] == '[' {
-		return "", bad("%s is not a topic's name", excerpt(value)).WithHint("mend the record; --on-error continue passes over such records")
+		return "", bad("%s is not a topic's name", excerpt(value)).WithHint("mend the record%s", e.options.orPassOver("records"))
 	}
 	name, known := e.topics[string(text)]
 	if !known {

@@ -41,6 +41,8 @@ type Result struct {
 	Kinds []problem.Kind
 	// Signal stopped the run, unless it is 0. A closed stdout counts as SIGPIPE.
 	Signal syscall.Signal
+	// Caught is the first signal that came, even if too late to stop the run.
+	Caught syscall.Signal
 }
 
 // A run is the parts that start-up has made, and that the ending needs again.
@@ -62,13 +64,14 @@ type run struct {
 
 // Run carries out a plan. It returns an error only for what it has not reported: a
 // failure at start-up, before any record was read.
-func Run(p plan.Plan, env Environment) (Result, error) {
+func Run(p plan.Plan, env Environment) (result Result, err error) {
 	r := &run{plan: p, env: env, started: time.Now()}
 	r.stopper = startStopper(stop.New(p.Policy, p.Transactions != nil, p.Config.CloseTimeout), env.Signals)
-	defer r.close()
+	defer func() {
+		r.close()
+		result.Caught = r.stopper.close()
+	}()
 
-	var result Result
-	var err error
 	if p.Transactions != nil && p.Transactions.Restart {
 		err = r.restart()
 	} else if err = r.start(); err == nil {
@@ -90,7 +93,6 @@ func (r *run) close() {
 	if r.reader != nil {
 		r.reader.Close()
 	}
-	r.stopper.close()
 }
 
 // deliver returns when reading has ended and every record has its receipt.

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"sync"
@@ -21,13 +22,15 @@ type stopper struct {
 	reading, interrupted, abandoned context.Context
 	cancels                         [stop.Abandoning + 1]context.CancelFunc
 	signalProbes                    chan chan struct{}
+	// caught brings the first signal, or 0, once no more are taken.
+	caught chan syscall.Signal
 
 	mu      sync.Mutex
 	machine *stop.Machine
 }
 
 func startStopper(machine *stop.Machine, signals <-chan os.Signal) *stopper {
-	s := &stopper{machine: machine, signalProbes: make(chan chan struct{})}
+	s := &stopper{machine: machine, signalProbes: make(chan chan struct{}), caught: make(chan syscall.Signal, 1)}
 	s.abandoned, s.cancels[stop.Abandoning] = context.WithCancel(context.Background())
 	s.interrupted, s.cancels[stop.Interrupted] = context.WithCancel(s.abandoned)
 	s.reading, s.cancels[stop.Draining] = context.WithCancel(s.interrupted)
@@ -35,7 +38,11 @@ func startStopper(machine *stop.Machine, signals <-chan os.Signal) *stopper {
 	return s
 }
 
-func (s *stopper) close() { s.cancels[stop.Abandoning]() }
+// close returns the first signal that came, or 0.
+func (s *stopper) close() syscall.Signal {
+	s.cancels[stop.Abandoning]()
+	return <-s.caught
+}
 
 // tell delivers an event. The stages end in their order, so whoever sees that the
 // run is interrupted also sees that reading has ended.
@@ -64,7 +71,9 @@ func (s *stopper) verdict(ofRecords []problem.Kind, allOrNothing bool) stop.Verd
 }
 
 func (s *stopper) watchSignals(signals <-chan os.Signal) {
+	var first syscall.Signal
 	take := func(signal os.Signal) {
+		first = cmp.Or(first, signal.(syscall.Signal))
 		s.tell(func(m *stop.Machine) { m.Signal(time.Now(), signal.(syscall.Signal)) })
 	}
 	interrupted := s.interrupted.Done()
@@ -83,6 +92,10 @@ func (s *stopper) watchSignals(signals <-chan os.Signal) {
 		case <-closeTimeout:
 			s.tell(func(m *stop.Machine) { m.Tick(time.Now()) })
 		case <-s.abandoned.Done():
+			if len(signals) > 0 {
+				first = cmp.Or(first, (<-signals).(syscall.Signal))
+			}
+			s.caught <- first
 			return
 		}
 	}

@@ -20,3 +20,14 @@ func TestAnAwaitedSignalHasAlsoEndedReading(t *testing.T) {
 		s.close()
 	}
 }
+
+func TestASignalAtTheVeryEndIsNotLost(t *testing.T) {
+	for range 100 {
+		signals := make(chan os.Signal, 1)
+		s := startStopper(stop.New(stop.Policy{}, false, time.Hour), signals)
+		signals <- syscall.SIGTERM
+		if caught := s.close(); caught != syscall.SIGTERM {
+			t.Fatalf("the signal is %v", caught)
+		}
+	}
+}

@@ -11,8 +11,14 @@ const MaxChunkRecords = 4096
 // StdinSource names standard input in receipts and messages.
 const StdinSource = "-"
 
+// GeneratedSource is the source of generated records. No path can equal it.
+const GeneratedSource = "\x00generated"
+
 // Place names a line of a source in a message.
 func Place(source string, line int64) string {
+	if source == GeneratedSource {
+		return "generated record " + strconv.FormatInt(line, 10)
+	}
 	if source == StdinSource {
 		source = "stdin"
 	}

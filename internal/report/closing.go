@@ -43,14 +43,14 @@ func (l *Ledger) Conclude(end Ending) {
 	totals := l.Close()
 	l.failures.printCounts()
 	if d := l.letters; d != nil && d.lost > 0 {
-		l.console.Error(problem.New(problem.Output, "%s lacks %s", d.out.path, counted(d.lost, "dead letter")))
+		l.console.Error(problem.New(problem.Output, "%s lacks %s", d.out.path, Counted(d.lost, "dead letter")))
 	}
 	if end.DryRun {
 		printSpread(l.console, &totals, end.HotKeys)
 	}
 	l.console.Print(closingLine(&totals, end, l.console.Palette))
 	if d := l.letters; d != nil && d.written > 0 {
-		l.console.Notef("%s added to %s", counted(d.written, "dead letter"), d.out.path)
+		l.console.Notef("%s added to %s", Counted(d.written, "dead letter"), d.out.path)
 	}
 	if note := transactionNote(end); note != "" {
 		l.console.Notef("%s; consumers need isolation.level=read_committed", note)
@@ -97,11 +97,11 @@ func closingLine(t *Totals, end Ending, palette console.Palette) string {
 func transactionNote(end Ending) string {
 	switch {
 	case end.Aborted && end.Commits > 0:
-		return counted(end.Commits, "transaction") + " committed, and the last aborted"
+		return Counted(end.Commits, "transaction") + " committed, and the last aborted"
 	case end.Aborted:
 		return "the transaction was aborted"
 	case end.Commits > 0:
-		return counted(end.Commits, "transaction") + " committed"
+		return Counted(end.Commits, "transaction") + " committed"
 	default:
 		return ""
 	}
@@ -122,7 +122,7 @@ func resumeHint(t *Totals, end Ending) string {
 		verb = "could"
 	}
 	return fmt.Sprintf("a --skip to the first record not delivered %s send %s twice; the receipts say which are missing, and a load with --resume never sends any twice",
-		verb, counted(t.ResumeDuplicates, "record"))
+		verb, Counted(t.ResumeDuplicates, "record"))
 }
 
 func skipHint(t *Totals, end Ending) string {

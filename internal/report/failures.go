@@ -62,12 +62,12 @@ func (f *failures) printCounts() {
 	for _, c := range f.causes {
 		if c.repeats > 0 {
 			f.console.Error(problem.New(c.example.Kind, "%s like %s (%s), the last at %s",
-				counted(c.repeats, "more record"), c.first, c.example.Message, c.last))
+				Counted(c.repeats, "more record"), c.first, c.example.Message, c.last))
 		}
 	}
 	if f.others > 0 {
 		f.console.Error(&problem.Error{
-			Message: counted(f.others, "more record") + " with other causes",
+			Message: Counted(f.others, "more record") + " with other causes",
 			Hint:    "each receipt of --report jsonl gives its record's error",
 		})
 	}

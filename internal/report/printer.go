@@ -217,7 +217,7 @@ func (pr *printer) wait(hurried, overdue context.Context) (unprinted int64, err 
 			why = "standard output is read too slowly"
 		}
 		pr.abandoned.Store(true)
-		pr.console.Warnf("%s: up to %s not printed", why, counted(left, "receipt"))
+		pr.console.Warnf("%s: up to %s not printed", why, Counted(left, "receipt"))
 		return left, nil
 	}
 }

@@ -63,7 +63,7 @@ type snapshot struct {
 // line draws s in at most width columns, all of them ASCII. What does not fit
 // is left out: first the bar, then the figures from the last.
 func (s snapshot) line(width int) string {
-	records, speed := counted(s.records, "record"), rate(s.records, s.elapsed)+"/s"
+	records, speed := Counted(s.records, "record"), rate(s.records, s.elapsed)+"/s"
 	if s.total <= 0 {
 		if s.consumed <= 0 {
 			return fitted(width, records, speed)

@@ -60,7 +60,7 @@ func printSpread(out *console.Console, t *Totals, keys []HotKey) {
 	}
 	printChart(out, "Records per partition", bars, t.Planned)
 	if hidden > 0 {
-		out.Notef("  and %s, none with more; --summary lists them all", counted(int64(hidden), "other partition"))
+		out.Notef("  and %s, none with more; --summary lists them all", Counted(int64(hidden), "other partition"))
 	}
 	if len(keys) > 0 {
 		noteIdle(out, t.Partitions, keys[0])
@@ -95,7 +95,7 @@ func noteIdle(out *console.Console, totals []PartitionTotal, key HotKey) {
 		}
 	}
 	if idle > 0 {
-		out.Notef("  and %s of %s with no record", counted(idle, "partition"), key.Topic)
+		out.Notef("  and %s of %s with no record", Counted(idle, "partition"), key.Topic)
 	}
 }
 

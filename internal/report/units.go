@@ -14,7 +14,8 @@ func Grouped(n int64) string {
 	return fmt.Sprintf("%s,%03d", Grouped(n/1000), n%1000)
 }
 
-func counted(n int64, noun string) string {
+// Counted writes "1 record" or "1,200 records".
+func Counted(n int64, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}

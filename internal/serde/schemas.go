@@ -129,8 +129,11 @@ func (s *Schemas) guard(topic string) *problem.Error {
 	if err != nil {
 		return err
 	}
-	return problem.New(problem.Usage, "topic %q has the subject %q, so its consumers expect %s, and no value format is named", topic, subject, formatOf(latest.Type)).
-		WithHint("give --value-format %s to write under that schema, or --value-format bytes to send the input as it is", formatOf(latest.Type))
+	p := problem.New(problem.Usage, "topic %q has the subject %q, so its consumers expect %s, and no value format is named", topic, subject, formatOf(latest.Type))
+	if s.options.GeneratedValues {
+		return p.WithHint("generated records have no schema: use a topic without a subject, or give a FILE and its --value-format")
+	}
+	return p.WithHint("give --value-format %s to write under that schema, or --value-format bytes to send the input as it is", formatOf(latest.Type))
 }
 
 // forTopic resolves a topic's schemas at their first use.

@@ -67,6 +67,8 @@ type SchemaOptions struct {
 	Permission registry.Permission
 	// GuardValues refuses a topic that has a value subject, as no format was named.
 	GuardValues bool
+	// GeneratedValues says that no flag can give the values a format.
+	GeneratedValues bool
 }
 
 // NeedsRegistry reports whether the options cannot do without a registry.

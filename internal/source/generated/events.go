@@ -1,13 +1,9 @@
-package bench
+package generated
 
 import (
-	"bufio"
 	"fmt"
-	"io"
 	"math/rand/v2"
-	"os"
 	"strings"
-	"syscall"
 )
 
 var (
@@ -17,18 +13,14 @@ var (
 		address changed invoice sent mobile web basket coupon express standard gift review cancelled`)
 )
 
-// Generate writes lines of exactly size bytes each, the same on every call. They
-// are JSON events that mix repeated names, common words and random IDs, so that
-// they compress about as real ones do. A size too small for an event cuts it short.
-// It gives up at a signal from stop, and returns that.
-func Generate(out io.Writer, records int64, size int, stop <-chan os.Signal) (syscall.Signal, error) {
+// makeEvents returns records of exactly size bytes each, end to end. They are JSON
+// events that mix repeated names, common words and random IDs, so that they
+// compress about as real ones do. A size too small for an event cuts it short.
+func makeEvents(count, size int) []byte {
 	const end = `"}`
-	random, buffered := rand.New(rand.NewPCG(1, 2)), bufio.NewWriter(out)
+	random, all := rand.New(rand.NewPCG(1, 2)), make([]byte, 0, count*size)
 	var line []byte
-	for id := range records {
-		if signal := pendingSignal(stop); signal != 0 {
-			return signal, nil
-		}
+	for id := range count {
 		line = fmt.Appendf(line[:0], `{"id":%d,"user":"u%05d","event":"%s","trace":"%016x","amount":%d.%02d,"note":"`,
 			id, random.IntN(50_000), events[random.IntN(len(events))], random.Uint64(), random.IntN(500), random.IntN(100))
 		whole := len(line)+len(end) <= size
@@ -42,10 +34,7 @@ func Generate(out io.Writer, records int64, size int, stop <-chan os.Signal) (sy
 		if line = line[:size]; whole {
 			copy(line[size-len(end):], end)
 		}
-		line = append(line, '\n')
-		if _, err := buffered.Write(line); err != nil {
-			return 0, err
-		}
+		all = append(all, line...)
 	}
-	return 0, buffered.Flush()
+	return all
 }
