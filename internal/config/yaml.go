@@ -24,8 +24,8 @@ type member struct {
 	inBraces bool
 }
 
-// A yamlFile reads the config file as it was written. viper_test.go shows what
-// viper would lose: line numbers, the case of names, and values such as 0123.
+// A yamlFile reads the config file as it was written, with its line numbers.
+// viper_test.go shows what viper would lose, such as the password 0123.
 type yamlFile struct {
 	path   string
 	refuse func(*problem.Error)
