@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"kfeed/internal/jsonscan"
 	"kfeed/internal/problem"
 	"kfeed/internal/suggest"
 )
@@ -112,7 +113,7 @@ func (p *csvParser) readHeader(row []byte) *problem.Error {
 			names = append(names, string(bytes.TrimSpace(cell)))
 		}
 		// Later names may well be numbers, such as years.
-		if _, isNumber := appendNumber(nil, []byte(names[0]), true); isNumber {
+		if _, isNumber := jsonscan.AppendNumber(nil, []byte(names[0]), true); isNumber {
 			return problem.New(problem.Input, "this may be a record, not a header: its first cell is the number %.40s", names[0]).
 				WithHint("name the columns with --columns; if this row is a header or title, add --skip-rows %d", p.rows+1)
 		}

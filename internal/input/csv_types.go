@@ -72,7 +72,7 @@ func (k cellKind) appendValue(dst, cell []byte) (_ []byte, ok bool) {
 		dst, err := jsontext.AppendFormat(dst, cell, cellJSON)
 		return dst, err == nil
 	}
-	return appendNumber(dst, cell, k == floatCell)
+	return jsonscan.AppendNumber(dst, cell, k == floatCell)
 }
 
 var cellJSON = json.JoinOptions(jsontext.PreserveRawStrings(true), jsontext.AllowDuplicateNames(true))
@@ -89,31 +89,4 @@ func appendBool(dst, cell []byte) (_ []byte, ok bool) {
 		}
 	}
 	return dst, false
-}
-
-// appendNumber respells a number as JSON needs it, and never rounds it.
-func appendNumber(dst, text []byte, fractional bool) (_ []byte, ok bool) {
-	sign, text := jsonscan.CutSign(text)
-	if sign == '-' {
-		dst = append(dst, sign)
-	}
-	whole, text := jsonscan.CutDigits(text)
-	if significant := bytes.TrimLeft(whole, "0"); len(significant) > 0 {
-		dst = append(dst, significant...)
-	} else {
-		dst = append(dst, '0')
-	}
-	var fraction []byte
-	if fractional && len(text) > 0 && text[0] == '.' {
-		if fraction, text = jsonscan.CutDigits(text[1:]); len(fraction) > 0 {
-			dst = append(append(dst, '.'), fraction...)
-		}
-	}
-	if fractional && len(text) > 0 && (text[0] == 'e' || text[0] == 'E') {
-		_, exponent := jsonscan.CutSign(text[1:])
-		if digits, rest := jsonscan.CutDigits(exponent); len(digits) > 0 && len(rest) == 0 {
-			dst, text = append(dst, text...), nil
-		}
-	}
-	return dst, len(whole)+len(fraction) > 0 && len(text) == 0
 }

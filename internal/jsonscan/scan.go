@@ -1,6 +1,6 @@
 // Package jsonscan validates JSON and finds parts of it in one pass, without
 // allocating. It says only whether text is JSON: wording why not is left to a
-// full decoder, off the hot path.
+// full decoder, off the hot path. Only Tree, which builds whole values, uses one.
 package jsonscan
 
 import "unicode/utf8"
@@ -35,8 +35,8 @@ func (s *Scanner) Scan(text []byte) bool {
 	for _, target := range s.targets {
 		target.value = nil
 	}
-	end := s.value(text, skipSpace(text, 0), s.root, 0)
-	return end != invalid && skipSpace(text, end) == len(text)
+	end := s.value(text, SkipSpace(text, 0), s.root, 0)
+	return end != invalid && SkipSpace(text, end) == len(text)
 }
 
 // Find is Scan for an object that is known to be valid, and to repeat no name.
@@ -49,7 +49,7 @@ func (s *Scanner) Find(object []byte) {
 
 // End returns where the value at the start of text ends.
 func (s *Scanner) End(text []byte) (end int, ok bool) {
-	end = s.value(text, skipSpace(text, 0), nil, 0)
+	end = s.value(text, SkipSpace(text, 0), nil, 0)
 	return end, end != invalid
 }
 
@@ -57,19 +57,19 @@ func (s *Scanner) End(text []byte) (end int, ok bool) {
 // reports whether text is one such value.
 func (s *Scanner) Each(text []byte, visit Visitor) bool {
 	end := invalid
-	switch i := skipSpace(text, 0); at(text, i) {
+	switch i := SkipSpace(text, 0); At(text, i) {
 	case '{':
 		end = s.object(text, i, nil, 1, visit)
 	case '[':
 		end = s.array(text, i, nil, 1, visit)
 	}
-	return end != invalid && skipSpace(text, end) == len(text)
+	return end != invalid && SkipSpace(text, end) == len(text)
 }
 
 // value returns the end of the value that starts at i. The paths that lead into
 // it are those below n.
 func (s *Scanner) value(text []byte, i int, n *node, depth int) int {
-	switch at(text, i) {
+	switch At(text, i) {
 	case '"':
 		return s.quoted(text, i)
 	case '{':
@@ -90,10 +90,10 @@ func (s *Scanner) object(text []byte, i int, n *node, depth int, visit Visitor) 
 	if depth > maxDepth {
 		return invalid
 	}
-	if i = skipSpace(text, i+1); at(text, i) == '}' {
+	if i = SkipSpace(text, i+1); At(text, i) == '}' {
 		return i + 1
 	}
-	for at(text, i) == '"' {
+	for At(text, i) == '"' {
 		s.escaped = false
 		end := s.quoted(text, i)
 		if end == invalid {
@@ -104,10 +104,10 @@ func (s *Scanner) object(text []byte, i int, n *node, depth int, visit Visitor) 
 		if n != nil {
 			child = n.member(s.unquoteName(name, escaped))
 		}
-		if i = skipSpace(text, end); at(text, i) != ':' {
+		if i = SkipSpace(text, end); At(text, i) != ':' {
 			break
 		}
-		i = skipSpace(text, i+1)
+		i = SkipSpace(text, i+1)
 		if end = s.value(text, i, child, depth); end == invalid {
 			break
 		}
@@ -122,12 +122,12 @@ func (s *Scanner) object(text []byte, i int, n *node, depth int, visit Visitor) 
 		if visit != nil {
 			visit(s.unquoteName(name, escaped), text[i:end:end])
 		}
-		if i = skipSpace(text, end); at(text, i) == '}' {
+		if i = SkipSpace(text, end); At(text, i) == '}' {
 			return i + 1
-		} else if at(text, i) != ',' {
+		} else if At(text, i) != ',' {
 			break
 		}
-		i = skipSpace(text, i+1)
+		i = SkipSpace(text, i+1)
 	}
 	return invalid
 }
@@ -136,7 +136,7 @@ func (s *Scanner) array(text []byte, i int, n *node, depth int, visit Visitor) i
 	if depth > maxDepth {
 		return invalid
 	}
-	if i = skipSpace(text, i+1); at(text, i) == ']' {
+	if i = SkipSpace(text, i+1); At(text, i) == ']' {
 		return i + 1
 	}
 	for index := 0; ; index++ {
@@ -154,12 +154,12 @@ func (s *Scanner) array(text []byte, i int, n *node, depth int, visit Visitor) i
 		if visit != nil {
 			visit(nil, text[i:end:end])
 		}
-		if i = skipSpace(text, end); at(text, i) == ']' {
+		if i = SkipSpace(text, end); At(text, i) == ']' {
 			return i + 1
-		} else if at(text, i) != ',' {
+		} else if At(text, i) != ',' {
 			return invalid
 		}
-		i = skipSpace(text, i+1)
+		i = SkipSpace(text, i+1)
 	}
 }
 
@@ -179,7 +179,7 @@ func (s *Scanner) unescapeName(name []byte) []byte {
 func (s *Scanner) quoted(text []byte, i int) int {
 	for i++; ; {
 		i = skipPlain(text, i)
-		switch c := at(text, i); {
+		switch c := At(text, i); {
 		case c == '"':
 			return i + 1
 		case c == '\\':

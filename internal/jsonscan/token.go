@@ -9,15 +9,16 @@ import (
 	"unicode/utf8"
 )
 
-// at returns NUL, which JSON allows nowhere, past the end of text.
-func at(text []byte, i int) byte {
+// At returns text[i], or NUL, which JSON allows nowhere, outside the text.
+func At(text []byte, i int) byte {
 	if uint(i) < uint(len(text)) {
 		return text[i]
 	}
 	return 0
 }
 
-func skipSpace(text []byte, i int) int {
+// SkipSpace returns the first index from i on that holds no white space.
+func SkipSpace(text []byte, i int) int {
 	const spaces uint64 = 1<<' ' | 1<<'\t' | 1<<'\r' | 1<<'\n'
 	for uint(i) < uint(len(text)) && text[i] <= ' ' && spaces>>text[i]&1 != 0 {
 		i++
@@ -48,19 +49,19 @@ func literal(text []byte, i int, word string) int {
 }
 
 func number(text []byte, i int) int {
-	if at(text, i) == '-' {
+	if At(text, i) == '-' {
 		i++
 	}
-	if at(text, i) == '0' {
+	if At(text, i) == '0' {
 		i++
 	} else {
 		i = digits(text, i)
 	}
-	if at(text, i) == '.' {
+	if At(text, i) == '.' {
 		i = digits(text, i+1)
 	}
-	if at(text, i)|0x20 == 'e' {
-		if i++; at(text, i) == '+' || at(text, i) == '-' {
+	if At(text, i)|0x20 == 'e' {
+		if i++; At(text, i) == '+' || At(text, i) == '-' {
 			i++
 		}
 		i = digits(text, i)
@@ -84,7 +85,7 @@ var unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 
 
 // escape returns the end of the escape that starts at i.
 func escape(text []byte, i int) int {
-	if unescaped[at(text, i+1)] != 0 {
+	if unescaped[At(text, i+1)] != 0 {
 		return i + 2
 	}
 	if _, ok := codeUnit(text[i:]); ok {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"kfeed/internal/jsonscan"
 	"kfeed/internal/problem"
 )
 
@@ -105,12 +106,9 @@ func (c *cursor) take(oneOf string) bool {
 	return true
 }
 
-func (c *cursor) digits() []byte {
-	start := c.rest
-	for c.atDigit() {
-		c.rest = c.rest[1:]
-	}
-	return start[:len(start)-len(c.rest)]
+func (c *cursor) digits() (digits []byte) {
+	digits, c.rest = jsonscan.CutDigits(c.rest)
+	return digits
 }
 
 func (c *cursor) number(shortest, longest int) (n int) {

@@ -48,10 +48,10 @@ func (d *document) read(text []byte) error {
 		return errTooLong
 	}
 	d.text, d.values, d.tooDeep = text, d.values[:0], false
-	switch end := d.value(span{}, d.skipSpace(0), 0); {
+	switch end := d.value(span{}, jsonscan.SkipSpace(d.text, 0), 0); {
 	case d.tooDeep:
 		return errTooDeep
-	case end == notJSON || d.skipSpace(end) != len(text):
+	case end == notJSON || jsonscan.SkipSpace(d.text, end) != len(text):
 		return whyNotJSON(text)
 	}
 	return nil
@@ -78,7 +78,7 @@ func whyNotJSON(text []byte) error {
 func (d *document) value(name span, i, depth int) (end int) {
 	self := len(d.values)
 	d.values = append(d.values, value{})
-	switch d.at(i) {
+	switch jsonscan.At(d.text, i) {
 	case '{':
 		end = d.container(i, '}', depth+1)
 	case '[':
@@ -102,7 +102,7 @@ func (d *document) container(i int, closer byte, depth int) int {
 	if d.tooDeep = depth > maxDepth && !d.anyDepth; d.tooDeep {
 		return notJSON
 	}
-	if i = d.skipSpace(i + 1); d.at(i) == closer {
+	if i = jsonscan.SkipSpace(d.text, i+1); jsonscan.At(d.text, i) == closer {
 		return i + 1
 	}
 	for {
@@ -115,41 +115,26 @@ func (d *document) container(i int, closer byte, depth int) int {
 		if i = d.value(name, i, depth); i == notJSON {
 			return notJSON
 		}
-		if i = d.skipSpace(i); d.at(i) == closer {
+		if i = jsonscan.SkipSpace(d.text, i); jsonscan.At(d.text, i) == closer {
 			return i + 1
-		} else if d.at(i) != ',' {
+		} else if jsonscan.At(d.text, i) != ',' {
 			return notJSON
 		}
-		i = d.skipSpace(i + 1)
+		i = jsonscan.SkipSpace(d.text, i+1)
 	}
 }
 
 // memberName returns the name that starts at i, and where its value starts.
 func (d *document) memberName(i int) (span, int) {
-	if d.at(i) != '"' {
+	if jsonscan.At(d.text, i) != '"' {
 		return span{}, notJSON
 	}
 	end := d.scalar(i)
-	colon := d.skipSpace(end)
-	if d.at(colon) != ':' {
+	colon := jsonscan.SkipSpace(d.text, end)
+	if jsonscan.At(d.text, colon) != ':' {
 		return span{}, notJSON
 	}
-	return span{int32(i), int32(end)}, d.skipSpace(colon + 1)
-}
-
-// at returns NUL, which JSON allows nowhere, outside the text.
-func (d *document) at(i int) byte {
-	if uint(i) < uint(len(d.text)) {
-		return d.text[i]
-	}
-	return 0
-}
-
-func (d *document) skipSpace(i int) int {
-	for c := d.at(i); c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r'); c = d.at(i) {
-		i++
-	}
-	return i
+	return span{int32(i), int32(end)}, jsonscan.SkipSpace(d.text, colon+1)
 }
 
 func (d *document) slice(s span) []byte { return d.text[s.start:s.end] }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"kfeed/internal/jsonscan"
 	"kfeed/internal/problem"
 	"kfeed/internal/serde/schema"
 )
@@ -27,15 +28,15 @@ const (
 type parser struct {
 	source bytes.Buffer
 	in     jsontext.Decoder
-	limit  int
 	// offset is where the last failure was.
 	offset int64
 }
 
 func (p *parser) parse(text []byte, depthLimit int) (any, *problem.Error) {
-	p.source, p.limit = *bytes.NewBuffer(text), depthLimit
+	p.source = *bytes.NewBuffer(text)
 	p.in.Reset(&p.source)
-	value, err := p.value()
+	tree := jsonscan.Tree{In: &p.in, Number: number, MaxDepth: depthLimit}
+	value, err := tree.Read(nil)
 	if err == nil {
 		if _, err = p.in.ReadToken(); errors.Is(err, io.EOF) {
 			return value, nil
@@ -43,6 +44,9 @@ func (p *parser) parse(text []byte, depthLimit int) (any, *problem.Error) {
 		err = schema.BadValue("not JSON: more follows the value")
 	}
 	p.offset = p.in.InputOffset()
+	if errors.Is(err, jsonscan.ErrTooDeep) {
+		return nil, schema.BadValue("objects and arrays nest more than %d deep", depthLimit)
+	}
 	if failure, ok := errors.AsType[*problem.Error](err); ok {
 		return nil, failure
 	}
@@ -57,65 +61,14 @@ func (p *parser) parse(text []byte, depthLimit int) (any, *problem.Error) {
 	return nil, atPointer(schema.BadValue("not JSON: %w", syntax.Err), syntax.JSONPointer)
 }
 
-func (p *parser) value() (any, error) {
-	token, err := p.in.ReadToken()
-	if err != nil {
-		return nil, err
-	}
-	if p.in.StackDepth() > p.limit {
-		return nil, schema.BadValue("objects and arrays nest more than %d deep", p.limit)
-	}
-	switch token.Kind() {
-	case '{':
-		return p.object()
-	case '[':
-		return p.array()
-	case '"':
-		return token.String(), nil
-	case '0':
-		return p.number(token.String())
-	case 'n':
-		return nil, nil
-	default:
-		return token.Bool(), nil
-	}
-}
-
-func (p *parser) object() (any, error) {
-	object := map[string]any{}
-	for {
-		token, err := p.in.ReadToken()
-		if err != nil || token.Kind() == '}' {
-			return object, err
-		}
-		name := token.String()
-		if object[name], err = p.value(); err != nil {
-			return nil, err
-		}
-	}
-}
-
-func (p *parser) array() (any, error) {
-	array := []any{}
-	for p.in.PeekKind() != ']' {
-		element, err := p.value()
-		if err != nil {
-			return nil, err
-		}
-		array = append(array, element)
-	}
-	_, err := p.in.ReadToken()
-	return array, err
-}
-
-func (p *parser) number(text string) (any, error) {
+func number(in *jsontext.Decoder, text string) (any, error) {
 	exponent := 0
 	if i := strings.IndexAny(text, "eE"); i >= 0 {
 		exponent, _ = strconv.Atoi(text[i+1:]) // too large a one comes back as the largest
 	}
 	if len(text) > maxNumberLength || exponent > maxExponent || exponent < -maxExponent {
 		return nil, atPointer(schema.BadValue("found %s, but a number may have %d characters and an exponent up to %d",
-			schema.Excerpt(text), maxNumberLength, maxExponent), p.in.StackPointer())
+			schema.Excerpt(text), maxNumberLength, maxExponent), in.StackPointer())
 	}
 	return json.Number(text), nil
 }

@@ -2,11 +2,8 @@ package jsonschema
 
 import (
 	"bytes"
-	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -110,10 +107,8 @@ func typeCell(cell string, s *shape, cells schema.Strings) string {
 	if cell = strings.TrimSpace(cell); cell == "" {
 		return ""
 	}
-	if wanted&numberType != 0 {
-		if number := respell(cell); number != "" {
-			return number
-		}
+	if number, ok := jsonscan.AppendNumber(nil, []byte(cell), true); ok && wanted&numberType != 0 {
+		return string(number)
 	}
 	if truth, ok := schema.BooleanCell(cell); ok && wanted&booleanType != 0 {
 		return strconv.FormatBool(truth)
@@ -123,22 +118,6 @@ func typeCell(cell string, s *shape, cells schema.Strings) string {
 		return cell
 	}
 	return ""
-}
-
-var looseNumber = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:\+|(-))?(\d*)(?:\.|(\.\d+))?([eE][-+]?\d+)?$`)
-})
-
-// respell writes a number such as +01.50 as JSON needs it, and never rounds it.
-func respell(cell string) string {
-	if text := jsontext.Value(cell); text.Kind() == '0' && text.IsValid() {
-		return cell
-	}
-	parts := looseNumber().FindStringSubmatch(cell)
-	if parts == nil || parts[2]+parts[3] == "" {
-		return ""
-	}
-	return parts[1] + cmp.Or(strings.TrimLeft(parts[2], "0"), "0") + parts[3] + parts[4]
 }
 
 func unquote(raw jsontext.Value) string {
