@@ -9,24 +9,26 @@ import (
 	"github.com/bufbuild/protocompile"
 	"github.com/bufbuild/protocompile/parser"
 	"github.com/bufbuild/protocompile/reporter"
-	"google.golang.org/genproto/googleapis/type/calendarperiod"
-	"google.golang.org/genproto/googleapis/type/color"
-	"google.golang.org/genproto/googleapis/type/date"
-	"google.golang.org/genproto/googleapis/type/datetime"
-	"google.golang.org/genproto/googleapis/type/dayofweek"
-	"google.golang.org/genproto/googleapis/type/decimal"
-	"google.golang.org/genproto/googleapis/type/expr"
-	"google.golang.org/genproto/googleapis/type/fraction"
-	"google.golang.org/genproto/googleapis/type/interval"
-	"google.golang.org/genproto/googleapis/type/latlng"
-	"google.golang.org/genproto/googleapis/type/localized_text"
-	"google.golang.org/genproto/googleapis/type/money"
-	"google.golang.org/genproto/googleapis/type/month"
-	"google.golang.org/genproto/googleapis/type/phone_number"
-	"google.golang.org/genproto/googleapis/type/postaladdress"
-	"google.golang.org/genproto/googleapis/type/quaternion"
-	"google.golang.org/genproto/googleapis/type/timeofday"
-	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
+
+	// Each of these registers its file of google/type, which builtIn offers.
+	_ "google.golang.org/genproto/googleapis/type/calendarperiod"
+	_ "google.golang.org/genproto/googleapis/type/color"
+	_ "google.golang.org/genproto/googleapis/type/date"
+	_ "google.golang.org/genproto/googleapis/type/datetime"
+	_ "google.golang.org/genproto/googleapis/type/dayofweek"
+	_ "google.golang.org/genproto/googleapis/type/decimal"
+	_ "google.golang.org/genproto/googleapis/type/expr"
+	_ "google.golang.org/genproto/googleapis/type/fraction"
+	_ "google.golang.org/genproto/googleapis/type/interval"
+	_ "google.golang.org/genproto/googleapis/type/latlng"
+	_ "google.golang.org/genproto/googleapis/type/localized_text"
+	_ "google.golang.org/genproto/googleapis/type/money"
+	_ "google.golang.org/genproto/googleapis/type/month"
+	_ "google.golang.org/genproto/googleapis/type/phone_number"
+	_ "google.golang.org/genproto/googleapis/type/postaladdress"
+	_ "google.golang.org/genproto/googleapis/type/quaternion"
+	_ "google.golang.org/genproto/googleapis/type/timeofday"
 
 	"kfeed/internal/serde/schema"
 )
@@ -41,35 +43,11 @@ var builtIn = protocompile.WithStandardImports(protocompile.ResolverFunc(func(pa
 	if text, err := confluent.ReadFile(path); err == nil {
 		return protocompile.SearchResult{Source: strings.NewReader(string(text))}, nil
 	}
-	for _, file := range googleTypes() {
-		if file.Path() == path {
-			return protocompile.SearchResult{Desc: file}, nil
-		}
+	if file, err := protoregistry.GlobalFiles.FindFileByPath(path); err == nil && strings.HasPrefix(path, "google/type/") {
+		return protocompile.SearchResult{Desc: file}, nil
 	}
 	return protocompile.SearchResult{}, fmt.Errorf("%q is not among the schema's references", path)
 }))
-
-func googleTypes() []protoreflect.FileDescriptor {
-	return []protoreflect.FileDescriptor{
-		calendarperiod.File_google_type_calendar_period_proto,
-		color.File_google_type_color_proto,
-		date.File_google_type_date_proto,
-		datetime.File_google_type_datetime_proto,
-		dayofweek.File_google_type_dayofweek_proto,
-		decimal.File_google_type_decimal_proto,
-		expr.File_google_type_expr_proto,
-		fraction.File_google_type_fraction_proto,
-		interval.File_google_type_interval_proto,
-		latlng.File_google_type_latlng_proto,
-		localized_text.File_google_type_localized_text_proto,
-		money.File_google_type_money_proto,
-		month.File_google_type_month_proto,
-		phone_number.File_google_type_phone_number_proto,
-		postaladdress.File_google_type_postal_address_proto,
-		quaternion.File_google_type_quaternion_proto,
-		timeofday.File_google_type_timeofday_proto,
-	}
-}
 
 // resolver finds imports among a source's references, and never on disk.
 func resolver(source schema.Source) protocompile.Resolver {
