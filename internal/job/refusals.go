@@ -39,7 +39,7 @@ func (j *Job) topicLost(kind problem.Kind, stored *position, topic string) *prob
 	if _, named := stored.TopicIDs[topic]; len(stored.TopicIDs) == 0 || named && len(stored.TopicIDs) == 1 && stored.Topic == "" {
 		return lost.WithHint("run it once with --restart, and then as before; that sends 0 records twice, as the job's went with the topic")
 	}
-	return lost.WithHint("run it once with --restart, and then as before; that sends up to %s twice, to the job's other topics", records(stored.sent()))
+	return lost.WithHint("run it once with --restart, and then as before; that sends up to %s twice, to the job's other topics", report.Counted(stored.sent(), "record"))
 }
 
 // positionDeleted is for a position topic that was gone before the run.
@@ -55,11 +55,11 @@ func (j *Job) positionLost(done Progress, certain bool) *problem.Error {
 	rest, ok := j.restFlags(done)
 	switch {
 	case !certain:
-		return lost.WithHint("a read_committed consumer shows whether the last transaction was committed; --restart would then send at least %s twice, unless --skip passes over them", records(done.sent()))
+		return lost.WithHint("a read_committed consumer shows whether the last transaction was committed; --restart would then send at least %s twice, unless --skip passes over them", report.Counted(done.sent(), "record"))
 	case !ok:
 		return lost.WithHint("the job has reached its --limit, and needs no other run; %s", restartCost(done))
 	}
-	return lost.WithHint("run it once with --restart, and from then on with %s; without that, it would send %s twice", rest, records(done.sent()))
+	return lost.WithHint("run it once with --restart, and from then on with %s; without that, it would send %s twice", rest, report.Counted(done.sent(), "record"))
 }
 
 // restFlags returns the flags with which a job that has no position sends only
@@ -73,14 +73,7 @@ func (j *Job) restFlags(done Progress) (flags string, ok bool) {
 }
 
 func restartCost(done Progress) string {
-	return fmt.Sprintf("--restart forgets the position, and the next run then sends up to %s twice", records(done.sent()))
-}
-
-func records(n int64) string {
-	if n == 1 {
-		return "1 record"
-	}
-	return report.Grouped(n) + " records"
+	return fmt.Sprintf("--restart forgets the position, and the next run then sends up to %s twice", report.Counted(done.sent(), "record"))
 }
 
 func flagList(names []string) string {

@@ -8,6 +8,7 @@ import (
 
 	"kfeed/internal/cluster"
 	"kfeed/internal/problem"
+	"kfeed/internal/report"
 )
 
 const (
@@ -161,7 +162,7 @@ func (t *Tracker) goOn() *problem.Error {
 		out.Notef("job %q sends the rest with other options than before: %s", name, flagList(changed))
 	}
 	if earlier.Rejected > 0 {
-		out.Warnf("earlier runs of job %q rejected %s, which the job does not send again", name, records(earlier.Rejected))
+		out.Warnf("earlier runs of job %q rejected %s, which the job does not send again", name, report.Counted(earlier.Rejected, "record"))
 	}
 	return nil
 }
@@ -181,7 +182,7 @@ func (t *Tracker) Forget(ctx context.Context, commit func(Checkpoint) *problem.E
 	case t.store.value == nil:
 		out.Warnf("job %q has no position in topic %q, so there was nothing to forget", name, t.job.PositionTopic)
 	case unknown == nil:
-		out.Notef("job %q had consumed %s, and sent %d", name, records(stored.Records), stored.sent())
+		out.Notef("job %q had consumed %s, and sent %d", name, report.Counted(stored.Records, "record"), stored.sent())
 	}
 	out.Notef("job %q starts from its first record when it is next run", name)
 	return nil

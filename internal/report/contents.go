@@ -58,15 +58,16 @@ type letter struct {
 
 // next takes the first record off c. It had the given fate.
 func (c *contents) next(fate record.Fate) letter {
+	in := (*record.Packed)(c)
 	r := letter{Record: record.Record{Fate: fate, Timestamp: record.NoTimestamp, Partition: record.AnyPartition}}
 	switch fate {
 	case record.Unparsed:
-		r.Oversize, r.Raw, r.reading = c.number(), c.bytes(), c.bytes()
+		r.Oversize, r.Raw, r.reading = in.Varint(), in.Field(), in.Field()
 	case record.Live, record.Rejected:
-		r.Timestamp, r.Partition, r.Cells = c.number(), int32(c.number()), record.CellMarks(c.number())
-		r.Key, r.Value = c.bytes(), c.bytes()
-		for range c.number() {
-			r.Headers = append(r.Headers, record.Header{Key: c.bytes(), Value: c.bytes()})
+		r.Timestamp, r.Partition, r.Cells = in.Varint(), int32(in.Varint()), record.CellMarks(in.Varint())
+		r.Key, r.Value = in.Field(), in.Field()
+		for range in.Varint() {
+			r.Headers = append(r.Headers, record.Header{Key: in.Field(), Value: in.Field()})
 		}
 	case record.Blank, record.Skipped:
 	}
@@ -82,20 +83,4 @@ func (c contents) emptied() contents {
 
 func packBytes(out, field []byte) []byte {
 	return append(binary.AppendVarint(out, int64(sizeOf(field))), field...)
-}
-
-func (c *contents) number() int64 {
-	n, size := binary.Varint(*c)
-	*c = (*c)[size:]
-	return n
-}
-
-func (c *contents) bytes() []byte {
-	size := c.number()
-	if size == absent {
-		return nil
-	}
-	field := (*c)[:size]
-	*c = (*c)[size:]
-	return field
 }

@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"encoding/binary"
 	"fmt"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -16,38 +15,19 @@ func (b *Batch) Unpack() ([]record.Record, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot decompress our own batch: %w", err)
 	}
-	in := cursor(plain)
+	in := record.Packed(plain)
 	records := make([]record.Record, b.Count)
 	for i := range records {
 		r := &records[i]
-		in.varint() // length
-		in.varint() // attributes, a zero byte
-		r.Timestamp = b.baseTimestamp + in.varint()
-		in.varint() // offset delta
-		r.Key = in.field()
-		r.Value = in.field()
-		for range in.varint() {
-			r.Headers = append(r.Headers, record.Header{Key: in.field(), Value: in.field()})
+		in.Varint() // length
+		in.Varint() // attributes, a zero byte
+		r.Timestamp = b.baseTimestamp + in.Varint()
+		in.Varint() // offset delta
+		r.Key = in.Field()
+		r.Value = in.Field()
+		for range in.Varint() {
+			r.Headers = append(r.Headers, record.Header{Key: in.Field(), Value: in.Field()})
 		}
 	}
 	return records, nil
-}
-
-// A cursor reads bytes that Append wrote, so it checks nothing.
-type cursor []byte
-
-func (c *cursor) varint() int64 {
-	n, size := binary.Varint(*c)
-	*c = (*c)[size:]
-	return n
-}
-
-func (c *cursor) field() []byte {
-	size := c.varint()
-	if size < 0 {
-		return nil
-	}
-	field := (*c)[:size:size]
-	*c = (*c)[size:]
-	return field
 }
