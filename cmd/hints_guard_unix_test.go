@@ -16,6 +16,7 @@ var followedInGo = map[string]string{
 	"add it, or give --cluster with -b":          "TestHintsAboutMissingBrokersNameTheBrokers",
 	"mend this line's name, or give -b":          "TestHintsAboutMissingBrokersNameTheBrokers",
 	"kafka-topics.sh":                            "TestAPositionTopicThatIsCreatedAsTheHintSaysServes",
+	"produce with --create-topic":                "TestDoctorPassesOnceProduceHasCreatedTheTopic",
 	"run it once with --restart, and from then":  "TestAJobThatLosesATopicGoesOnAsItsHintSays",
 	"--restart would then send at least":         "TestAJobThatLosesItsPositionAndACommitGoesOnAsItsHintSays",
 	"give --summary a regular file":              "TestAfterABlockedSummaryAFileTakesTheNext",

@@ -112,3 +112,20 @@ func TestAJobThatLosesItsPositionAndACommitGoesOnAsItsHintSays(t *testing.T) {
 	b.newJob("--skip", sent).load(numbered(1, 4)).expectExit(0)
 	b.expectCommitted(numbered(1, 4))
 }
+
+func TestDoctorPassesOnceProduceHasCreatedTheTopic(t *testing.T) {
+	t.Parallel()
+	b := startBroker(t)
+	onNewTopic := func(command string, args ...string) *process {
+		p := newProcess(t, b.addr)
+		p.cmd.Args = append([]string{"kfeed", command, "new", "-b", b.addr}, args...)
+		return p
+	}
+	first := onNewTopic("doctor", "--json").start()
+	first.expectExit(6)
+	if said := first.receipts.String(); !strings.Contains(said, "produce with --create-topic") {
+		t.Errorf("doctor says %s", said)
+	}
+	onNewTopic("produce", "--create-topic").load(numbered(1, 2)).expectExit(0)
+	onNewTopic("doctor").start().expectExit(0)
+}
