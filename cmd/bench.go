@@ -1,8 +1,8 @@
 package cmd
 
 import (
-	"cmp"
 	"errors"
+	"io"
 	"os"
 	"syscall"
 
@@ -10,12 +10,12 @@ import (
 
 	"kfeed/internal/bench"
 	"kfeed/internal/pipeline"
+	"kfeed/internal/plan"
 	"kfeed/internal/problem"
-	"kfeed/internal/source/generated"
 )
 
 func (a *app) newBenchCommand() *cobra.Command {
-	var f benchFlags
+	var asJSON bool
 	command := &cobra.Command{
 		Use:   "bench TOPIC [FILE]",
 		Short: "Compare profiles and codecs on your data and cluster",
@@ -25,29 +25,29 @@ profile and codec. Print what each achieved, and the flags of the best safe one.
 		Example: `  kfeed bench demo --sandbox
   kfeed bench scratch orders.jsonl --key-field id -b broker:9092 --create-topic
   kfeed bench scratch --records 50000 --record-size 1KiB -z zstd --json`,
-		RunE: func(_ *cobra.Command, args []string) error { return a.bench(&f, args) },
+		RunE: func(command *cobra.Command, args []string) error { return a.bench(command, args, asJSON) },
 	}
-	f.addFlags(command)
+	addJSONFlag(a.withFlags(command, plan.Bench), &asJSON)
 	return command
 }
 
-func (a *app) bench(f *benchFlags, args []string) error {
-	series, err := a.newSeries(f, args)
+func (a *app) bench(command *cobra.Command, args []string, asJSON bool) error {
+	series, err := a.newSeries(command, args)
 	if err != nil {
 		return err
 	}
 	if series.Job.Config, err = a.askPassword(series.Job.Config); err != nil {
 		return err
 	}
-	outcome, err := a.runSeries(f, series)
+	outcome, err := a.runSeries(series)
 	if err != nil {
 		return err
 	}
 	code := codeForRun(pipeline.Result{Kinds: outcome.Kinds, Signal: outcome.Signal})
-	if f.json {
+	if asJSON {
 		err = a.printJSON(newBenchJSON(series.Job.Topic, outcome, code))
 	} else if len(outcome.Trials) > 0 && outcome.Trials[0].Status != bench.NotRun {
-		err = a.printSheet(a.benchSheet(outcome, series.Generated()))
+		err = a.printPage(a.benchPage(outcome, series.Generated()))
 	}
 	switch {
 	case errors.Is(err, syscall.EPIPE) && code == exitOK:
@@ -59,15 +59,12 @@ func (a *app) bench(f *benchFlags, args []string) error {
 	return exitCode(code)
 }
 
-func (a *app) runSeries(f *benchFlags, series bench.Series) (bench.Outcome, error) {
+func (a *app) runSeries(series bench.Series) (bench.Outcome, error) {
 	series.Env.Signals = a.stopSignals()
-	if series.Generated() {
-		if fileType(a.stdin) == os.ModeNamedPipe {
-			a.console.Warnf("stdin is not read; to measure your own records, give a file")
-		}
-		series.Job.Source = generated.New(f.records, int64(f.recordSize))
+	if series.Generated() && fileType(a.stdin) == os.ModeNamedPipe {
+		a.console.Warnf("stdin is not read; to measure your own records, give a file")
 	}
-	if f.target.sandbox {
+	if series.Job.Sandbox {
 		stop, err := a.aimAtSandbox(&series.Job)
 		if err != nil {
 			return bench.Outcome{}, err
@@ -78,29 +75,40 @@ func (a *app) runSeries(f *benchFlags, series bench.Series) (bench.Outcome, erro
 	return series.Run(), nil
 }
 
-func (a *app) newSeries(f *benchFlags, args []string) (bench.Series, error) {
-	if len(args) == 0 && !f.set.Changed("topic") {
-		return bench.Series{}, problem.New(problem.Usage, "no topic was given").WithHint("run it as 'kfeed bench TOPIC [FILE]'")
-	}
-	if err := f.checkSettings(); err != nil {
-		return bench.Series{}, err
-	}
-	job, err := a.newJob(&f.produceFlags, args)
-	series := bench.Series{Job: job.Plan, Partition: f.route.options, Path: cmp.Or(job.Paths...)}
-	series.Env = pipeline.Environment{Stdin: a.stdin, Console: a.console}
-	if err := errors.Join(f.check(&job, a.stdin), err); err != nil {
+func (a *app) newSeries(command *cobra.Command, args []string) (series bench.Series, _ error) {
+	flags := a.flags[command]
+	if err := flags.CheckBench(args); err != nil {
 		return series, err
 	}
-	plan, duplicates, err := bench.Plan(job.Config)
-	if err == nil && series.Generated() {
-		err = f.checkRecordSize(&job, plan[0])
+	// This comes before the warnings, which would advise on settings that it refuses.
+	cfg, _ := flags.LoadSettings()
+	if err := bench.CheckSafety(cfg); err != nil {
+		return series, err
+	}
+	cfg, settingsErr := a.loadSettings(command)
+	trials, err := flags.BuildTrials(cfg, args, fileType(a.stdin))
+	if err = errors.Join(err, settingsErr); err != nil {
+		return series, err
+	}
+	settings, duplicates, err := bench.Plan(cfg)
+	if err == nil && trials.Path == "" {
+		err = bench.CheckRecordSize(&trials.Plan, trials.RecordSize, settings[0])
 	}
 	if err != nil {
 		return series, err
 	}
 	for _, profile := range duplicates {
-		a.console.Notef("%s is left out: your settings make it the same as %s", profile, plan[0].Profile)
+		a.console.Notef("%s is left out: your settings make it the same as %s", profile, settings[0].Profile)
 	}
-	series.Plan = plan
-	return series, nil
+	return bench.Series{Job: trials.Plan, Path: trials.Path, Plan: settings, Env: pipeline.Environment{Stdin: a.stdin, Console: a.console}}, nil
+}
+
+// fileType is irregular for what is no open file.
+func fileType(in io.Reader) os.FileMode {
+	if file, ok := in.(*os.File); ok {
+		if info, err := file.Stat(); err == nil {
+			return info.Mode().Type()
+		}
+	}
+	return os.ModeIrregular
 }

@@ -7,8 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/spf13/cobra"
-
 	"kfeed/internal/bench"
 	"kfeed/internal/config"
 	"kfeed/internal/console"
@@ -35,13 +33,11 @@ func TestBenchStopsReadingAtABadRecord(t *testing.T) {
 	input := &badLines{bytesLeft: 1 << 30}
 	ended := make(chan struct{})
 	a := &app{stdin: io.MultiReader(input, closeOnRead(ended)), console: console.New(io.Discard, console.Quiet, console.ColorNever)}
-	var f benchFlags
-	command := &cobra.Command{}
-	f.addFlags(command)
+	command, _, _ := a.newRootCommand().Find([]string{"bench"})
 	if err := command.ParseFlags([]string{"--sandbox", "--format", "jsonl"}); err != nil {
 		t.Fatal(err)
 	}
-	series, err := a.newSeries(&f, []string{"t", "bad.jsonl"})
+	series, err := a.newSeries(command, []string{"t", "bad.jsonl"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,14 +65,14 @@ func (c closeOnRead) Read([]byte) (int, error) {
 	return 0, io.EOF
 }
 
-func TestBenchSheetFitsItsWordsToTheRecords(t *testing.T) {
+func TestBenchPageFitsItsWordsToTheRecords(t *testing.T) {
 	cfg := &config.Config{}
 	cfg.Acks, cfg.Idempotence = produce.AcksAll, true
 	short := &bench.Trial{Config: cfg, Status: bench.OK, Elapsed: time.Millisecond}
 	short.Totals.Acked = 1
 	outcome := bench.Outcome{Records: 1, Trials: []*bench.Trial{short, {Config: cfg, Status: bench.Failed}}}
 	for generated, remedy := range map[bool]string{true: "raise --records", false: "send more records"} {
-		text := (&app{stdout: io.Discard}).benchSheet(outcome, generated).text.String()
+		text := (&app{stdout: io.Discard}).benchPage(outcome, generated).text.String()
 		for _, want := range []string{remedy, "0 of 1 record delivered"} {
 			if !strings.Contains(strings.Join(strings.Fields(text), " "), want) {
 				t.Errorf("%q is missing from\n%s", want, text)

@@ -32,7 +32,7 @@ func findProperty(name string) (config.Spelling, bool) {
 }
 
 // completeProperty offers names up to their equals sign, and then values.
-func completeProperty(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+func (a *app) completeProperty(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	var offers []string
 	name, typedValue, hasValue := strings.Cut(typed, "=")
 	if !hasValue {
@@ -41,19 +41,19 @@ func completeProperty(command *cobra.Command, args []string, typed string) ([]st
 		}
 		return startingWith(typed, offers), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 	}
-	values, directive := propertyCompletion(name)(command, args, typedValue)
+	values, directive := a.propertyCompletion(name)(command, args, typedValue)
 	for _, value := range values {
 		offers = append(offers, name+"="+value)
 	}
 	return offers, directive
 }
 
-func propertyCompletion(name string) cobra.CompletionFunc {
+func (a *app) propertyCompletion(name string) cobra.CompletionFunc {
 	switch property, _ := findProperty(name); {
 	case property.Setting == config.Profile:
-		return fromCatalog((*config.Catalog).ProfileNames)
+		return a.fromCatalog((*config.Catalog).ProfileNames)
 	case property.Setting == config.Cluster:
-		return fromCatalog((*config.Catalog).ClusterNames)
+		return a.fromCatalog((*config.Catalog).ClusterNames)
 	case property.IsFile:
 		return completePath
 	default:

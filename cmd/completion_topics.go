@@ -20,26 +20,23 @@ import (
 // topicPatience is how long the Tab key may keep a shell waiting.
 const topicPatience = 2 * time.Second
 
-func completeTopicThenFiles(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	flags := command.Flags()
-	kept, _ := flags.GetStringSlice("keep")
-	parts := partFlags{set: flags, keep: kept}
-	if len(args) > 0 || flags.Changed("topic") || parts.takesTopics() {
+func (a *app) completeTopicThenFiles(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	if len(args) > 0 || !a.flags[command].TopicIsArgument() {
 		return nil, cobra.ShellCompDirectiveDefault
 	}
-	return completeTopics(command, args, typed)
+	return a.completeTopics(command, args, typed)
 }
 
 // completeTopics leaves out where --resume keeps positions, which is no place for records.
-func completeTopics(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	positionTopic, _ := command.Flags().GetString("position-topic")
-	names, directive := completeAnyTopic(command, args, typed)
+func (a *app) completeTopics(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	positionTopic := a.flags[command].PositionTopic()
+	names, directive := a.completeAnyTopic(command, args, typed)
 	return slices.DeleteFunc(names, func(name string) bool { return name == job.DefaultTopic || name == positionTopic }), directive
 }
 
 // completeAnyTopic offers nothing, and says nothing, if the cluster cannot be asked.
-func completeAnyTopic(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	if inSandbox, _ := command.Flags().GetBool("sandbox"); inSandbox {
+func (a *app) completeAnyTopic(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	if a.flags[command].Sandbox() {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), topicPatience)

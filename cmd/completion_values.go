@@ -9,16 +9,17 @@ import (
 
 	"kfeed/internal/config"
 	"kfeed/internal/console"
+	"kfeed/internal/plan"
 )
 
 // prepareCompletion says what each argument and flag can be. Only a shell's
 // request for completions needs it.
-func prepareCompletion(root *cobra.Command) {
+func (a *app) prepareCompletion(root *cobra.Command) {
 	arguments := map[string]cobra.CompletionFunc{
-		"produce":    completeTopicThenFiles,
-		"bench":      completeTopicThenFiles,
-		"doctor":     firstOnly(completeTopics),
-		"profiles":   firstOnly(fromCatalog((*config.Catalog).ProfileNames)),
+		"produce":    a.completeTopicThenFiles,
+		"bench":      a.completeTopicThenFiles,
+		"doctor":     firstOnly(a.completeTopics),
+		"profiles":   firstOnly(a.fromCatalog((*config.Catalog).ProfileNames)),
 		"help":       firstOnly(oneOf(commandNames(root)...)),
 		"completion": firstOnly(oneOf(shells...)),
 	}
@@ -29,7 +30,7 @@ func prepareCompletion(root *cobra.Command) {
 		}
 		command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
 			// This fails only for a flag that is missing or has a completion already.
-			_ = command.RegisterFlagCompletionFunc(flag.Name, flagCompletion(command, flag, settingChoices[flag.Name]))
+			_ = command.RegisterFlagCompletionFunc(flag.Name, a.flagCompletion(command, flag, settingChoices[flag.Name]))
 			// Cobra shows the usage as it is, with the backticks that mark the argument.
 			_, flag.Usage = pflag.UnquoteUsage(flag)
 			if flag.Value.Type() == "setting" {
@@ -54,38 +55,32 @@ func (v *setOnce) Set(text string) error {
 	return v.Value.Set(text)
 }
 
-func flagCompletion(command *cobra.Command, flag *pflag.Flag, settingChoices []string) cobra.CompletionFunc {
-	switch flag.Name {
-	case "profile":
-		return fromCatalog((*config.Catalog).ProfileNames)
-	case "cluster":
-		return fromCatalog((*config.Catalog).ClusterNames)
-	case "set":
-		return completeProperty
-	case "position-topic":
-		return completeAnyTopic
-	case "keep":
-		if command.Name() == "bench" { // which writes to one topic
-			return oneOf("partition")
-		}
-		return oneOf("partition", "topic", "partition,topic")
-	case "time-format":
-		return oneOf("unix", "unix-ms", "unix-us", "unix-ns")
+func (a *app) flagCompletion(command *cobra.Command, flag *pflag.Flag, settingChoices []string) cobra.CompletionFunc {
+	offer, words := a.flags[command].Completion(flag)
+	switch offer {
+	case plan.Profiles:
+		return a.fromCatalog((*config.Catalog).ProfileNames)
+	case plan.Clusters:
+		return a.fromCatalog((*config.Catalog).ClusterNames)
+	case plan.Properties:
+		return a.completeProperty
+	case plan.AllTopics:
+		return a.completeAnyTopic
 	}
-	if choice, ok := flag.Value.(chooser); ok {
-		return oneOf(choice.choices()...)
+	if choice, ok := flag.Value.(plan.Choice); ok {
+		words = choice.Choices()
 	}
 	switch argument, _ := pflag.UnquoteUsage(flag); {
 	case flag.Value.Type() == "bool":
 		return oneOf(booleans...)
 	case argument == "TOPIC":
-		return completeTopics
+		return a.completeTopics
 	case argument == "FILE":
 		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
 	case argument == "FOLDER":
 		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 	default:
-		return oneOf(settingChoices...)
+		return oneOf(slices.Concat(words, settingChoices)...)
 	}
 }
 
@@ -105,9 +100,9 @@ func firstOnly(complete cobra.CompletionFunc) cobra.CompletionFunc {
 }
 
 // fromCatalog offers what it can even of a config file that has mistakes.
-func fromCatalog(list func(*config.Catalog) []string) cobra.CompletionFunc {
+func (a *app) fromCatalog(list func(*config.Catalog) []string) cobra.CompletionFunc {
 	return func(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		catalog, _ := config.LoadCatalog(command.Flag("config").Value.String())
+		catalog, _ := config.LoadCatalog(a.flags[command].ConfigFile())
 		return startingWith(typed, list(catalog)), cobra.ShellCompDirectiveNoFileComp
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"kfeed/internal/config"
 	"kfeed/internal/doctor"
 	"kfeed/internal/pipeline"
+	"kfeed/internal/plan"
 	"kfeed/internal/problem"
 )
 
@@ -47,10 +48,8 @@ Sends no record and creates nothing. Warnings do not change the exit code.`,
 			return a.printDiagnosis(a.examine(command.Context(), cfg, err, topic), asJSON)
 		},
 	}
-	command.Flags().SortFlags = false
-	command.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
-	addSettingsFlags(command)
-	return command
+	addJSONFlag(command, &asJSON)
+	return a.withFlags(command, plan.Settings)
 }
 
 func (a *app) examine(ctx context.Context, cfg *config.Config, settingsErr error, topic string) *doctor.Report {
@@ -79,7 +78,7 @@ func (a *app) printDiagnosis(report *doctor.Report, asJSON bool) (err error) {
 	if asJSON {
 		err = a.printJSON(diagnosis{code == exitOK, code, report})
 	} else {
-		err = a.printSheet(a.doctorSheet(report))
+		err = a.printPage(a.doctorPage(report))
 	}
 	if err == nil && code != exitOK {
 		return exitCode(code)

@@ -21,8 +21,8 @@ const (
 	minTextWidth = 30
 )
 
-// A helpPage is a sheet that may be as wide as the terminal.
-type helpPage struct{ sheet }
+// A helpPage is a page that may be as wide as the terminal.
+type helpPage struct{ page }
 
 // A helpEntry is a flag, command or exit code, and what it means.
 type helpEntry struct{ term, text string }
@@ -52,7 +52,7 @@ func (a *app) answerHelpFlag(command *cobra.Command) error {
 }
 
 func (a *app) printHelp(command *cobra.Command) error {
-	page := helpPage{sheet{palette: a.palette(), width: min(console.Width(a.stdout), maxHelpWidth)}}
+	page := helpPage{page{palette: a.palette(), width: min(console.Width(a.stdout), maxHelpWidth)}}
 	page.prose(command.Short+".", "")
 	if command.Example != "" {
 		page.heading("Examples")
@@ -63,7 +63,7 @@ func (a *app) printHelp(command *cobra.Command) error {
 	if command.Long != "" {
 		for paragraph := range strings.SplitSeq(command.Long, "\n\n") {
 			page.line("")
-			page.prose(paragraph, sheetIndent)
+			page.prose(paragraph, pageIndent)
 		}
 	}
 
@@ -90,11 +90,11 @@ func (p *helpPage) prose(text, indent string) {
 
 // commandLines wraps as a shell would have it, so that an example can be pasted.
 func (p *helpPage) commandLines(text string) {
-	const continued, deeper = ` \`, sheetIndent + sheetIndent
+	const continued, deeper = ` \`, pageIndent + pageIndent
 	for line := range strings.Lines(text) {
-		line = sheetIndent + strings.TrimSpace(line)
+		line = pageIndent + strings.TrimSpace(line)
 		if len(line) > p.width {
-			line = sheetIndent + strings.Join(wrapWords(line, p.width-len(deeper+continued)), continued+"\n"+deeper)
+			line = pageIndent + strings.Join(wrapWords(line, p.width-len(deeper+continued)), continued+"\n"+deeper)
 		}
 		p.line(line)
 	}
@@ -121,13 +121,13 @@ func (p *helpPage) list(title string, entries []helpEntry, termWidth int) {
 	}
 	p.heading(title)
 	const gap = 2
-	column := len(sheetIndent) + termWidth + gap
+	column := len(pageIndent) + termWidth + gap
 	if p.width-column < minTextWidth {
-		column = min(column, len(sheetIndent+"    --  "))
+		column = min(column, len(pageIndent+"    --  "))
 	}
 	for _, entry := range entries {
-		term := sheetIndent + entry.term
-		lead := sheetIndent + p.palette.Paint(entry.term, color.FgCyan)
+		term := pageIndent + entry.term
+		lead := pageIndent + p.palette.Paint(entry.term, color.FgCyan)
 		if len(term)+gap > column {
 			p.line(lead)
 			lead, term = "", ""

@@ -1,6 +1,10 @@
 package cmd
 
-import "github.com/spf13/cobra"
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+)
 
 const (
 	usePropertiesFile = "use -F FILE, which reads the same properties"
@@ -16,11 +20,10 @@ const (
 // foreignFlags say what to do in place of the flags of kcat, the console
 // producer, rpk and the Confluent CLI. The first hint that suits a command wins.
 var foreignFlags = []struct {
-	// forCommandsWith is a flag of ours that marks the commands where the hints hold.
-	forCommandsWith string
-	hints           map[string]string
+	holdIn func(*cobra.Command) bool
+	hints  map[string]string
 }{
-	{"report-format", map[string]string{
+	{named("produce"), map[string]string{
 		"-P":              "leave it out: 'kfeed produce TOPIC [FILE...]' is kcat -P",
 		"-E":              "leave it out: kfeed retries what may pass; --on-error continue carries on past rejected records",
 		"-T":              "use tee to see the input; stdout has a receipt for each record",
@@ -30,7 +33,7 @@ var foreignFlags = []struct {
 		"-o":              "use --report-format",
 		"--output-format": "use --report-format",
 	}},
-	{"format", map[string]string{
+	{named("produce", "bench"), map[string]string{
 		"-l":                          "leave it out: each line of a FILE is a record; --format whole sends a file as one",
 		"-f":                          "use --format",
 		"--file":                      useFileArgument,
@@ -45,9 +48,9 @@ var foreignFlags = []struct {
 		"--schema-id":                 "use --value-schema-id",
 		"--parse-key":                 "use -K SEP",
 	}},
-	{"key-schema-id", map[string]string{"--schema-key-id": "use --key-schema-id"}},
-	{"json", map[string]string{"-J": "use --json", "-o": "use --json", "--output": "use --json", "--output-format": "use --json"}},
-	{"set", map[string]string{
+	{named("produce", "bench", "partition"), map[string]string{"--schema-key-id": "use --key-schema-id"}},
+	{printsJSON, map[string]string{"-J": "use --json", "-o": "use --json", "--output": "use --json", "--output-format": "use --json"}},
+	{takesSettings, map[string]string{
 		"-m":                           "use --connect-timeout",
 		"--timeout":                    "use --connect-timeout",
 		"--broker-list":                "use -b, or --bootstrap-server",
@@ -80,13 +83,17 @@ var foreignFlags = []struct {
 		"--registry-password":          useRegistryPassword,
 		"--schema-registry-password":   useRegistryPassword,
 	}},
-	{"help", map[string]string{
+	{(*cobra.Command).Runnable, map[string]string{
 		"-C": onlyProduces,
 		"-G": onlyProduces,
 		"-L": "'kfeed doctor [TOPIC]' shows the brokers and the topic",
 		"-d": "use -v",
 		"-V": "run 'kfeed --version'",
 	}},
+}
+
+func named(names ...string) func(*cobra.Command) bool {
+	return func(command *cobra.Command) bool { return slices.Contains(names, command.Name()) }
 }
 
 // foreignCommands are what other tools call ours.
@@ -104,7 +111,7 @@ func foreignHint(command *cobra.Command, typed string) (string, bool) {
 		command, _, _ = command.Find([]string{"produce"})
 	}
 	for _, group := range foreignFlags {
-		if hint, ok := group.hints[typed]; ok && command.Flag(group.forCommandsWith) != nil {
+		if hint, ok := group.hints[typed]; ok && group.holdIn(command) {
 			return hint, true
 		}
 	}

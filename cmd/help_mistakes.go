@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"kfeed/internal/plan"
 	"kfeed/internal/problem"
 	"kfeed/internal/suggest"
 )
@@ -81,7 +82,7 @@ func unknownFlag(command *cobra.Command, err *pflag.NotExistError) *problem.Erro
 	if letters := leadingName.FindString(err.GetSpecifiedShortnames()); len(letters) > 1 {
 		name = letters
 	}
-	if meant, ok := meantFlag(command.Flags(), name); ok {
+	if meant, ok := meantFlag(command, name); ok {
 		return p.WithHint("did you mean %s?", meant)
 	}
 	return p.WithHint("see '%s --help'", command.CommandPath())
@@ -89,9 +90,9 @@ func unknownFlag(command *cobra.Command, err *pflag.NotExistError) *problem.Erro
 
 // meantFlag tries the surest guess first: a property's very name, then the
 // start of a flag's, then a slip.
-func meantFlag(flags *pflag.FlagSet, name string) (string, bool) {
-	takesSettings := flags.Lookup("set") != nil
-	if property, ok := findProperty(strings.ReplaceAll(name, "-", ".")); ok && takesSettings {
+func meantFlag(command *cobra.Command, name string) (string, bool) {
+	flags := command.Flags()
+	if property, ok := findProperty(strings.ReplaceAll(name, "-", ".")); ok && takesSettings(command) {
 		if slices.Contains(flagNames(flags), property.Flag) {
 			return "--" + property.Flag, true
 		}
@@ -103,7 +104,7 @@ func meantFlag(flags *pflag.FlagSet, name string) (string, bool) {
 	if near, ok := suggest.Nearest(name, flagNames(flags)); ok {
 		return "--" + near, true
 	}
-	if near, ok := suggest.Nearest(name, propertyNames()); ok && takesSettings {
+	if near, ok := suggest.Nearest(name, propertyNames()); ok && takesSettings(command) {
 		return "-X " + near + "=VALUE", true
 	}
 	return "", false
@@ -132,8 +133,8 @@ func invalidValue(err *pflag.InvalidValueError) *problem.Error {
 	flag := err.GetFlag()
 	name, kind := "--"+flag.Name, flag.Value.Type()
 	takes := func(what string) *problem.Error { return problem.New(problem.Usage, "%s takes %s", name, what) }
-	if choice, ok := flag.Value.(chooser); ok {
-		if near, ok := meantChoice(err.GetValue(), choice.choices()); ok {
+	if choice, ok := flag.Value.(plan.Choice); ok {
+		if near, ok := meantChoice(err.GetValue(), choice.Choices()); ok {
 			return problem.New(problem.Usage, "%s cannot be %q", name, leadingName.FindString(err.GetValue())).WithHint("did you mean %s?", near)
 		}
 		return problem.New(problem.Usage, "%s has no such choice", name).WithHint("%s", err.Unwrap())

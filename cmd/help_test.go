@@ -1,27 +1,25 @@
 package cmd
 
 import (
-	"io"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 )
 
-func TestEveryFlagOfProduceIsInOneGroup(t *testing.T) {
-	flags := flagNames((&app{stdout: io.Discard}).newProduceCommand().Flags())
-	var grouped []string
-	for _, purpose := range purposes {
-		for _, name := range purpose.flags {
-			if !slices.Contains(flags, name) || slices.Contains(grouped, name) {
-				t.Errorf("%s has --%s, which produce lacks or another group has", purpose.title, name)
-			}
-			grouped = append(grouped, name)
-		}
+// A command that named a flag as text would keep a rule of its own.
+func TestNoFlagIsLookedUpByName(t *testing.T) {
+	lookUp := regexp.MustCompile(`\.(Lookup|Changed|Flag|Get(String|Bool|Int|Uint|Float|Duration)\w*)\("`)
+	paths, err := filepath.Glob("*.go")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("found %d files: %v", len(paths), err)
 	}
-	for _, name := range flags {
-		if !slices.Contains(grouped, name) {
-			t.Errorf("--%s is in no group", name)
+	for _, path := range paths {
+		if code, err := os.ReadFile(path); err != nil || lookUp.Match(code) && !strings.HasSuffix(path, "_test.go") {
+			t.Errorf("%s has %s (%v)", path, lookUp.Find(code), err)
 		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"kfeed/internal/config"
 	"kfeed/internal/job"
 	"kfeed/internal/problem"
 )
@@ -28,9 +29,9 @@ func TestHintsAboutMissingBrokersNameTheBrokers(t *testing.T) {
 	must(t, os.WriteFile(properties, []byte("bootstrap.server=a.test:1\n"), 0o600))
 	read := func(args ...string) ([]string, error) {
 		command := &cobra.Command{}
-		addSettingsFlags(command)
+		config.AddFlags(command.Flags())
 		must(t, command.ParseFlags(append(args, "--config", clusters)))
-		cfg, err := readSettings(command.Flags(), false)
+		cfg, err := config.Load(command.Flags())
 		return cfg.Brokers, err
 	}
 	for hint, args := range map[string][]string{

@@ -159,7 +159,7 @@ func runFirst(ts *testscript.TestScript, _ bool, words []string) {
 }
 
 var (
-	// A sheet wraps messages and hints, and indents the rest.
+	// A page wraps messages and hints, and indents the rest.
 	wrappedLine = regexp.MustCompile(`\n {8,}(hint: )?`)
 	laterLoad   = regexp.MustCompile(`a new load|from now on`)
 	skipAdvice  = regexp.MustCompile(`hint: .*run again with --skip (\d+)`)

@@ -7,13 +7,13 @@ import (
 
 	"kfeed/internal/config"
 	"kfeed/internal/console"
+	"kfeed/internal/plan"
 	"kfeed/internal/problem"
 	"kfeed/internal/suggest"
 )
 
 func (a *app) newProfilesCommand() *cobra.Command {
 	var asJSON bool
-	var configPath string
 	command := &cobra.Command{
 		Use:   "profiles [NAME]",
 		Short: "List the profiles, with what each sets and gives up",
@@ -23,8 +23,8 @@ KFEED_PROFILE; any other setting overrides it.`,
   kfeed profiles safe
   kfeed validate --profile high-throughput`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			catalog, err := config.LoadCatalog(configPath)
+		RunE: func(command *cobra.Command, args []string) error {
+			catalog, err := config.LoadCatalog(a.flags[command].ConfigFile())
 			if err != nil {
 				return err
 			}
@@ -37,11 +37,10 @@ KFEED_PROFILE; any other setting overrides it.`,
 			if asJSON {
 				return a.printJSON(profilesJSON(profiles))
 			}
-			return a.printSheet(a.profilesSheet(profiles))
+			return a.printPage(a.profilesPage(profiles))
 		},
 	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print the list as JSON")
-	command.Flags().StringVar(&configPath, "config", "", "list the profiles of a YAML `FILE`, not kfeed/config.yaml in your config folder")
+	addJSONFlag(a.withFlags(command, plan.Catalog), &asJSON)
 	return command
 }
 
@@ -58,21 +57,21 @@ func onlyProfile(catalog *config.Catalog, name string) ([]config.Preset, error) 
 	return nil, p.WithHint("choose one of %s", strings.Join(catalog.ProfileNames(), ", "))
 }
 
-func (a *app) profilesSheet(profiles []config.Preset) *sheet {
-	s := a.newSheet()
+func (a *app) profilesPage(profiles []config.Preset) *page {
+	p := a.newPage()
 	for _, profile := range profiles {
-		s.heading(console.Escape(profile.Name))
-		s.paragraph("Purpose", profile.Purpose)
-		s.paragraph("Gives up", profile.GivesUp)
-		s.paragraph("From", console.Escape(profile.Place))
-		s.paragraph("Extends", console.Escape(profile.Extends))
+		p.heading(console.Escape(profile.Name))
+		p.paragraph("Purpose", profile.Purpose)
+		p.paragraph("Gives up", profile.GivesUp)
+		p.paragraph("From", console.Escape(profile.Place))
+		p.paragraph("Extends", console.Escape(profile.Extends))
 		label := "Sets"
 		for _, property := range profile.Sets {
-			s.paragraph(label, console.Escape(property.String()))
+			p.paragraph(label, console.Escape(property.String()))
 			label = ""
 		}
 	}
-	return s
+	return p
 }
 
 type profileJSON struct {

@@ -1,5 +1,5 @@
-// Package cmd turns arguments into options, and errors into messages and exit
-// codes. The work itself is done under internal.
+// Package cmd binds cobra to the plan, prints results, and picks the exit
+// code. The work itself is done under internal.
 package cmd
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"kfeed/internal/console"
+	"kfeed/internal/plan"
 	"kfeed/internal/problem"
 )
 
@@ -28,6 +29,8 @@ type app struct {
 	verbose, quiet bool
 	// console is set once the flags are parsed.
 	console *console.Console
+	// flags are each command's part of the plan's table, if it takes one.
+	flags map[*cobra.Command]*plan.Flags
 	// helpErr is the outcome of --help, for which Cobra has no place.
 	helpErr error
 	// These are set once signals are caught.
@@ -68,6 +71,7 @@ func (a *app) execute(args []string) (*cobra.Command, error) {
 
 func (a *app) newRootCommand() *cobra.Command {
 	var wantsVersion bool
+	a.flags = map[*cobra.Command]*plan.Flags{}
 	root := &cobra.Command{
 		Use:   "kfeed COMMAND",
 		Short: "A Kafka producer that accounts for every record",
@@ -80,7 +84,7 @@ func (a *app) newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
 			if command.Name() == cobra.ShellCompRequestCmd {
-				prepareCompletion(command.Root())
+				a.prepareCompletion(command.Root())
 			}
 			return a.openConsole()
 		},
@@ -99,9 +103,10 @@ func (a *app) newRootCommand() *cobra.Command {
 	root.Flags().BoolVar(&wantsVersion, "version", false, "print the version")
 
 	flags := root.PersistentFlags()
-	flags.Var(newChoice(&a.color, "auto", "always", "never"), "color", "`WHEN` to use colour: auto, always or never")
-	flags.BoolVarP(&a.verbose, "verbose", "v", false, "explain retries and connections")
+	flags.SortFlags = false
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "write only errors to stderr")
+	flags.BoolVarP(&a.verbose, "verbose", "v", false, "explain retries and connections")
+	flags.Var(plan.NewChoice(&a.color, "auto", "always", "never"), "color", "`WHEN` to use colour: auto, always or never")
 	flags.BoolP("help", "h", false, "show this help")
 
 	root.AddCommand(
@@ -116,6 +121,12 @@ func (a *app) newRootCommand() *cobra.Command {
 		a.newCompletionCommand(),
 	)
 	return root
+}
+
+// withFlags gives a command its part of the plan's table, after the flags that it has.
+func (a *app) withFlags(command *cobra.Command, part plan.Command) *cobra.Command {
+	a.flags[command] = plan.AddFlags(command.Flags(), part)
+	return command
 }
 
 func (a *app) openConsole() error {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"kfeed/internal/plan"
 	"kfeed/internal/problem"
 	"kfeed/internal/sandbox"
 )
@@ -65,4 +66,28 @@ func (a *app) serveSandbox(options sandbox.Options, registryPort uint16) error {
 		return err
 	}
 	return exitCode(exitSignalBase + int(number))
+}
+
+// aimAtSandbox starts the throwaway servers that the run needs, and puts them in its settings.
+func (a *app) aimAtSandbox(p *plan.Plan) (stop func(), _ error) {
+	stopRegistry := func() {}
+	if p.Schemas.NeedsRegistry() {
+		registry, err := sandbox.StartRegistry(0)
+		if err != nil {
+			return nil, err
+		}
+		stopRegistry = func() { registry.Close() }
+		p.Config = p.Config.WithRegistry(registry.URL)
+		a.console.Notef("sandbox: using a throwaway registry, which starts empty")
+	}
+	if p.Offline {
+		return stopRegistry, nil
+	}
+	box, err := sandbox.Start(sandbox.Options{Partitions: p.Create.Partitions, Discard: true, ClientCreates: true})
+	if err != nil {
+		stopRegistry()
+		return nil, err
+	}
+	p.Config = p.Config.WithBrokers(box.Addrs())
+	return func() { box.Close(); stopRegistry() }, nil
 }

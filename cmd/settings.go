@@ -4,7 +4,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"kfeed/internal/config"
@@ -13,16 +13,9 @@ import (
 	"kfeed/internal/problem"
 )
 
-func readSettings(flags *pflag.FlagSet, inSandbox bool) (*config.Config, error) {
-	if inSandbox {
-		return config.LoadForSandbox(flags)
-	}
-	return config.Load(flags)
-}
-
 // loadSettings reads the settings of a run, and prints their warnings.
-func (a *app) loadSettings(flags *pflag.FlagSet, inSandbox bool) (*config.Config, error) {
-	cfg, err := readSettings(flags, inSandbox)
+func (a *app) loadSettings(command *cobra.Command) (*config.Config, error) {
+	cfg, err := a.flags[command].LoadSettings()
 	for _, warning := range cfg.Warnings {
 		a.console.Warning(warning)
 	}

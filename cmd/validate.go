@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"kfeed/internal/config"
+	"kfeed/internal/plan"
 	"kfeed/internal/problem"
 )
 
@@ -32,15 +33,10 @@ are wrong, prints every problem with its fix, and exits with 2.`,
 			return a.validate(cfg, err, opts)
 		},
 	}
-	command.Flags().SortFlags = false
-	command.Flags().BoolVar(&opts.json, "json", false, "print the result as JSON")
+	addJSONFlag(command, &opts.json)
 	command.Flags().BoolVar(&opts.strict, "strict", false, "treat warnings as errors")
-	addSettingsFlags(command)
-	return command
+	return a.withFlags(command, plan.Settings)
 }
-
-// addSettingsFlags gives a command the flags that config.Load reads.
-func addSettingsFlags(command *cobra.Command) { config.AddFlags(command.Flags()) }
 
 func (a *app) validate(cfg *config.Config, err error, opts validateOptions) error {
 	warnings := cfg.Warnings
@@ -54,7 +50,7 @@ func (a *app) validate(cfg *config.Config, err error, opts validateOptions) erro
 	case opts.json:
 		err = errors.Join(err, a.printJSON(newValidation(cfg, problem.Split(err), warnings)))
 	case err == nil:
-		err = a.printSheet(a.settingsSheet(cfg))
+		err = a.printPage(a.settingsPage(cfg))
 	}
 	// After the table, where they are not scrolled out of sight.
 	for _, warning := range warnings {
@@ -63,18 +59,18 @@ func (a *app) validate(cfg *config.Config, err error, opts validateOptions) erro
 	return err
 }
 
-func (a *app) settingsSheet(cfg *config.Config) *sheet {
-	s := a.newSheet()
+func (a *app) settingsPage(cfg *config.Config) *page {
+	p := a.newPage()
 	group := ""
 	for _, v := range cfg.Values() {
 		if v.Group != group {
 			group = v.Group
-			s.heading(group)
+			p.heading(group)
 		}
-		s.setting(v)
+		p.setting(v)
 	}
 
-	s.heading("Guarantees")
+	p.heading("Guarantees")
 	guarantees := cfg.Guarantees()
 	for _, row := range []struct {
 		label string
@@ -84,11 +80,11 @@ func (a *app) settingsSheet(cfg *config.Config) *sheet {
 		if row.Holds {
 			tint = color.FgGreen
 		}
-		s.paragraph(row.label, row.Summary, tint, color.Bold)
-		s.paragraph("", row.Detail)
+		p.paragraph(row.label, row.Summary, tint, color.Bold)
+		p.paragraph("", row.Detail)
 	}
 	for _, note := range cfg.Notes() {
-		s.paragraph("Note", note)
+		p.paragraph("Note", note)
 	}
-	return s
+	return p
 }

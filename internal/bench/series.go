@@ -11,7 +11,6 @@ import (
 
 	"kfeed/internal/config"
 	"kfeed/internal/console"
-	"kfeed/internal/partition"
 	"kfeed/internal/pipeline"
 	"kfeed/internal/plan"
 	"kfeed/internal/problem"
@@ -26,8 +25,6 @@ type Series struct {
 	Path string
 	Env  pipeline.Environment
 	Plan []*config.Config
-	// Partition returns the options for each run.
-	Partition func(*config.Config) (partition.Options, error)
 }
 
 // Generated reports whether the records are ours, not the user's.
@@ -136,16 +133,10 @@ func (r *runner) send(t *Trial, progress string) {
 }
 
 // run notes whatever went wrong in the outcome.
-func (r *runner) run(job plan.Plan, settings *config.Config) (result pipeline.Result) {
-	// The sandbox's addresses and a typed password are in no setting.
-	job.Config, job.Report = settings.WithServersOf(job.Config), report.Options{Style: report.None}
-
-	var err error
-	env := r.Env
-	env.Console = r.relay.console()
-	if job.Partition, err = r.Partition(job.Config); err == nil {
-		result, err = pipeline.Run(job, env)
-	}
+func (r *runner) run(job plan.Plan, settings *config.Config) pipeline.Result {
+	job, env := job.WithSettings(settings), r.Env
+	job.Report, env.Console = report.Options{Style: report.None}, r.relay.console()
+	result, err := pipeline.Run(job, env)
 	if err != nil {
 		r.fail(err)
 	}

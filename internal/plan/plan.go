@@ -28,6 +28,8 @@ type Plan struct {
 	// DryRun sends and creates nothing. Offline does not even connect, and takes
 	// every topic to be as Create says.
 	DryRun, Offline bool
+	// Sandbox has the command start throwaway servers, and aim the run at them.
+	Sandbox bool
 
 	Source    source.Source
 	Window    Window
@@ -46,7 +48,17 @@ type Plan struct {
 	// Transactions is nil without them.
 	Transactions *Transactions
 	// Report says how receipts look; the run adds where they go.
-	Report report.Options
+	Report  report.Options
+	Outputs Outputs
+}
+
+// Outputs are the files that a run writes, and those that it must spare.
+type Outputs struct {
+	// Summary and DeadLetter are paths, or empty.
+	Summary, DeadLetter string
+	// Inputs may not take the receipts. Named are they and every other file that the
+	// command names, and no output may write into one.
+	Inputs, Named []string
 }
 
 // A Window is the part of the input to send. The zero Window is all of it.

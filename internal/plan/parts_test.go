@@ -1,7 +1,6 @@
-package cmd
+package plan
 
 import (
-	"errors"
 	"strings"
 	"testing"
 
@@ -11,21 +10,33 @@ import (
 	"kfeed/internal/input"
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
+	"kfeed/internal/source/stream"
 )
+
+// build plans a run of produce into a sandbox.
+func build(t *testing.T, arguments string) (Plan, error) {
+	t.Helper()
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
+	set := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags := AddFlags(set, Produce)
+	if !strings.Contains(arguments, "topic") {
+		arguments = "orders " + arguments
+	}
+	if err := set.Parse(strings.Fields(arguments + " --sandbox")); err != nil {
+		t.Fatal(err)
+	}
+	cfg, err := flags.LoadSettings()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return flags.Build(cfg, set.Args())
+}
 
 func parseInputFlags(t *testing.T, arguments string) (input.Options, extract.Options, error) {
 	t.Helper()
-	var format formatFlags
-	var f partFlags
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	format.addFlags(flags)
-	f.addFlags(flags)
-	if err := flags.Parse(strings.Fields(arguments)); err != nil {
-		t.Fatal(err)
-	}
-	in, formatErr := format.options(flags.Args())
-	parts, err := f.options(flags.Args(), &in)
-	return in, parts, errors.Join(formatErr, err)
+	p, err := build(t, arguments)
+	return p.Source.(stream.Files).Input, p.Extract, err
 }
 
 func TestInputFlagsThatCannotActAreRefused(t *testing.T) {

@@ -6,9 +6,6 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
-
-	"kfeed/internal/plan"
-	"kfeed/internal/sandbox"
 )
 
 // stopSignals keeps signals from ending the process, so that a job can flush and
@@ -30,27 +27,3 @@ func (a *app) stopSignals() <-chan os.Signal {
 // untilStopped ends when a caught signal has come. Where none is caught it never
 // ends, as a signal then ends the process.
 func (a *app) untilStopped() context.Context { return cmp.Or(a.stopped, context.Background()) }
-
-// aimAtSandbox starts the throwaway servers that the job needs, and puts them in its settings.
-func (a *app) aimAtSandbox(job *plan.Plan) (stop func(), _ error) {
-	stopRegistry := func() {}
-	if job.Schemas.NeedsRegistry() {
-		registry, err := sandbox.StartRegistry(0)
-		if err != nil {
-			return nil, err
-		}
-		stopRegistry = func() { registry.Close() }
-		job.Config = job.Config.WithRegistry(registry.URL)
-		a.console.Notef("sandbox: using a throwaway registry, which starts empty")
-	}
-	if job.Offline {
-		return stopRegistry, nil
-	}
-	box, err := sandbox.Start(sandbox.Options{Partitions: job.Create.Partitions, Discard: true, ClientCreates: true})
-	if err != nil {
-		stopRegistry()
-		return nil, err
-	}
-	job.Config = job.Config.WithBrokers(box.Addrs())
-	return func() { box.Close(); stopRegistry() }, nil
-}

@@ -25,27 +25,27 @@ var checkMarks = map[doctor.Status]struct {
 	doctor.NotChecked: {"-", color.Faint},
 }
 
-func (a *app) doctorSheet(report *doctor.Report) *sheet {
-	s := a.newSheet()
-	s.checks("Settings", report.Settings)
-	s.endpoints(report.Bootstrap)
-	s.endpoints(report.Brokers)
-	s.checks("Access", report.Access)
-	s.checks("Topic "+report.Topic+" against the settings", report.Findings)
-	s.checks("Schema registry", report.Registry)
-	s.heading(report.Verdict())
-	return s
+func (a *app) doctorPage(report *doctor.Report) *page {
+	p := a.newPage()
+	p.checks("Settings", report.Settings)
+	p.endpoints(report.Bootstrap)
+	p.endpoints(report.Brokers)
+	p.checks("Access", report.Access)
+	p.checks("Topic "+report.Topic+" against the settings", report.Findings)
+	p.checks("Schema registry", report.Registry)
+	p.heading(report.Verdict())
+	return p
 }
 
 // endpoints shows one of each group that fared alike.
-func (s *sheet) endpoints(endpoints []doctor.Endpoint) {
+func (p *page) endpoints(endpoints []doctor.Endpoint) {
 	for _, group := range doctor.Alike(endpoints) {
 		first := group[0]
 		title := "Bootstrap " + first.Address
 		if first.ID != nil {
 			title = fmt.Sprintf("Broker %d at %s", *first.ID, first.Address)
 		}
-		s.checks(title, first.Checks)
+		p.checks(title, first.Checks)
 		var others []string
 		for _, e := range group[1:] {
 			if e.ID == nil {
@@ -55,38 +55,38 @@ func (s *sheet) endpoints(endpoints []doctor.Endpoint) {
 			}
 		}
 		if others != nil {
-			for _, line := range wrapToFit("Likewise "+doctor.Few(others, endpointsNamed), s.width-len(sheetIndent)) {
-				s.line(sheetIndent + line)
+			for _, line := range wrapToFit("Likewise "+doctor.Few(others, endpointsNamed), p.width-len(pageIndent)) {
+				p.line(pageIndent + line)
 			}
 		}
 	}
 }
 
-func (s *sheet) checks(title string, checks []doctor.Check) {
+func (p *page) checks(title string, checks []doctor.Check) {
 	if len(checks) == 0 {
 		return
 	}
-	if s.text.Len() > 0 {
-		s.line("")
+	if p.text.Len() > 0 {
+		p.line("")
 	}
-	for _, line := range wrapToFit(title, s.width) {
-		s.line(s.palette.Paint(line, color.Bold))
+	for _, line := range wrapToFit(title, p.width) {
+		p.line(p.palette.Paint(line, color.Bold))
 	}
 	for _, check := range checks {
-		s.check(check)
+		p.check(check)
 	}
 }
 
-func (s *sheet) check(check doctor.Check) {
-	const margin = len(sheetIndent) + len("x ") + labelWidth + 1
+func (p *page) check(check doctor.Check) {
+	const margin = len(pageIndent) + len("x ") + labelWidth + 1
 	style, name := checkMarks[check.Status], string(check.Name)
-	lead := sheetIndent + s.palette.Paint(style.mark, style.tint, color.Bold) + " " + name + padding(name, labelWidth+1)
+	lead := pageIndent + p.palette.Paint(style.mark, style.tint, color.Bold) + " " + name + padding(name, labelWidth+1)
 	write := func(text string, tint ...color.Attribute) {
-		for _, line := range wrapToFit(text, s.width-margin) {
+		for _, line := range wrapToFit(text, p.width-margin) {
 			if len(tint) > 0 {
-				line = s.palette.Paint(line, tint...)
+				line = p.palette.Paint(line, tint...)
 			}
-			s.line(lead + line)
+			p.line(lead + line)
 			lead = padding("", margin)
 		}
 	}

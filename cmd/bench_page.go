@@ -22,8 +22,8 @@ const (
 	shortTrial = 200 * time.Millisecond
 )
 
-func (a *app) benchSheet(outcome bench.Outcome, generated bool) *sheet {
-	s := a.newSheet()
+func (a *app) benchPage(outcome bench.Outcome, generated bool) *page {
+	p := a.newPage()
 	best, fastest := bench.Choose(outcome.Trials)
 	var top float64
 	for _, t := range outcome.Trials {
@@ -31,38 +31,38 @@ func (a *app) benchSheet(outcome bench.Outcome, generated bool) *sheet {
 			top = max(top, t.RecordRate())
 		}
 	}
-	barWidth := max(s.width-benchFiguresWidth-1, 0)
-	s.line("")
-	s.line(s.palette.Paint(fmt.Sprintf(benchLeft+"%*s"+benchRight, " ", "", "records/s", barWidth, "", "MB/s", "on wire", "p50 ms", "p99 ms"), color.Faint))
+	barWidth := max(p.width-benchFiguresWidth-1, 0)
+	p.line("")
+	p.line(p.palette.Paint(fmt.Sprintf(benchLeft+"%*s"+benchRight, " ", "", "records/s", barWidth, "", "MB/s", "on wire", "p50 ms", "p99 ms"), color.Faint))
 	profile := ""
 	for _, t := range outcome.Trials {
 		if t.Config.Profile != profile {
 			profile = t.Config.Profile
-			s.profileHeading(t)
+			p.profileHeading(t)
 		}
 		if t.Status == bench.OK {
-			s.measured(t, t == best, t.RecordRate()/top, barWidth)
+			p.measured(t, t == best, t.RecordRate()/top, barWidth)
 		} else {
-			s.unmeasured(t, outcome.Records)
+			p.unmeasured(t, outcome.Records)
 		}
 	}
-	s.advise(best, fastest, generated)
-	return s
+	p.advise(best, fastest, generated)
+	return p
 }
 
-func (s *sheet) profileHeading(t *bench.Trial) {
-	title := s.palette.Paint(console.Escape(t.Config.Profile), color.Bold)
+func (p *page) profileHeading(t *bench.Trial) {
+	title := p.palette.Paint(console.Escape(t.Config.Profile), color.Bold)
 	switch {
 	case t.Safe():
 	case bench.OverridesProfile(t.Config, config.Idempotence): // the profile itself may be safe
-		title += s.palette.Paint(" with idempotence turned off (may lose or repeat records)", color.FgYellow)
+		title += p.palette.Paint(" with idempotence turned off (may lose or repeat records)", color.FgYellow)
 	default:
-		title += s.palette.Paint(" (not safe: may lose or repeat records)", color.FgYellow)
+		title += p.palette.Paint(" (not safe: may lose or repeat records)", color.FgYellow)
 	}
-	s.line(title)
+	p.line(title)
 }
 
-func (s *sheet) measured(t *bench.Trial, isBest bool, share float64, barWidth int) {
+func (p *page) measured(t *bench.Trial, isBest bool, share float64, barWidth int) {
 	mark, block, tint := " ", "■", color.FgCyan
 	switch {
 	case isBest:
@@ -75,12 +75,12 @@ func (s *sheet) measured(t *bench.Trial, isBest bool, share float64, barWidth in
 		p50, p99 = fmt.Sprintf("%.1f", inMillis(t.Totals.Latency.P50)), fmt.Sprintf("%.1f", inMillis(t.Totals.Latency.P99))
 	}
 	filled := int(math.Ceil(share * float64(barWidth)))
-	s.line(fmt.Sprintf(benchLeft, s.palette.Paint(mark, tint), t.Config.Compression, report.Grouped(int64(t.RecordRate()))) +
-		s.palette.Paint(strings.Repeat(block, filled), tint) + strings.Repeat(" ", barWidth-filled) +
+	p.line(fmt.Sprintf(benchLeft, p.palette.Paint(mark, tint), t.Config.Compression, report.Grouped(int64(t.RecordRate()))) +
+		p.palette.Paint(strings.Repeat(block, filled), tint) + strings.Repeat(" ", barWidth-filled) +
 		fmt.Sprintf(benchRight, fmt.Sprintf("%.1f", t.MegabyteRate()), report.ByteSize(t.WireBytes), p50, p99))
 }
 
-func (s *sheet) unmeasured(t *bench.Trial, records int64) {
+func (p *page) unmeasured(t *bench.Trial, records int64) {
 	text, tint := fmt.Sprintf("%s: %s of %s delivered", t.Status, report.Grouped(t.Delivered()), report.Counted(records, "record")), color.Faint
 	switch t.Status {
 	case bench.NotRun:
@@ -88,16 +88,16 @@ func (s *sheet) unmeasured(t *bench.Trial, records int64) {
 	case bench.Failed:
 		tint = color.FgRed
 	}
-	s.line(fmt.Sprintf("  %-8s %s", t.Config.Compression, s.palette.Paint(text, tint)))
+	p.line(fmt.Sprintf("  %-8s %s", t.Config.Compression, p.palette.Paint(text, tint)))
 }
 
-func (s *sheet) advise(best, fastest *bench.Trial, generated bool) {
-	s.line("")
+func (p *page) advise(best, fastest *bench.Trial, generated bool) {
+	p.line("")
 	if best == nil {
-		s.line("No safe choice: no trial with idempotence and acks=all succeeded.")
+		p.line("No safe choice: no trial with idempotence and acks=all succeeded.")
 		return
 	}
-	s.line("* Best safe choice: " + s.palette.Paint(console.Escape(strings.Join(best.Flags(), " ")), color.FgGreen, color.Bold))
+	p.line("* Best safe choice: " + p.palette.Paint(console.Escape(strings.Join(best.Flags(), " ")), color.FgGreen, color.Bold))
 	why := "The fastest of the finished trials with idempotence and acks=all."
 	switch {
 	case best == fastest:
@@ -113,8 +113,8 @@ func (s *sheet) advise(best, fastest *bench.Trial, generated bool) {
 		}
 		why += fmt.Sprintf(" Trials under %v are mostly noise: %s to be sure.", shortTrial, remedy)
 	}
-	for _, line := range wrapWords(why, s.width-len(sheetIndent)) {
-		s.line(sheetIndent + line)
+	for _, line := range wrapWords(why, p.width-len(pageIndent)) {
+		p.line(pageIndent + line)
 	}
 }
 

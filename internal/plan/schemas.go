@@ -1,0 +1,160 @@
+package plan
+
+import (
+	"slices"
+	"strconv"
+
+	"kfeed/internal/config"
+	"kfeed/internal/input"
+	"kfeed/internal/registry"
+	"kfeed/internal/serde"
+	"kfeed/internal/serde/schema"
+)
+
+type avroJSON uint8
+
+const (
+	plainAvroJSON avroJSON = iota
+	strictAvroJSON
+)
+
+// schemaUse says what a command line has for schemas to act on.
+type schemaUse struct {
+	keys, values bool
+	// inInput says that the values are whole datums of container files, which bring a schema.
+	inInput bool
+}
+
+func plainSerializers(cfg *config.Config) serde.Options {
+	return serde.Options{Key: serde.NewPlain(cfg.KeyFormat, serde.Key), Value: serde.NewPlain(cfg.ValueFormat, serde.Value)}
+}
+
+func (f *Flags) planSerializers(d *draft) {
+	p, cfg := &d.plan, d.plan.Config
+	p.Serde = plainSerializers(cfg)
+	p.Extract.KeyIsJSON, p.Extract.ValueIsJSON = cfg.KeyFormat.TakesJSON(), cfg.ValueFormat.TakesJSON()
+	p.Extract.ValueIsBase64 = cfg.ValueFormat == serde.Base64
+	if _, err := p.SerializeKey(p.FixedKey()); err != nil {
+		d.report(err.At("--key"))
+	}
+	f.planSchemas(d, schemaUse{keys: f.hasKeys(), values: !f.tombstone.value, inInput: d.reads(input.Avro) && f.valueField.value == ""})
+}
+
+// planSchemas chooses the schemas, and reads their files.
+func (f *Flags) planSchemas(d *draft, use schemaUse) {
+	p, cfg, o := &d.plan, d.plan.Config, &d.plan.Schemas
+	*o = serde.SchemaOptions{
+		Framing: f.framing.value, Permission: f.permission(cfg),
+		GuardValues: use.values && !p.Sandbox && len(cfg.Registry.URLs) > 0 && !cfg.Explicit(config.ValueFormat),
+	}
+	reading := schema.Options{IgnoreUnknown: f.ignoreUnknown.value, Strict: f.avroJSON.value == strictAvroJSON, Times: p.Extract.Times}
+	if use.keys {
+		o.Key = serde.Selection{Format: cfg.KeyFormat, Strategy: cfg.Registry.KeyStrategy, Options: reading}
+		if len(p.Extract.KeyFields) == 0 {
+			o.Key.Spelling, o.Key.Fixed = serde.AsWordOrJSON, p.FixedKey()
+		} else {
+			// Dropping a field that was named would give different records one key.
+			o.Key.Options.IgnoreUnknown = false
+		}
+	}
+	if use.values {
+		o.Value = serde.Selection{Format: cfg.ValueFormat, Strategy: cfg.Registry.ValueStrategy, Options: reading}
+	}
+	f.chooseSchema(d, string(serde.Key), &f.keySchema, &o.Key)
+	f.chooseSchema(d, string(serde.Value), &f.valueSchema, &o.Value)
+
+	// Confluent's properties choose where no flag has, and then container files do.
+	r := &cfg.Registry
+	if o.Value.Format.HasSchema() && !o.Value.Chosen() && o.Value.Subject == "" && r.SchemaID > 0 {
+		o.Value.ID = r.SchemaID
+	}
+	unchosen := o.Key.Format.HasSchema() && !o.Key.Chosen() || o.Value.Format.HasSchema() && !o.Value.Chosen() && !use.inInput
+	d.refuseIf(r.UseLatest.Set && !r.UseLatest.Value && unchosen, cfg.Describe(config.UseLatest)+", and no other schema is named",
+		"name one by file, ID or version, as with --value-schema FILE")
+	o.Value.Encoded = use.inInput && o.Value.Format == serde.Avro && !o.Value.Chosen()
+	d.refuseIf(o.Value.Encoded && len(d.formats) > 1, "only some of the inputs are Avro container files, which bring their own schema",
+		"send them in separate runs, or convert all to one schema with --value-schema or --value-schema-version")
+	f.refuseIdleSchemaFlags(d, use)
+}
+
+func (f *Flags) permission(cfg *config.Config) registry.Permission {
+	switch auto := cfg.Registry.AutoRegister; {
+	case f.register.value, auto.Value && !f.noRegister.value:
+		return registry.NewVersions
+	case f.noRegister.value, auto.Set:
+		return registry.Nothing
+	}
+	return registry.NewSubjects
+}
+
+// chooseSchema completes the selection of one part from its flags.
+func (f *Flags) chooseSchema(d *draft, part string, typed *schemaFields, s *serde.Selection) {
+	file, id, subject, version, message, strategy := &typed.file, &typed.id, &typed.subject, &typed.version, &typed.message, &typed.strategy
+	if !s.Format.HasSchema() {
+		d.refuseFlags(true, "cannot act: no "+part+" is written under a schema",
+			"give --"+part+"-format avro, protobuf or json-schema, for records that have a "+part, file, id, subject, version, message, strategy)
+		return
+	}
+	for _, pair := range [][]binding{{file, id}, {file, version}, {id, version}, {id, subject}, {id, strategy}, {subject, strategy}} {
+		if flags := given(pair...); len(flags) == len(pair) {
+			both("choose the "+part+"'s schema", flags[1])(d, flags[0])
+		}
+	}
+	d.refuseFlags(file.given() && f.framing.value == serde.Bare, "cannot act: with --framing none, a schema file is not looked up", "leave it out", subject, strategy)
+	for _, name := range given(subject, message) {
+		notEmpty("is empty", "give a name, or leave it out")(d, name)
+	}
+	d.refuseFlags(s.Format != serde.Protobuf, "cannot act: the "+part+" format is "+s.Format.String(), "it is for protobuf: leave it out", message)
+	d.refuseFlags(id.value < 1, "must be at least 1", "give the ID that the registry shows", id)
+	s.ID, s.Subject, s.Options.Message = int(id.value), subject.value, message.value
+
+	if says(version.value, "latest") {
+		s.Version = registry.Latest
+	} else if version.given() {
+		n, err := strconv.ParseInt(version.value, 10, 32)
+		d.refuseFlags(err != nil || n < 1, "'"+version.value+"' is not a version", "give a number from 1, or latest", version)
+		s.Version = int(n)
+	}
+	if file.given() {
+		source, err := serde.LoadSchema(s.Format, file.value, f.protoPath.value)
+		if s.Source = &source; err != nil {
+			d.report(err.At(file.String()))
+		}
+	}
+}
+
+// refuseIdleSchemaFlags refuses the flags of both parts that neither gives anything to do.
+func (f *Flags) refuseIdleSchemaFlags(d *draft, use schemaUse) {
+	p, cfg, o := &d.plan, d.plan.Config, &d.plan.Schemas
+	either := func(test func(*serde.Selection) bool) bool { return test(&o.Key) || test(&o.Value) }
+	uses := func(formats ...serde.Format) bool {
+		return either(func(s *serde.Selection) bool { return slices.Contains(formats, s.Format) })
+	}
+	require := func(acts bool, why, hint string, flags ...binding) {
+		d.refuseFlags(!acts, "cannot act: "+why, hint, flags...)
+	}
+	const formatHint, fileHint = "name the format with --value-format or --key-format, or leave it out", "give one with --value-schema or --key-schema"
+	usesSchemas := uses(serde.Avro, serde.Protobuf, serde.JSONSchema)
+	require(usesSchemas, "nothing is written under a schema", formatHint, &f.framing, &f.ignoreUnknown)
+	require(uses(serde.Avro), "nothing is written as Avro", formatHint, &f.avroJSON)
+	require(!o.Value.Encoded || o.Key.Format.HasSchema(), "a container file's datums are sent unchanged", "leave it out", &f.avroJSON, &f.ignoreUnknown)
+	valuesAreRead := o.Value.Format.HasSchema() && !o.Value.Encoded
+	require(valuesAreRead || !o.Key.Format.HasSchema() || o.Key.Options.IgnoreUnknown || !f.ignoreUnknown.value,
+		"only keys are read under a schema, and a --key-field is never dropped", "leave it out, and any --key-field that the schema lacks", &f.ignoreUnknown)
+	require(either(func(s *serde.Selection) bool { return s.Format == serde.Protobuf && s.Source != nil }), "no .proto file is read", fileHint, &f.protoPath)
+
+	hasOwn := either(func(s *serde.Selection) bool { return s.Source != nil }) || o.Value.Encoded
+	require(hasOwn, "there is no schema file to register", fileHint, &f.register, &f.noRegister)
+	require(!hasOwn || f.framing.value != serde.Bare, "with --framing none, nothing is registered", "leave it out", &f.register, &f.noRegister)
+
+	// These are the ways past the check for a subject, which the registry's flags bring on.
+	waivesGuard := p.Extract.Tombstone || use.values && cfg.Explicit(config.ValueFormat) && cfg.ValueFormat == serde.Bytes
+	why, hint := "no schema is looked up", formatHint
+	if usesSchemas {
+		why, hint = "with --framing none, a schema of your own is not looked up", "leave it out; or leave out --framing none, to write the schema's ID"
+	}
+	require(o.NeedsRegistry() || waivesGuard || p.Sandbox, why, hint, &f.registry, &f.registryUsername, &f.registryCA)
+	require(!p.Sandbox, "the sandbox has a registry of its own", "leave it out", &f.registryUsername, &f.registryCA)
+	url := cfg.Origin(config.RegistryURL)
+	d.refuseIf(p.Sandbox && url.Source >= config.FromProperty, "--sandbox and "+url.Place+" both name a registry", giveOneHint)
+}

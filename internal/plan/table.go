@@ -1,0 +1,232 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"kfeed/internal/config"
+	"kfeed/internal/input"
+	"kfeed/internal/job"
+	"kfeed/internal/serde"
+)
+
+// fields are what the rows bind. Each is also the handle by which rules name its flag.
+type fields struct {
+	topic, catalogFile, encoding, delimiter, separator, nullCell                       field[string]
+	key, keySeparator, valueField, nullMarker, partitionField, topicField              field[string]
+	timestamp, timestampField, timeFormat, timezone                                    field[string]
+	reportFormat, summary, deadLetter, commitEvery, resume, positionTopic, commitGroup field[string]
+
+	dryRun, sandbox, createTopic, keepEmpty, noQuotes, tombstone, nullEmpty, stamp, sync field[bool]
+	atomic, restart, complete, growing, ignoreUnknown, register, noRegister              field[bool]
+
+	skip, limit, maxErrors, expect, records field[int64]
+	partitions, partition                   field[int32]
+	replicationFactor                       field[int16]
+	skipRows                                field[int]
+	rate                                    field[float64]
+	recordSize                              field[byteCount]
+
+	keyField, filter, partitionExpr, route, salt, protoPath field[[]string]
+	columns, types, keep                                    field[commaList]
+
+	format   enum[input.Format]
+	onError  enum[onError]
+	framing  enum[serde.Framing]
+	avroJSON enum[avroJSON]
+
+	header, headerField    headerFlag
+	keySchema, valueSchema schemaFields
+
+	// These are settings, whose values are in the Config.
+	brokers, bootstrapServer, configFile, properties, keyFormat, valueFormat, partitioner flag
+	report, transactionTimeout, registry, registryUsername, registryCA, linger            flag
+}
+
+// schemaFields choose the schema of the key, or of the value.
+type schemaFields struct {
+	file, subject, version, message field[string]
+	id                              field[int32]
+	strategy                        flag
+}
+
+// table has every flag of a run, in the order of the help.
+func (f *Flags) table() []group {
+	var (
+		lines = []input.Format{input.Lines, input.JSONLines}
+		cells = []input.Format{input.CSV, input.TSV}
+		text  = []input.Format{input.Lines, input.JSONLines, input.JSON, input.CSV, input.TSV, input.Envelope}
+
+		hasKeys = needs(f.hasKeys, ": the records have no keys", keySourcesHint)
+		inJob   = needs(f.resume.on, " without --resume", "add --resume NAME")
+
+		namesField = notEmpty("is empty", fieldHint)
+		namesFile  = notEmpty("needs a file's name", "give one, or leave the flag out")
+		keepsWhole = conflicts(&f.commitGroup, "could part the results of one source record under --commit-group", "choose the records upstream")
+	)
+	return []group{{"", []row{
+		{name: "partitions", to: &f.partitions, in: Partition, change: free, help: "assume `N` partitions, and need no cluster"},
+		{name: "topic", short: "t", to: &f.topic, in: Partition, change: free, help: "ask the cluster how many partitions `TOPIC` has"},
+		{name: "config", to: &f.catalogFile, in: Catalog, change: free, help: "list the profiles of a YAML `FILE`, not kfeed/config.yaml in your config folder"},
+		{name: "records", to: &f.records, in: Bench, sources: generated, change: free,
+			help:  "without a file, generate `N` records (default: 100000, or fewer to make 20 MB)",
+			rules: []rule{atLeast(&f.records, 1, "leave it out for the default")}},
+		{name: "record-size", to: f.recordSize.or(200), in: Bench, sources: generated, change: fixed, help: "generate records of `SIZE`, such as 500 or 4KiB"},
+	}}, {"Destination", []row{
+		{name: "topic", short: "t", to: &f.topic, change: free, help: "send to `TOPIC`; every argument is then a file"}, // a position has its own field for it
+		{name: "dry-run", to: &f.dryRun, in: Produce, change: free, help: "send nothing: list every bad record, and chart the partitions"},
+		{name: "sandbox", to: &f.sandbox, change: free, help: "send to a throwaway cluster inside the process"},
+		{name: "create-topic", to: &f.createTopic, change: free, help: "create the topic if it is missing"},
+		{name: "partitions", to: &f.partitions, change: free,
+			help: "give a created topic `N` partitions; with --dry-run, assume N and need no cluster", benchHelp: "give a created topic `N` partitions",
+			rules: []rule{f.countsPartitions("leave it out for the broker's default"),
+				needs(anyOn(&f.createTopic, &f.sandbox, &f.dryRun), ": no topic is created", "add --create-topic; to send to one partition, give -p in its place")}},
+		{name: "replication-factor", to: &f.replicationFactor, change: free, help: "give a created topic `N` replicas (default: the broker's)",
+			rules: []rule{atLeast(&f.replicationFactor, 1, "leave it out for the broker's default"),
+				needs(anyOn(&f.createTopic, &f.sandbox), ": no topic is created", "add --create-topic")}},
+	}}, {"Connection", append([]row{
+		{setting: "brokers", to: &f.brokers, change: free},
+		{setting: "bootstrap-server", to: &f.bootstrapServer, change: free},
+	}, settings(free, "broker-map", "client-id", "connect-timeout")...,
+	)}, {"Settings and profiles", []row{
+		// A job compares the settings that these give.
+		{setting: "profile", change: free, offers: Profiles},
+		{setting: "cluster", change: free, offers: Clusters},
+		{setting: "config", to: &f.configFile, change: free},
+		{setting: "properties", to: &f.properties, change: free},
+		{setting: "set", change: free, offers: Properties},
+	}}, {"Input", []row{
+		{name: "format", to: &f.format, words: input.FormatNames(), sources: files, change: released,
+			help: "the input's `FORMAT`: " + strings.Join(input.FormatNames()[input.Lines:], ", ") + ", or auto for each file's extension"},
+		{name: "encoding", to: &f.encoding, sources: files, formats: text, change: released, help: "read text in the encoding `NAME`, such as windows-1252, not UTF-8"},
+		{name: "delimiter", short: "D", to: &f.delimiter, sources: files, formats: lines, change: released,
+			help: "end records at `SEP`, not at LF or CRLF; takes escapes such as \\t and \\x00"},
+		{name: "keep-empty", to: &f.keepEmpty, sources: files, formats: lines, change: released, help: "send empty lines too"},
+	}}, {"CSV and TSV", []row{
+		{name: "separator", to: &f.separator, sources: own, formats: cells, change: released, help: "CSV: the `CHAR` between cells, if not the one that the header shows"},
+		{name: "no-quotes", to: &f.noQuotes, sources: own, formats: cells, change: released, help: "CSV: no cell is quoted, so a quote is text like any other"},
+		{name: "skip-rows", to: &f.skipRows, sources: own, formats: cells, change: released, help: "CSV: pass over `N` rows above the header",
+			rules: []rule{atLeast(&f.skipRows, 0, "give the number of rows above the header")}},
+		{name: "columns", to: &f.columns, sources: own, formats: cells, change: released, help: "CSV: the `NAMES` of the columns, as in id,name, for a file with no header"},
+		{name: "types", to: &f.types, sources: own, formats: cells, change: released, help: "CSV: type cells by `COLUMN=TYPE,...`; the types are " + input.TypeNames()},
+		{name: "null-cell", to: &f.nullCell, sources: own, formats: cells, change: released, help: "CSV: a cell that is exactly `TEXT` is null, and no other"},
+	}}, {"Keys and values", []row{
+		{name: "key", short: "k", to: &f.key, change: released, help: "give every record the key `TEXT`",
+			rules: []rule{both("give the key", &f.keySeparator, &f.keyField)}},
+		{name: "key-separator", short: "K", to: &f.keySeparator, sources: files, change: released, help: "split each line into key and value at the first `SEP`; takes escapes",
+			rules: []rule{both("give the key", &f.keyField),
+				conflicts(&f.tombstone, "cannot act: with --tombstone, the whole line is the key", "to send only some values as null, replace --tombstone with -Z or --null-marker")}},
+		{name: "key-field", to: &f.keyField, sources: files, readsField: true, change: released,
+			help: "take the key from the column or JSON field `PATH`, such as a.b.0; repeat it to join several by ':'"},
+		{name: "value-field", to: &f.valueField, sources: files, readsField: true, change: released, help: "send only the field `PATH` as the value",
+			rules: []rule{namesField, conflicts(&f.tombstone, "cannot act: with --tombstone, every value is null", giveOneHint)}},
+		{setting: "key-format", to: &f.keyFormat, change: released, rules: []rule{hasKeys},
+			stored: settingUnless("bytes", func(c *config.Config) string { return c.KeyFormat.String() })},
+		{setting: "value-format", to: &f.valueFormat, sources: own, change: released,
+			rules:  []rule{conflicts(&f.tombstone, "cannot act: --tombstone sends null values", giveOneHint)},
+			stored: settingUnless("bytes", func(c *config.Config) string { return c.ValueFormat.String() })},
+		{name: "tombstone", to: &f.tombstone, in: Produce, sources: own, change: released,
+			help: "send null values: one for the key of -k, or else one for each record's key field or line"},
+		{name: "null-marker", to: &f.nullMarker, sources: files, change: released, help: "send a key or value that is exactly `TEXT` as null"},
+		{name: "null-empty", short: "Z", to: &f.nullEmpty, sources: files, change: released, help: "send an empty key or value as null"},
+	}}, {"Headers and timestamps", []row{
+		{name: "header", short: "H", to: f.header.addsTo(&f.headers), change: noted, stored: storedHeaders,
+			help: "add the header `NAME=VALUE`, null for a bare NAME (repeatable)"},
+		{name: "header-field", to: f.headerField.addsTo(&f.headers), sources: files, readsField: true, change: noted, stored: storedHeaderFields,
+			help: "add a header from a field: `NAME=PATH` (repeatable)"},
+		{name: "stamp", to: &f.stamp, in: Produce, change: noted, help: "add the headers kfeed.source and kfeed.line"},
+		{name: "timestamp", to: &f.timestamp, sources: own, change: noted, help: "the `TIME` to give every record: Unix milliseconds, RFC 3339 or now",
+			rules: []rule{both("give the time", &f.timestampField)}},
+		{name: "timestamp-field", to: &f.timestampField, sources: files, readsField: true, change: fixed, help: "take the time from the field `PATH`", rules: []rule{namesField}},
+		{name: "time-format", to: &f.timeFormat, words: []string{"unix", "unix-ms", "unix-us", "unix-ns"}, sources: own, change: fixed, rules: []rule{f.needsTimes},
+			help: "the `FORMAT` of times in the input: unix, unix-ms, unix-us, unix-ns or a strftime pattern"},
+		{name: "timezone", to: &f.timezone, sources: own, change: fixed, stored: storedZone, rules: []rule{f.needsTimes},
+			help: "the `ZONE` of times that name none: UTC, Europe/Berlin, +01:00, local"},
+	}}, {"Which records, and how fast", []row{
+		{name: "filter", to: &f.filter, in: Produce, change: released, help: "send only records for which `EXPR` is true, as in 'json.total > 100'"},
+		{name: "skip", to: &f.skip, in: Produce, change: released, help: "pass over the first `N` records",
+			rules: []rule{atLeast(&f.skip, 0, "give the number of records to pass over"), keepsWhole}},
+		{name: "limit", short: "c", to: &f.limit, sources: own, change: free, help: "stop after `N` records",
+			rules: []rule{atLeast(&f.limit, 1, "leave it out to send everything"), keepsWhole}},
+		{name: "rate", to: &f.rate, in: Produce, change: free, help: "send at most `N` records a second"},
+		{name: "sync", to: &f.sync, in: Produce, change: free, help: "wait for each record's result before reading the next"},
+	}}, {"Routing", []row{
+		{name: "partition", short: "p", to: &f.partition, change: released, help: "send everything to partition `N`",
+			rules: []rule{atLeast(&f.partition, 0, "leave it out to let the partitioner choose")}},
+		{setting: "partitioner", to: &f.partitioner, change: released,
+			stored: settingUnless("murmur2", func(c *config.Config) string { return c.Partitioner.String() })},
+		{name: "partition-field", to: &f.partitionField, sources: files, readsField: true, change: released, help: "take the partition from the field `PATH`",
+			rules: []rule{namesField, both("give the partition", f.partitionChoosers()...)}},
+		{name: "partition-expr", to: &f.partitionExpr, change: released, help: "choose each partition by `EXPR`, as in 'json.id % partitions'"},
+		{name: "route", to: &f.route, in: placing, change: released, rules: []rule{hasKeys},
+			help: "dedicate a partition to a key, as `KEY=N`; other records share the rest (repeatable)"},
+		{name: "salt", to: &f.salt, in: placing, change: released, rules: []rule{hasKeys},
+			help: "spread a hot key over N partitions, as `KEY=N`; its order is lost (repeatable)"},
+		{name: "topic-field", to: &f.topicField, in: Produce, sources: files, readsField: true, change: released,
+			help: "take the topic from the field `PATH`; every argument is then a file", rules: []rule{namesField, both("give the topic", &f.topic)}},
+		{name: "keep", to: &f.keep, sources: files, change: released,
+			help: "further `PARTS` of envelopes to keep: partition, topic", words: []string{"partition", "topic", "partition,topic"},
+			benchHelp: "a further `PART` of envelopes to keep: partition", benchWords: []string{"partition"}},
+	}}, {"Receipts and failures", []row{
+		{setting: "report", to: &f.report, hiddenIn: Bench, change: free, rules: []rule{both("say how receipts look", &f.reportFormat)}},
+		{name: "report-format", to: &f.reportFormat, in: Produce, change: free, help: "print each receipt through a Go `TEMPLATE`, such as '{{.partition}} {{.offset}}'"},
+		{name: "summary", to: &f.summary, in: Produce, change: free, help: "write the totals to `FILE`, as JSON", rules: []rule{namesFile}},
+		{name: "dead-letter", to: &f.deadLetter, in: Produce, change: free, help: "append each failed or unknown record to `FILE`, as a line of JSON", rules: []rule{namesFile}},
+		{name: "on-error", to: &f.onError, words: []string{"stop", "continue"}, in: Produce, change: free, help: "the `ACTION` to take when a record is rejected: stop or continue"},
+		{name: "max-errors", to: &f.maxErrors, in: Produce, change: free, help: "carry on past `N` failed records, and stop at the next",
+			rules: []rule{atLeast(&f.maxErrors, 0, "for no limit, use --on-error continue in its place")}},
+	}}, {"Transactions and resuming", []row{
+		{name: "atomic", to: &f.atomic, in: Produce, change: free, help: "commit the whole input, or none of it", rules: []rule{contradicts(&f.commitEvery)}},
+		{name: "expect", to: &f.expect, in: Produce, change: free, help: "fail, and abort, unless the input has exactly `N` records",
+			rules: []rule{atLeast(&f.expect, 0, "give the number of records"), conflicts(&f.limit, "cannot act: --limit ends the input before it is counted", giveOneHint)}},
+		{name: "commit-every", to: &f.commitEvery, in: Produce, change: free, help: "commit after `N` records, or after a time such as 5s"},
+		{name: "resume", to: &f.resume, in: Produce, change: free, help: "send each record of the job `NAME` exactly once, however often it is run",
+			rules: []rule{isName, both("say where to go on from", &f.commitGroup)}},
+		{name: "position-topic", to: f.positionTopic.or(job.DefaultTopic), offers: AllTopics, in: Produce, change: free, rules: []rule{inJob},
+			help: "keep the position of --resume in `TOPIC`"},
+		{name: "restart", to: &f.restart, in: Produce, change: free, help: "forget the position of --resume, and exit", rules: []rule{inJob}},
+		{name: "complete", to: &f.complete, in: Produce, change: free, help: "with --resume, send a last line that has no line end", rules: []rule{inJob, contradicts(&f.growing)}},
+		{name: "growing", to: &f.growing, in: Produce, change: free, help: "with --resume, leave such a line for the next run", rules: []rule{inJob}},
+		{name: "commit-group", to: &f.commitGroup, in: Produce, change: free, rules: []rule{isName},
+			help: "commit the envelopes' offsets to the consumer `GROUP`, with their records"},
+		{setting: "transactional-id", hiddenIn: Bench, change: free},
+		{setting: "transaction-timeout", to: &f.transactionTimeout, hiddenIn: Bench, change: free},
+	}}, {"Schemas", []row{
+		// A job compares the value's schema by its ID, however it was found.
+		{name: "value-schema", to: &f.valueSchema.file, sources: own, change: noted, stored: storedValueSchema,
+			help: "write values under the schema in `FILE`; it is registered if its subject is new"},
+		{name: "value-schema-id", to: &f.valueSchema.id, sources: own, change: free, help: "write values under the registry's schema `ID`"},
+		{name: "value-subject", to: &f.valueSchema.subject, sources: own, change: free, help: "find the value's schema under `SUBJECT`, not TOPIC-value"},
+		{name: "value-schema-version", to: &f.valueSchema.version, sources: own, change: free, help: "take version `N` of the value's subject, not the latest"},
+		{name: "value-message", to: &f.valueSchema.message, sources: own, change: noted, help: "write values as the Protobuf message `NAME`, not the file's first"},
+		{name: "key-schema", to: &f.keySchema.file, in: placing, sources: own, change: fixed, stored: storedKeySchema,
+			help: "write keys under the schema in `FILE`; it is registered if its subject is new"},
+		{name: "key-schema-id", to: &f.keySchema.id, in: placing, sources: own, change: fixed, help: "write keys under the registry's schema `ID`"},
+		{name: "key-subject", to: &f.keySchema.subject, in: placing, sources: own, change: fixed, help: "find the key's schema under `SUBJECT`, not TOPIC-key"},
+		{name: "key-schema-version", to: &f.keySchema.version, in: placing, sources: own, change: fixed, stored: typedUnless("latest"),
+			help: "take version `N` of the key's subject, not the latest"},
+		{name: "key-message", to: &f.keySchema.message, in: placing, sources: own, change: fixed, help: "write keys as the Protobuf message `NAME`, not the file's first"},
+		{name: "proto-path", to: &f.protoPath, in: placing, sources: own, change: free, help: "look for a .proto file's imports in `FOLDER` too (repeatable)"},
+		{name: "framing", to: &f.framing, words: []string{"confluent", "none"}, in: placing, sources: own, change: fixed, stored: typedUnless("confluent"),
+			help: "the `FRAMING` that precedes a schema's encoding: confluent or none"},
+		{name: "avro-json", to: &f.avroJSON, words: []string{"plain", "strict"}, in: placing, sources: own, change: fixed, stored: typedUnless("plain"),
+			help: "the `KIND` of JSON to read for Avro: plain, or the specification's strict"},
+		{name: "ignore-unknown-fields", to: &f.ignoreUnknown, in: placing, sources: own, change: noted, help: "drop the fields that the schema lacks"},
+	}}, {"Schema registry", []row{
+		{setting: "registry", to: &f.registry, change: free},
+		{setting: "registry-username", to: &f.registryUsername, change: free},
+		{setting: "registry-ca", to: &f.registryCA, change: free},
+		{setting: "subject-strategy", to: &f.valueSchema.strategy, change: free},
+		{setting: "key-subject-strategy", to: &f.keySchema.strategy, change: fixed, stored: storedKeyStrategy},
+		{name: "register", to: &f.register, sources: own, change: free, help: "register a schema file even as a new version of its subject", rules: []rule{contradicts(&f.noRegister)}},
+		{name: "no-register", to: &f.noRegister, sources: own, change: free, help: "register nothing, not even a new subject"},
+	}}, {"Delivery",
+		settings(free, "acks", "idempotence", "retries", "max-in-flight", "request-timeout", "delivery-timeout", "retry-backoff", "close-timeout"),
+	}, {"Batching and compression", slices.Concat(
+		settings(free, "compression", "compression-level"),
+		[]row{{setting: "linger", to: &f.linger, change: free, rules: []rule{conflicts(&f.sync, "cannot act: --sync sends each record at once", giveOneHint)}}},
+		settings(free, "batch-size", "batch-max-size", "max-request-size", "buffer-memory", "max-block"),
+	)}, {"Security",
+		settings(free, "tls", "tls-ca", "tls-cert", "tls-key", "tls-insecure", "sasl", "username", "password-file"),
+	}}
+}

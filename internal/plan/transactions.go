@@ -1,0 +1,84 @@
+package plan
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"kfeed/internal/cluster"
+	"kfeed/internal/commit"
+	"kfeed/internal/config"
+	"kfeed/internal/input"
+	"kfeed/internal/problem"
+)
+
+const (
+	defaultCommitInterval = time.Second
+	maxJobName            = 1000
+)
+
+func (f *Flags) planTransactions(d *draft) {
+	p, cfg := &d.plan, d.plan.Config
+	// An ID in a file serves other programs too, and only names ours.
+	idStarts := cfg.TransactionalID != "" && cfg.Origin(config.TransactionalID).Source >= config.FromVariable
+	if !f.atomic.value && !idStarts && !f.commitEvery.given() && !f.storesPosition() {
+		d.refuseFlags(true, "cannot act: there is no transaction", "add --atomic, --commit-every or --resume", &f.transactionTimeout)
+		return
+	}
+
+	t := &Transactions{ID: cmp.Or(cfg.TransactionalID, f.defaultID()), Group: f.commitGroup.value, Restart: f.restart.value}
+	t.Commit = parsed(d, &f.commitEvery, parseEvery, "give a number of records, or a time such as 5s")
+	t.Commit.Timeout, t.Commit.GroupsRecords = cfg.TransactionTimeout, t.Group != ""
+	switch {
+	case f.commitEvery.given():
+		d.refuseFlags(t.Commit.Every >= t.Commit.Timeout, "is not within the transaction's timeout: "+cfg.Describe(config.TransactionTimeout),
+			"commit sooner, or raise --transaction-timeout", &f.commitEvery)
+	case !f.atomic.value && f.storesPosition():
+		t.Commit.Every = min(defaultCommitInterval, t.Commit.Timeout/2)
+	default:
+		d.refuseIf(p.Policy.MaxErrors > 0, "all or nothing cannot carry on past a failed record", "leave out --on-error and --max-errors, or commit in parts with --commit-every and no --atomic")
+		p.Policy.Chosen = true
+	}
+	if p.Transactions = t; f.resume.given() {
+		t.Job = f.job(p)
+		d.report(cluster.CheckTopicName(f.positionTopic.value, problem.Usage))
+	}
+	d.refuseIf(!cfg.Idempotence && cfg.TransactionalID == "", "transactions need idempotence, and "+cfg.Describe(config.Idempotence), "use --acks all with retries, and leave idempotence on")
+	d.refuseFlags(f.format.value != input.Envelope, "needs envelopes, which say where each record came from", "add --format envelope", &f.commitGroup)
+	d.refuseFlags(t.Restart && p.DryRun, "cannot act in a dry run", giveOneHint, &f.restart)
+}
+
+func (f *Flags) storesPosition() bool { return f.resume.given() || f.commitGroup.given() }
+
+// isName is the rule for the name of a job or a group.
+func isName(d *draft, self *flag) {
+	name := self.text()
+	d.refuseFlags(name == "" || len(name) > maxJobName || strings.HasPrefix(name, "-"),
+		"needs a name of 1 to 1000 bytes that does not start with -", "give one, as in --"+self.row.name+" export-0312", self)
+}
+
+// defaultID is the same for every run of a job, so that each fences the last.
+func (f *Flags) defaultID() string {
+	switch {
+	case f.resume.value != "":
+		return "kfeed-" + f.resume.value
+	case f.commitGroup.value != "":
+		return "kfeed-group-" + f.commitGroup.value
+	default:
+		return "kfeed-" + rand.Text()
+	}
+}
+
+func parseEvery(text string) (policy commit.Policy, err error) {
+	if policy.EveryRecords, err = strconv.ParseInt(text, 10, 64); err != nil {
+		policy.EveryRecords = 0
+		policy.Every, err = time.ParseDuration(text)
+	}
+	if err != nil || policy.EveryRecords <= 0 && policy.Every <= 0 {
+		return policy, errors.New("it is no count or time above 0")
+	}
+	return policy, nil
+}
