@@ -67,7 +67,8 @@ func TestAFlushGivesUpOnlyAfterASignal(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
 		defer cancel()
 		start := time.Now()
-		if c.Flush(ctx) || c.Flush(ctx) || time.Since(start) != time.Hour+flushGrace {
+		first, second := c.Flush(ctx), c.Flush(ctx)
+		if first || second || time.Since(start) != time.Hour+flushGrace {
 			t.Errorf("two flushes took %v", time.Since(start))
 		}
 	})

@@ -83,7 +83,7 @@ func (j *simulatedJob) checkCommitted() (end int) {
 		inside := i < end || j.commit.GroupsRecords && end > 0 && l.origin == j.lines[end-1].origin || j.commit.AllOrNothing() && end > 0
 		switch {
 		case !inside:
-		case l.bad && !(j.stop.KeepsGoing() && j.deadLetters[i]):
+		case l.bad && (!j.stop.KeepsGoing() || !j.deadLetters[i]):
 			s.violate("the job has passed the bad line %d, which is no dead letter", i)
 		case !l.bad && copies[i] != 1:
 			s.violate("line %d has %d copies, and lines up to %d are committed", i, copies[i], end-1)
