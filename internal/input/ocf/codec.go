@@ -18,7 +18,8 @@ import (
 
 const (
 	// maxHeldBlock is the most of a block that a stream codec keeps decompressed.
-	maxHeldBlock = 4 << 20
+	// It leaves the room that a bytes.Buffer wants for a read, or that would double.
+	maxHeldBlock = 4<<20 - bytes.MinRead
 	// maxZstdWindow is what the zstd library itself allows without being asked.
 	maxZstdWindow = 128 << 20
 )
