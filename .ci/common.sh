@@ -16,7 +16,7 @@ readonly debian_tools=(
 # The race detector has least to find in these, so it sees them only in .ci/full.
 # The packages start no goroutines or are not in the binary. The simulations have
 # no goroutines, and hints and examples add none to what the other tests start.
-readonly sequential_packages='^kfeed/internal/(collector|commit|config|dev|expression|jsonscan|partition|plan|problem|record|serde/(avro|protobuf|schema)|stop|suggest|timestamp)(/|$)'
+readonly sequential_packages='^kfeed/internal/(collector|commit|config|dev|expression|input/ocf|jsonscan|partition|plan|problem|record|serde/(avro|protobuf|schema)|stop|suggest|timestamp)(/|$)'
 readonly sequential_tests='^(TestSimulation|TestWholeRuns|TestHints|TestManualExamples)$'
 
 step() {
