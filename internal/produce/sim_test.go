@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	seeds     = flag.Uint64("seeds", 5000, "how many schedules of faults to simulate")
+	seeds     = flag.Uint64("seeds", 10_000, "how many schedules of faults to simulate")
 	firstSeed = flag.Uint64("seed", 0, "the first seed; with -seeds 1, the run is traced")
 )
 
