@@ -51,13 +51,14 @@ func (r *Reader) KeepDatums() (*schema.Source, error) {
 	first := r.sources[0]
 	stream, err := r.open(first)
 	if err != nil {
-		return nil, unreadable(first.name, err)
+		return nil, Unreadable(first.name, err)
 	}
 	f, err := first.openAvro(stream, &r.options)
 	if err != nil {
-		return nil, unreadable(first.name, err)
+		return nil, Unreadable(first.name, err)
 	}
-	r.framer, r.options.sharedSchema = f, &schema.Source{Name: displayName(first.name), Text: f.file.Schema()}
+	r.framing = &File{source: first, framer: f, options: &r.options}
+	r.options.sharedSchema = &schema.Source{Name: displayName(first.name), Text: f.file.Schema()}
 
 	var problems []error
 	var scratch record.Chunk
@@ -69,6 +70,16 @@ func (r *Reader) KeepDatums() (*schema.Source, error) {
 		}
 	}
 	return r.options.sharedSchema, errors.Join(problems...)
+}
+
+// KeepDatumsOf is KeepDatums for the Files that have these options, with the schema of one.
+func (o *Options) KeepDatumsOf(name string, stream io.Reader) (*schema.Source, error) {
+	f, err := source{name: name, format: Avro, compression: compressionOf(name)}.openAvro(stream, o)
+	if err != nil {
+		return nil, Unreadable(name, err)
+	}
+	o.sharedSchema = &schema.Source{Name: name, Text: f.file.Schema()}
+	return o.sharedSchema, nil
 }
 
 // sameJSON overlooks spaces and the order of members, in which writers differ.

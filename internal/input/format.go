@@ -60,9 +60,21 @@ func (f Format) Of(source string) Format {
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
+// CanGrow reports whether records can be appended to a file of a resolved format.
+func (f Format) CanGrow() bool { return f != JSON && f != Avro && f != Whole }
+
+// Uncompressed returns path without the extension of any compression.
+func Uncompressed(path string) string { return path[:len(path)-len(compressionOf(path))] }
+
+// HasKnownExtension reports whether a path names its file's format.
+func HasKnownExtension(path string) bool {
+	_, known := formatByExtension(path)
+	return known
+}
+
 // formatExtension is the extension before that of any compression.
 func formatExtension(path string) string {
-	return extension(path[:len(path)-len(compressionOf(path))])
+	return extension(Uncompressed(path))
 }
 
 func formatByExtension(path string) (format Format, known bool) {

@@ -29,7 +29,7 @@ func (s source) begin(stream io.Reader, options *Options, chunk *record.Chunk) (
 	if err != nil {
 		return nil, err
 	}
-	f := newFramer(feed{stream: stream, regular: s.regular}, newSink(s, options))
+	f := newFramer(feed{stream: stream, regular: s.regular, least: s.readSize()}, newSink(s, options))
 	if err = f.fill(chunk); err == nil && options.Format == Auto {
 		err = checkNotDeadLetters(chunk.Records, s.name)
 	}
@@ -51,4 +51,13 @@ func newFramer(in feed, out *sink) framer {
 		return newLineFramer(in, out)
 	}
 	return f
+}
+
+// readSize spares each of many small files the buffer of a large one.
+func (s source) readSize() int {
+	const smallest = 4 << 10
+	if s.regular && s.compression == uncompressed {
+		return int(min(max(2*s.size, smallest), chunkSize))
+	}
+	return chunkSize
 }

@@ -38,6 +38,10 @@ func (f *lineFramer) fill(chunk *record.Chunk) error {
 	// No delimiter starts before searched, so a long line is searched only once.
 	searched := 0
 	for f.index(buffer[searched:]) < 0 {
+		if errors.Is(f.err, ErrPaused) {
+			f.carry, f.err = slices.Clone(buffer), nil
+			return ErrPaused
+		}
 		if f.err != nil {
 			return f.finish(chunk, buffer)
 		}

@@ -47,6 +47,9 @@ func (f *parsingFramer) fill(chunk *record.Chunk) error {
 				f.buffer, f.used = f.buffer[:copy(f.buffer, f.buffer[f.used:])], 0
 			}
 			f.buffer = f.readMore(f.buffer)
+		case errors.Is(f.err, ErrPaused):
+			f.buffer, f.used, f.err = slices.Clone(f.buffer[f.used:]), 0, nil
+			return ErrPaused
 		case errors.Is(f.err, io.EOF):
 			if f.ended = f.parser.finish(f.buffer[f.used:]); f.ended == nil {
 				f.ended = io.EOF
@@ -67,13 +70,15 @@ func (f *parsingFramer) fill(chunk *record.Chunk) error {
 type feed struct {
 	stream  io.Reader
 	regular bool
-	err     error
+	// least is the room to read into: that of a chunk, or less for a small file.
+	least int
+	err   error
 }
 
 // readMore appends one read of a stream, or as much of a file as a chunk takes.
 func (f *feed) readMore(buffer []byte) []byte {
-	if cap(buffer)-len(buffer) < chunkSize/4 {
-		buffer = slices.Grow(buffer, max(len(buffer), chunkSize))
+	if cap(buffer)-len(buffer) < f.least/4 {
+		buffer = slices.Grow(buffer, max(len(buffer), f.least))
 	}
 	end := min(cap(buffer), len(buffer)+chunkSize)
 	for {

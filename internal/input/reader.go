@@ -58,8 +58,8 @@ type Reader struct {
 	consumed atomic.Int64
 	file     atomic.Pointer[os.File]
 
-	current int    // index into sources
-	framer  framer // nil between sources
+	current int   // index into sources
+	framing *File // nil between sources
 	warned  bool
 	err     error
 }
@@ -98,41 +98,27 @@ func (r *Reader) advance(chunk *record.Chunk) error {
 	if r.current == len(r.sources) {
 		return io.EOF
 	}
-	src := r.sources[r.current]
-	if err := r.fill(src, chunk); err != nil {
-		r.Close()
-		chunk.Reset()
-		if !errors.Is(err, io.EOF) {
-			if f, parses := r.framer.(*parsingFramer); parses && f.cutShort && r.current == len(r.sources)-1 {
-				return newCutShort(unreadable(src.name, err), f)
-			}
-			return unreadable(src.name, err)
+	src, last := r.sources[r.current], r.current == len(r.sources)-1
+	if r.framing == nil {
+		stream, err := r.open(src)
+		if err != nil {
+			return Unreadable(src.name, err)
 		}
-		r.framer = nil
-		r.current++
+		r.framing = &File{source: src, stream: stream, options: &r.options, warned: r.warned}
+	}
+	err := r.framing.Read(chunk)
+	if chunk.LastSource, r.warned = last, r.framing.warned; err == nil {
 		return nil
 	}
-	chunk.Source, chunk.Content = src.name, src.format.Content()
-	chunk.LastSource = r.current == len(r.sources)-1
-	// JSON that is not UTF-8 is rejected later, which says more than a warning.
-	if src.format == Lines && r.options.Warn != nil && !r.warned {
-		if warning := firstNotUTF8(chunk); warning != nil {
-			r.warned = true
-			r.options.Warn(warning)
-		}
+	r.Close()
+	if cut, ok := errors.AsType[*CutShort](err); ok && !last {
+		return cut.cause
+	} else if !errors.Is(err, io.EOF) {
+		return err
 	}
+	r.framing = nil
+	r.current++
 	return nil
-}
-
-func (r *Reader) fill(src source, chunk *record.Chunk) error {
-	if r.framer != nil {
-		return r.framer.fill(chunk)
-	}
-	stream, err := r.open(src)
-	if err == nil {
-		r.framer, err = src.begin(stream, &r.options, chunk)
-	}
-	return err
 }
 
 func (r *Reader) open(src source) (io.Reader, error) {

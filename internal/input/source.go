@@ -64,7 +64,7 @@ func (s *source) checkFile() *problem.Error {
 	info, err := os.Stat(s.name)
 	switch {
 	case err != nil:
-		return unreadable(s.name, err)
+		return Unreadable(s.name, err)
 	case info.IsDir():
 		return problem.New(problem.Input, "%s is a directory", s.name).
 			WithHint("name the files in it, as in %s", filepath.Join(s.name, "*"))
@@ -81,7 +81,7 @@ func (s *source) checkFile() *problem.Error {
 func (s *source) checkStart(options *Options, scratch *record.Chunk) *problem.Error {
 	file, err := os.Open(s.name)
 	if err != nil {
-		return unreadable(s.name, err)
+		return Unreadable(s.name, err)
 	}
 	defer file.Close()
 	if s.format == Whole {
@@ -89,7 +89,7 @@ func (s *source) checkStart(options *Options, scratch *record.Chunk) *problem.Er
 	}
 	scratch.Reset()
 	if _, err := s.begin(file, options, scratch); err != nil && !errors.Is(err, io.EOF) {
-		return unreadable(s.name, err)
+		return Unreadable(s.name, err)
 	}
 	return nil
 }
@@ -102,7 +102,7 @@ func (s *source) checkStdin(stdin io.Reader) *problem.Error {
 	info, err := file.Stat()
 	switch {
 	case err != nil:
-		return unreadable(s.name, err)
+		return Unreadable(s.name, err)
 	case info.IsDir():
 		return problem.New(problem.Input, "standard input is a directory").WithHint("name the files in it as arguments")
 	case info.Mode().IsRegular():
@@ -124,7 +124,8 @@ func displayName(name string) string {
 	return name
 }
 
-func unreadable(name string, err error) *problem.Error {
+// Unreadable explains why a file could not be read, unless err does.
+func Unreadable(name string, err error) *problem.Error {
 	if p, ok := errors.AsType[*problem.Error](err); ok {
 		return p
 	}

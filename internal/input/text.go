@@ -1,6 +1,7 @@
 package input
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
@@ -41,7 +43,10 @@ func ParseEncoding(name string) (encoding.Encoding, error) {
 // stays clear of x/text, whose reader would cut it into 4 KiB pieces and hold
 // back a first line that is shorter than a mark.
 func (s source) decode(stream io.Reader, named encoding.Encoding) (io.Reader, error) {
-	mark, stream := startsWith(stream, bomUTF8, bomUTF16LE, bomUTF16BE, magicGzip, magicZstd)
+	mark, stream, err := s.startsWith(stream, bomUTF8, bomUTF16LE, bomUTF16BE, magicGzip, magicZstd)
+	if err != nil {
+		return nil, err
+	}
 	switch mark {
 	case magicGzip, magicZstd:
 		return nil, s.unexpectedCompression(mark)
@@ -54,18 +59,52 @@ func (s source) decode(stream io.Reader, named encoding.Encoding) (io.Reader, er
 	if named == nil {
 		return stream, nil
 	}
-	return named.NewDecoder().Reader(stream), nil
+	return bufio.NewReaderSize(&decoder{stream: stream, transformer: named.NewDecoder()}, decodedSize), nil
+}
+
+const decodedSize = 4 << 10
+
+// A decoder is x/text's reader, but that it can go on after ErrPaused.
+type decoder struct {
+	stream      io.Reader
+	transformer transform.Transformer
+	held        []byte
+	err         error
+}
+
+func (d *decoder) Read(p []byte) (int, error) {
+	for {
+		written, used, err := d.transformer.Transform(p, d.held, errors.Is(d.err, io.EOF))
+		d.held = d.held[used:]
+		switch {
+		case written > 0:
+			return written, nil
+		case err != nil && !errors.Is(err, transform.ErrShortSrc):
+			return 0, err
+		case errors.Is(d.err, ErrPaused):
+			d.err = nil
+			return 0, ErrPaused
+		case d.err != nil:
+			return 0, d.err
+		}
+		more := feed{stream: d.stream, least: decodedSize}
+		d.held = more.readMore(d.held)
+		d.err = more.err
+	}
 }
 
 // startsWith returns the mark that stream starts with, if any, and the whole
 // stream. It waits for input only while a mark is still possible.
-func startsWith(stream io.Reader, marks ...string) (string, io.Reader) {
-	head := feed{stream: stream}
+func (s source) startsWith(stream io.Reader, marks ...string) (string, io.Reader, error) {
+	head := feed{stream: stream, least: s.readSize()}
 	var read []byte
 	for head.err == nil && slices.ContainsFunc(marks, func(mark string) bool {
 		return len(read) < len(mark) && strings.HasPrefix(mark, string(read))
 	}) {
 		read = head.readMore(read)
+	}
+	if errors.Is(head.err, ErrPaused) {
+		return "", nil, ErrPaused
 	}
 	if head.err != nil {
 		stream = endedReader{head.err}
@@ -73,10 +112,10 @@ func startsWith(stream io.Reader, marks ...string) (string, io.Reader) {
 	whole := io.MultiReader(bytes.NewReader(read), stream)
 	for _, mark := range marks {
 		if bytes.HasPrefix(read, []byte(mark)) {
-			return mark, whole
+			return mark, whole, nil
 		}
 	}
-	return "", whole
+	return "", whole, nil
 }
 
 // An endedReader repeats a stream's error, which a terminal would not.
