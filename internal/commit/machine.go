@@ -23,6 +23,8 @@ type Policy struct {
 	// One ends after EveryRecords, or after Every. With neither, there is only one.
 	EveryRecords int64
 	Every        time.Duration
+	// EveryPart ends one after each part of the source instead, such as a file.
+	EveryPart bool
 	// Timeout is when the cluster aborts one that is still open.
 	Timeout time.Duration
 	// GroupsRecords says that neighbouring records may have to commit together.
@@ -30,7 +32,7 @@ type Policy struct {
 }
 
 // AllOrNothing reports whether the whole input is one transaction.
-func (p Policy) AllOrNothing() bool { return p.EveryRecords == 0 && p.Every == 0 }
+func (p Policy) AllOrNothing() bool { return p.EveryRecords == 0 && p.Every == 0 && !p.EveryPart }
 
 // A Cursor is the position that each transaction carries.
 type Cursor interface {
@@ -95,7 +97,7 @@ func (m *Machine) Totals() Totals { return m.totals }
 // Room returns how many of the chunk's records may be appended before Next is
 // asked again, when the sender holds readAhead bytes.
 func (m *Machine) Room(chunk *record.Chunk, readAhead int) int {
-	if m.policy.AllOrNothing() {
+	if m.policy.AllOrNothing() || m.policy.EveryPart {
 		return len(chunk.Records)
 	}
 	room := record.CountWithin(chunk.Records, readAhead/piecesInReadAhead)
@@ -131,6 +133,9 @@ func (m *Machine) Appended(now time.Time, piece *record.Chunk, done int, unfinis
 // Begun reports whether the open transaction holds anything.
 func (m *Machine) Begun() bool { return !m.open.began.IsZero() }
 
+// Unfinished reports whether what follows may belong with the last record.
+func (m *Machine) Unfinished() bool { return m.open.unfinished }
+
 // Deadline returns when Next must be asked although nothing more was appended.
 func (m *Machine) Deadline() (time.Time, bool) {
 	t, p := &m.open, m.policy
@@ -139,7 +144,7 @@ func (m *Machine) Deadline() (time.Time, bool) {
 		return time.Time{}, false
 	case p.Every > 0:
 		return t.began.Add(p.Every), true
-	case t.receipts >= p.EveryRecords:
+	case t.receipts >= max(p.EveryRecords, 1):
 		return t.lastAppend, true
 	default:
 		return t.began.Add(min(t.lastAppend.Sub(t.began)+idleCommit, p.Timeout/2)), true
@@ -153,6 +158,9 @@ func (m *Machine) Doom() { m.open.doomed = true }
 func (m *Machine) mustAbort(run stop.State) bool {
 	if m.policy.AllOrNothing() && (run.Troubled || run.Stage >= stop.Interrupted) {
 		return true
+	}
+	if m.policy.EveryPart {
+		return m.open.unfinished
 	}
 	// The record that stopped the run may belong with those before it.
 	return m.policy.GroupsRecords && (run.Troubled || m.open.unfinished && !run.Exhausted)

@@ -78,6 +78,7 @@ func inParts(next chunks, serialize stage) chunks {
 			part, scratch, whole.Unserialized = rest.Slice(0, len(rest.Records)-rest.Unserialized), rest.Scratch, rest.Unserialized
 		}
 		part.Unterminated, part.LastSource = whole.Unterminated && whole.Unserialized == 0, whole.LastSource
+		part.EndsPart = whole.EndsPart && whole.Unserialized == 0
 		return &part, nil
 	}
 }

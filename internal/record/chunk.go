@@ -68,11 +68,21 @@ type Chunk struct {
 	// LastSource says that no other source follows this one.
 	LastSource bool
 
+	// Part is nil unless the source keeps a position for each of its parts. EndsPart
+	// says that no more of that part is to come for now. Such a chunk may be empty.
+	Part     Part
+	EndsPart bool
+	// Below is the file's path below the folder that was named, with slashes, if one was.
+	Below string
+
 	// Buffer is the input's storage for the records to point into, and Scratch
 	// that of later stages, which only append to it.
 	Buffer, Scratch []byte
 	headers         []Header
 }
+
+// A Part is a source's own note of what a chunk does to its position.
+type Part interface{ SourcePart() }
 
 // A Plain is a record as it was extracted, before it was serialized.
 type Plain struct {
@@ -157,7 +167,7 @@ func (c *Chunk) PlainAt(i int) Plain {
 // Slice returns a view of records i to j, which shares c's storage.
 func (c *Chunk) Slice(i, j int) Chunk {
 	return Chunk{
-		Source: c.Source, First: c.First + Ordinal(i), Content: c.Content, Reading: c.Reading, Records: c.Records[i:j],
+		Source: c.Source, First: c.First + Ordinal(i), Content: c.Content, Reading: c.Reading, Part: c.Part, Below: c.Below, Records: c.Records[i:j],
 		Plain: part(c.Plain, i, j), Digests: part(c.Digests, i, j), Origins: part(c.Origins, i, j), Encoded: part(c.Encoded, i, j),
 	}
 }

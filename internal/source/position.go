@@ -7,12 +7,36 @@ type Position struct {
 	// Records counts as --skip does, and Digest is their running hash.
 	Records int64
 	Digest  uint64
+	// Parts are in their place for a source that keeps a position for each file or
+	// partition. A cursor gives only those that have moved.
+	Parts []Part
 }
+
+// A Part is the position of one file or partition.
+type Part struct {
+	// ID is unique within its Shard. The job sets the shard of those that it stores.
+	Shard int
+	ID    int64
+	// Label names it to the user. A part with none is the source's own note.
+	Label          string
+	Sent, Rejected int64
+	// State is JSON that only the source reads, or nil for a part to be forgotten.
+	State []byte
+}
+
+// A Shard is a fixed share of a source. A Count of 0 or 1 is all of it.
+type Shard struct{ Index, Count int }
 
 // A Resumption is what a job's earlier runs have left for its source.
 type Resumption struct {
-	Job  string
-	From Position
+	Job string
+	// From has the parts of every shard. If it has Records for a source with parts,
+	// the job was one stream until now, which had Sent and Rejected so many.
+	From           Position
+	Sent, Rejected int64
+	// LaterParts returns the parts that other shards have committed since it was last
+	// called, or since From. It may be called on the goroutine that reads.
+	LaterParts func() ([]Part, error)
 	// RestartCost ends the hint for an input that has changed. It says how many
 	// records --restart would send twice.
 	RestartCost string

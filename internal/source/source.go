@@ -41,6 +41,8 @@ const (
 	Piped
 	// Typed records come from a person at a terminal.
 	Typed
+	// Followed records come whole, for as long as the run lasts.
+	Followed
 )
 
 // A Reader is an open source. Read is for one goroutine at a time, and may be

@@ -21,8 +21,7 @@ type Files struct {
 
 // Open checks every path.
 func (f Files) Open(env source.Environment) (source.Reader, error) {
-	options := f.Input
-	options.Topic, options.MaxRecordSize, options.MaxRecordSetting = env.Topic, env.MaxRecordSize, env.MaxRecordSetting
+	options := OptionsFor(env, f.Input)
 	if f.ExpectsText {
 		options.Warn = env.Console.Warning
 	}
@@ -31,6 +30,12 @@ func (f Files) Open(env source.Environment) (source.Reader, error) {
 		return nil, err
 	}
 	return &reader{in: in, read: in.Read, lastLine: f.LastLine}, nil
+}
+
+// OptionsFor completes options with what the run says of its records.
+func OptionsFor(env source.Environment, options input.Options) input.Options {
+	options.Topic, options.MaxRecordSize, options.MaxRecordSetting = env.Topic, env.MaxRecordSize, env.MaxRecordSetting
+	return options
 }
 
 type reader struct {

@@ -1,0 +1,75 @@
+package files
+
+import (
+	"time"
+
+	"kfeed/internal/input"
+)
+
+// An identity follows a file through renames, where there are inodes.
+type identity struct {
+	inode uint64
+	path  string
+}
+
+// stillness is since when, on our own clock, a file has had a size.
+type stillness struct {
+	size  int64
+	since time.Time
+}
+
+// hasStoodStill reports whether e has had its size for so long. If not, a scan is
+// due when it will have.
+func (r *Reader) hasStoodStill(e *entry, now time.Time, long time.Duration) bool {
+	id := identity{inode: e.Inode}
+	if e.Inode == 0 {
+		id.path = e.path
+	}
+	still, known := r.earlierSizes[id]
+	if !known || still.size != e.Size {
+		still = stillness{e.Size, now}
+	}
+	r.sizes[id] = still
+	if due := still.since.Add(long); now.Before(due) {
+		r.ScanBy(due)
+		return false
+	}
+	return true
+}
+
+// hasSettled goes by our own clock where it can wait, since a file's time may be another machine's.
+func (r *Reader) hasSettled(e *entry, now time.Time) bool {
+	if r.set.Follow {
+		return r.hasStoodStill(e, now, r.set.Settle)
+	}
+	if r.set.Settle == 0 || e.Modified <= now.Add(-r.set.Settle).UnixNano() {
+		return true
+	}
+	r.leaveForNextRun(e.path)
+	return false
+}
+
+func (r *Reader) leaveForNextRun(name string) {
+	if r.unsettled == nil {
+		r.unsettled = map[string]bool{}
+	}
+	r.unsettled[name] = true
+}
+
+func (r *Reader) canGrow(name string, first storedPath) bool {
+	return r.set.Follow && !r.set.WholeFiles && input.Uncompressed(name) == name && r.set.formatOf(string(first)).CanGrow()
+}
+
+// mayRead reports whether e can be read as it is now. A compressed rotation can,
+// since it is passed over for as long as the file that it is made from exists.
+func (r *Reader) mayRead(e *entry, first storedPath, now time.Time) bool {
+	return r.canGrow(e.path, first) || e.log != "" || r.hasSettled(e, now)
+}
+
+// isComplete reports whether the end of e, which may be read, is that of its last record.
+func (r *Reader) isComplete(e *entry, first storedPath, now time.Time) bool {
+	if !r.canGrow(e.path, first) {
+		return true
+	}
+	return (r.set.Selection != Named || e.log != "") && r.hasSettled(e, now)
+}
