@@ -21,6 +21,7 @@ var layers = [][]string{
 	{"input", "intercept", "partition", "produce", "registry", "sandbox", "source"},
 	{"extract", "serde", "report"},
 	{"source/stream", "dryrun", "stop"},
+	{"source/files"},
 	{"config", "job", "commit"},
 	{"plan"},
 	{"pipeline", "doctor"},

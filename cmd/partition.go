@@ -96,11 +96,7 @@ func (a *app) countPartitions(ctx context.Context, p *plan.Plan) (int32, error) 
 	if p.Topic == "" {
 		return p.Create.Partitions, nil
 	}
-	cfg, err := a.askPassword(p.Config)
-	if err != nil {
-		return 0, err
-	}
-	client, err := cluster.New(pipeline.ClusterOptions(cfg, a.console))
+	client, err := a.connect(p.Config)
 	if err != nil {
 		return 0, err
 	}

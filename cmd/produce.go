@@ -52,7 +52,7 @@ func (a *app) produce(command *cobra.Command, args []string) error {
 	if err != nil {
 		code = a.fail(err)
 	}
-	result.Totals.ResumeSkip = max(result.Totals.ResumeSkip, p.Window.Skip)
+	result.Totals.ResumeSkip, result.Totals.InParts = max(result.Totals.ResumeSkip, p.Window.Skip), p.InParts
 	summary.Heed(a.untilStopped(), a.console)
 	if err := summary.Write(result.Totals, code, result.Retries); err != nil {
 		a.console.Error(problem.From(err))

@@ -115,6 +115,7 @@ func (a *app) newRootCommand() *cobra.Command {
 		a.newValidateCommand(),
 		a.newProfilesCommand(),
 		a.newDoctorCommand(),
+		a.newJobsCommand(),
 		a.newPartitionCommand(),
 		a.newBenchCommand(),
 		a.newSandboxCommand(),

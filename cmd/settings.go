@@ -7,9 +7,11 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"kfeed/internal/cluster"
 	"kfeed/internal/config"
 	"kfeed/internal/console"
 	"kfeed/internal/credentials"
+	"kfeed/internal/pipeline"
 	"kfeed/internal/problem"
 )
 
@@ -20,6 +22,15 @@ func (a *app) loadSettings(command *cobra.Command) (*config.Config, error) {
 		a.console.Warning(warning)
 	}
 	return cfg, err
+}
+
+// connect returns a client for a command that only asks the cluster.
+func (a *app) connect(cfg *config.Config) (*cluster.Client, error) {
+	cfg, err := a.askPassword(cfg)
+	if err != nil {
+		return nil, err
+	}
+	return cluster.New(pipeline.ClusterOptions(cfg, a.console))
 }
 
 // askPassword returns the settings with a password that is needed and missing, which

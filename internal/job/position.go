@@ -4,6 +4,7 @@
 package job
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -12,18 +13,22 @@ import (
 
 	"kfeed/internal/cluster"
 	"kfeed/internal/problem"
+	"kfeed/internal/source"
 )
 
 const (
-	// formatVersion changes if a stored position would mean something else.
-	// Positions of every earlier version must stay readable.
-	formatVersion = 1
+	// These are the formats of a job that is one stream, and of one with parts. A new
+	// one is needed if a stored position would mean something else, and every earlier
+	// one must stay readable.
+	streamFormat, partsFormat = 1, 2
 	// revision marks the positions that have FixedOptions and NotedOptions. Without
 	// it, an option that is absent may have been given all the same.
 	revision = 2
 	// maxRemembered bounds the topics and the subjects of a position, which must
 	// fit in one record.
 	maxRemembered = 1000
+	// A generation is random, since the last one is forgotten with its head. This makes 40 bits.
+	generationLength = 8
 )
 
 // A Job is a load that can be run again.
@@ -35,15 +40,35 @@ type Job struct {
 	// not change. NotedOptions may, with a note. Each is a flag's name and value.
 	// Every build compares all of Options, so no name can be added to those.
 	Options, FixedOptions, NotedOptions map[string]string
-	// Limit is how many records all its runs may take, or 0 for any number.
+	// Limit is how many records all the runs of a stream may take, or 0 for any number.
 	Limit int64
+
+	Kind  Kind
+	Shard source.Shard
+	// Converts says that the source can go on from the position of a stream.
+	Converts bool
 }
+
+// A Kind says what a job keeps a position for. It is stored.
+type Kind string
+
+// The kinds.
+const (
+	Stream Kind = ""
+	Files  Kind = "files"
+)
 
 // A position is how far a job has come.
 type position struct {
 	Version  int `json:"kfeed_position"`
 	Revision int `json:"revision"`
 	Progress
+	// These are only in format 2, whose Progress is the sum of the shard's parts.
+	Kind            Kind   `json:"kind,omitempty"`
+	Shard           int    `json:"shard,omitempty"`
+	Shards          int    `json:"shards,omitempty"`
+	Generation      string `json:"generation,omitempty"`
+	TransactionalID string `json:"transactional_id,omitempty"`
 	// Topic is empty if the records name their own, and TopicID if it has none.
 	Topic   string `json:"topic"`
 	TopicID string `json:"topic_id,omitempty"`
@@ -73,13 +98,25 @@ type Progress struct {
 
 func (p Progress) sent() int64 { return p.Taken - p.Rejected }
 
+func total(heads []position) (sum Progress) {
+	for _, head := range heads {
+		sum.Records, sum.Taken, sum.Rejected = sum.Records+head.Records, sum.Taken+head.Taken, sum.Rejected+head.Rejected
+	}
+	return sum
+}
+
 // start is the position of a job that has sent nothing.
-func (j *Job) start(topic string) position {
-	return position{
-		Version: formatVersion, Revision: revision, Topic: topic, TopicIDs: map[string]string{},
+func (j *Job) start(run Run) position {
+	p := position{
+		Version: streamFormat, Revision: revision, Topic: run.Topic, TopicIDs: map[string]string{},
 		Options: hashed(j.Options), FixedOptions: hashed(j.FixedOptions), NotedOptions: hashed(j.NotedOptions),
 		KeySchemas: map[string]int{}, ValueSchemas: map[string]int{}, Partitions: map[string]int{},
 	}
+	if j.Kind != Stream {
+		p.Version, p.Kind, p.Shard, p.Shards = partsFormat, j.Kind, j.Shard.Index, max(j.Shard.Count, 1)
+		p.Generation, p.TransactionalID = rand.Text()[:generationLength], run.TransactionalID
+	}
+	return p
 }
 
 func hashed(options map[string]string) map[string]string {
@@ -98,29 +135,40 @@ func (p *position) encode() []byte {
 
 func (j *Job) decode(value []byte) (stored position, _ *problem.Error) {
 	switch err := json.Unmarshal(value, &stored); {
-	case stored.Version > formatVersion:
-		return stored, problem.New(problem.Usage, "the position of job %q has format %d, and this kfeed reads up to %d", j.Name, stored.Version, formatVersion).
+	case stored.Version > partsFormat:
+		return stored, problem.New(problem.Usage, "the position of job %q has format %d, and this kfeed reads up to %d", j.Name, stored.Version, partsFormat).
 			WithHint("upgrade kfeed")
-	case err != nil || stored.Version < 1 || stored.Records < 0:
-		return stored, problem.New(problem.Usage, "topic %q has a record with the key %q that is not a position", j.PositionTopic, j.Name).
-			WithHint("give --resume another name, or name another --position-topic")
+	case err != nil || stored.Version < streamFormat || stored.Records < 0 || stored.Version == partsFormat && stored.Generation == "":
+		return stored, j.notAPosition(key{})
 	}
 	return stored, nil
 }
 
-// match refuses a stored position that a run which starts as now cannot go on from.
-func (j *Job) match(stored, now *position) *problem.Error {
-	if stored.Topic != now.Topic {
+// match refuses a head that a run which starts as now cannot go on from, or beside.
+// done is how far all of the job's shards have come.
+func (j *Job) match(stored, now *position, done Progress) *problem.Error {
+	converts := stored.Kind == Stream && j.Converts
+	switch {
+	case stored.Kind != now.Kind && !converts:
+		return j.otherKind(stored.Kind, done)
+	case stored.Shards != now.Shards && !converts:
+		return j.otherShards(stored.Shards, done)
+	case stored.Kind != Stream && stored.Records == 0: // it has only joined
+		return nil
+	case stored.Topic != now.Topic:
 		return j.otherTopic(stored, now.Topic)
 	}
 	changed := differing(stored.Options, now.Options)
+	if converts && stored.Taken > 0 { // the stream is past what it skipped
+		changed = slices.DeleteFunc(changed, func(name string) bool { return name == "skip" })
+	}
 	// Options also say where a record ends, and so what --skip counts.
 	countsAlike := len(changed) == 0
 	if stored.Revision >= revision {
 		changed = append(changed, differing(stored.FixedOptions, now.FixedOptions)...)
 	}
 	if len(changed) > 0 {
-		return j.otherOptions(stored.Progress, changed, countsAlike)
+		return j.otherOptions(done, changed, countsAlike)
 	}
 	return nil
 }

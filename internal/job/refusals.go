@@ -19,6 +19,28 @@ func (j *Job) TakesNoRecords() *problem.Error {
 		WithHint("send to another topic, or name another with --position-topic")
 }
 
+func (j *Job) notAPosition(k key) *problem.Error {
+	return problem.New(problem.Usage, "topic %q has a record with the key %q that is not a position", j.PositionTopic, k.of(j.Name)).
+		WithHint("give --resume another name, or name another --position-topic")
+}
+
+func (j *Job) otherKind(stored Kind, done Progress) *problem.Error {
+	if stored == Stream {
+		return problem.New(problem.Usage, "job %q reads its input as one stream, and cannot keep a position for each part of this one", j.Name).
+			WithHint("give the input that it was started with; %s", restartCost(done))
+	}
+	return problem.New(problem.Usage, "job %q keeps a position for each of its %s, and cannot go on in this input", j.Name, stored).
+		WithHint("give the source that it was started with, and --follow if it had that; %s", restartCost(done))
+}
+
+func (j *Job) otherShards(count int, done Progress) *problem.Error {
+	refusal := problem.New(problem.Usage, "job %q was started with %s, not %d", j.Name, report.Counted(int64(count), "shard"), max(j.Shard.Count, 1))
+	if count == 1 {
+		return refusal.WithHint("leave out --shard; %s", restartCost(done))
+	}
+	return refusal.WithHint("give --shard I/%d, with I from 0 to %d; %s", count, count-1, restartCost(done))
+}
+
 func (j *Job) otherTopic(stored *position, topic string) *problem.Error {
 	return problem.New(problem.Usage, "job %q sends to %s, not to %s", j.Name, describeTopic(stored.Topic), describeTopic(topic)).
 		WithHint("send to %s as before, or give --resume another name for this load", describeTopic(stored.Topic))
@@ -44,8 +66,11 @@ func (j *Job) topicLost(kind problem.Kind, stored *position, topic string) *prob
 
 // positionDeleted is for a position topic that was gone before the run.
 func (j *Job) positionDeleted(id string) *problem.Error {
-	return problem.New(problem.Refused, "topic %q does not exist, although the transactional ID %q has been used: the position of job %q was deleted, or is in another --position-topic", j.PositionTopic, id, j.Name).
-		WithHint("run it once with --restart, and then as before; that sends all of the job's earlier records twice, unless every run from then on passes over them with --skip")
+	deleted := problem.New(problem.Refused, "topic %q does not exist, although the transactional ID %q has been used: the position of job %q was deleted, or is in another --position-topic", j.PositionTopic, id, j.Name)
+	if j.Kind != Stream {
+		return deleted.WithHint("run it once with --restart, and then as before; that sends twice all of the job's earlier records that are still in its source")
+	}
+	return deleted.WithHint("run it once with --restart, and then as before; that sends all of the job's earlier records twice, unless every run from then on passes over them with --skip")
 }
 
 // positionLost is for a position topic that went during a run, which still knows
@@ -54,6 +79,8 @@ func (j *Job) positionLost(done Progress, certain bool) *problem.Error {
 	lost := problem.New(problem.Refused, "topic %q was deleted during the run, and the position of job %q with it", j.PositionTopic, j.Name)
 	rest, ok := j.restFlags(done)
 	switch {
+	case j.Kind != Stream:
+		return lost.WithHint("run it once with --restart, and then as before; that sends twice all of the job's earlier records that are still in its source")
 	case !certain:
 		return lost.WithHint("a read_committed consumer shows whether the last transaction was committed; --restart would then send at least %s twice, unless --skip passes over them", report.Counted(done.sent(), "record"))
 	case !ok:
@@ -67,7 +94,7 @@ func (j *Job) positionLost(done Progress, certain bool) *problem.Error {
 func (j *Job) restFlags(done Progress) (flags string, ok bool) {
 	flags = fmt.Sprintf("--skip %d", done.Records)
 	if j.Limit == 0 {
-		return flags, true
+		return flags, j.Kind == Stream
 	}
 	return fmt.Sprintf("%s --limit %d", flags, j.Limit-done.Taken), j.Limit > done.Taken
 }

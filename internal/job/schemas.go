@@ -12,7 +12,7 @@ import (
 func (t *Tracker) PinnedKeySchema(subject string) int {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.earlier.KeySchemas[subject]
+	return t.pinnedKeySchemas[subject]
 }
 
 // UseKeySchema pins the ID that a subject's keys are written under.
@@ -44,7 +44,7 @@ func (t *Tracker) noteValueSchema(topic string, id int) {
 // adoptSchemas joins the schemas that were resolved before the claim to the stored ones.
 func (t *Tracker) adoptSchemas() *problem.Error {
 	for subject, id := range t.next.KeySchemas {
-		if pinned := t.earlier.KeySchemas[subject]; pinned != 0 && pinned != id {
+		if pinned := t.pinnedKeySchemas[subject]; pinned != 0 && pinned != id {
 			return problem.New(problem.Expired, "job %q has written keys under schema %d, not %d, in a commit that could not be read before the schema was chosen", t.job.Name, pinned, id).
 				WithHint("run the same command again")
 		}
@@ -53,7 +53,7 @@ func (t *Tracker) adoptSchemas() *problem.Error {
 	for topic, id := range resolved {
 		t.noteValueSchema(topic, id)
 	}
-	maps.Copy(t.next.KeySchemas, t.earlier.KeySchemas)
+	maps.Copy(t.next.KeySchemas, t.pinnedKeySchemas)
 	maps.Copy(t.next.ValueSchemas, t.earlier.ValueSchemas)
 	maps.Copy(t.next.ValueSchemas, resolved)
 	return nil

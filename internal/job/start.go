@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -11,12 +12,8 @@ import (
 	"kfeed/internal/report"
 )
 
-const (
-	// dryRunPatience is how long a dry run waits for a coordinator, which it can do without.
-	dryRunPatience = 5 * time.Second
-	// forgetPatience is how long a restart waits to learn what it forgets.
-	forgetPatience = 10 * time.Second
-)
+// dryRunPatience is how long a dry run waits for a coordinator, which it can do without.
+const dryRunPatience = 5 * time.Second
 
 // Look refuses a run that is not this job, or whose position was deleted. It
 // changes nothing in the cluster, so the next run would be refused too, and one
@@ -103,14 +100,32 @@ func (t *Tracker) claimID(ctx context.Context) (*cluster.Transactor, *problem.Er
 }
 
 func (t *Tracker) load(ctx context.Context, to extent) (err *problem.Error) {
-	t.earlier = position{}
-	if err = t.store.read(ctx, to); err != nil || t.store.value == nil {
+	t.earlier, t.pinnedKeySchemas = position{}, map[string]int{}
+	if err = t.store.read(ctx, to); err != nil {
 		return err
 	}
-	if t.earlier, err = t.job.decode(t.store.value); err != nil {
+	if t.heads, err = t.entries.positions(t.job); err != nil {
 		return err
 	}
-	return t.job.match(&t.earlier, &t.next)
+	for _, head := range t.heads {
+		if err := t.job.match(&head, &t.next, total(t.heads)); err != nil {
+			return err
+		}
+		switch {
+		case head.Shard != t.job.Shard.Index:
+		case head.Kind != Stream && head.Records == 0: // it has only joined
+			t.earlier = position{Version: head.Version, Kind: head.Kind, Generation: head.Generation}
+		default:
+			t.earlier = head
+		}
+	}
+	// All shards write keys under one schema, or equal keys would part.
+	for _, head := range t.heads {
+		if head.Records > 0 {
+			maps.Copy(t.pinnedKeySchemas, head.KeySchemas)
+		}
+	}
+	return nil
 }
 
 // checkTopics looks at the topics that earlier records named, since the rest of
@@ -147,43 +162,28 @@ func (t *Tracker) goOn() *problem.Error {
 		return err
 	}
 	t.committed, t.claimed = earlier.Progress, true
-	// Records and Digest are counted again, as the input is read from its start.
+	// A stream's Records and Digest are counted again, as it is read from its start.
+	if t.job.Kind != Stream {
+		t.next.Records, t.next.Generation = earlier.Records, cmp.Or(earlier.Generation, t.next.Generation)
+	}
 	t.next.Taken, t.next.Rejected, t.next.TopicID = earlier.Taken, earlier.Rejected, earlier.TopicID
 	maps.Copy(t.next.TopicIDs, earlier.TopicIDs)
 	maps.Copy(t.next.Partitions, earlier.Partitions)
 
-	if t.store.value != nil {
+	switch _, known := t.entries.heads[t.job.Shard.Index]; {
+	case earlier.Version == streamFormat:
 		out.Notef("job %q goes on after record %d", name, earlier.Records)
-	} else if !t.store.known && t.use == cluster.Used {
+	case earlier.Records > 0:
+		out.Notef("job %q goes on after %s", name, report.Counted(earlier.Records, "record"))
+	case !known && t.use == cluster.Used:
 		out.Warnf("topic %q knows nothing of job %q, whose transactional ID has been used, so the job starts from its first record; that is right if its earlier runs committed nothing, and sends records twice if the topic was created anew",
 			t.job.PositionTopic, name)
 	}
-	if changed := differing(earlier.NotedOptions, t.next.NotedOptions); len(changed) > 0 && earlier.Revision >= revision {
+	if changed := differing(earlier.NotedOptions, t.next.NotedOptions); len(changed) > 0 && earlier.Revision >= revision && earlier.Records > 0 {
 		out.Notef("job %q sends the rest with other options than before: %s", name, flagList(changed))
 	}
 	if earlier.Rejected > 0 {
 		out.Warnf("earlier runs of job %q rejected %s, which the job does not send again", name, report.Counted(earlier.Rejected, "record"))
 	}
-	return nil
-}
-
-// Forget has commit store the null that forgets the position, and says what that was.
-func (t *Tracker) Forget(ctx context.Context, commit func(Checkpoint) *problem.Error) *problem.Error {
-	ctx, cancel := context.WithTimeout(ctx, forgetPatience)
-	defer cancel()
-	unread := t.store.read(ctx, whole) // which need not keep it from being forgotten
-	if err := commit(t.checkpoint(nil)); err != nil {
-		return err
-	}
-	out, name := t.run.Console, t.job.Name
-	switch stored, unknown := t.job.decode(t.store.value); {
-	case unread != nil:
-		out.Notef("how far job %q had come could not be read", name)
-	case t.store.value == nil:
-		out.Warnf("job %q has no position in topic %q, so there was nothing to forget", name, t.job.PositionTopic)
-	case unknown == nil:
-		out.Notef("job %q had consumed %s, and sent %d", name, report.Counted(stored.Records, "record"), stored.sent())
-	}
-	out.Notef("job %q starts from its first record when it is next run", name)
 	return nil
 }

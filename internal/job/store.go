@@ -18,7 +18,7 @@ import (
 const DefaultTopic = "_kfeed_positions"
 
 const (
-	fetchBytes = 4 << 20
+	fetchBytes = 1 << 20
 	fetchWait  = 500 * time.Millisecond
 	// Another job's transaction is news after quietWait. By longestWait, a broker
 	// with the default limit has aborted it.
@@ -54,11 +54,9 @@ type store struct {
 	brokers []string
 
 	topic cluster.Topic
-	// next is the offset to read on from. known says that the job has a record
-	// before it, and value is that of the last.
-	next  int64
-	known bool
-	value []byte
+	// next is the offset to read on from. put is given each committed record before it.
+	next int64
+	put  func(k key, job string, value []byte, committed time.Time)
 }
 
 func (s *store) exists() bool { return len(s.topic.Partitions) > 0 }
@@ -146,9 +144,8 @@ func (s *store) read(ctx context.Context, to extent) *problem.Error {
 		if err := s.atLeader(ctx, func(ctx context.Context, topic cluster.Topic) *problem.Error {
 			records, next, err := s.fetch(ctx, topic, s.next)
 			for _, r := range records {
-				if string(r.Key) == s.job.Name {
-					s.known, s.value = true, r.Value
-				}
+				k, name := parseKey(string(r.Key))
+				s.put(k, name, r.Value, r.Timestamp)
 			}
 			s.next = next
 			return err

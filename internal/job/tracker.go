@@ -37,32 +37,42 @@ type Run struct {
 // in that order; without them the job has sent nothing. Its other methods may be
 // called from any goroutine.
 type Tracker struct {
-	job    *Job
-	run    Run
-	store  store
-	use    cluster.IDUse
-	cursor source.Cursor
+	job   *Job
+	run   Run
+	store store
+	// entries and heads are what the store has read of the job.
+	entries *entries
+	heads   []position
+	use     cluster.IDUse
+	cursor  source.Cursor
 
 	mu sync.Mutex
 	// earlier is what earlier runs left, and next is what a commit would store.
-	earlier, next position
-	committed     Progress
+	earlier, next    position
+	committed        Progress
+	pinnedKeySchemas map[string]int
+	// stale are the keys of an earlier generation's parts, for the next commit to delete.
+	stale []key
 	// inDoubt says that a commit after that may have happened.
 	inDoubt bool
 	// opened are the IDs of this run's topics.
 	opened map[string]string
 	// noted are the changes of value schema that were told, as the old ID and the new.
 	noted [][2]int
-	// claimed says that earlier is final. full says that something was not remembered.
-	claimed, full bool
+	// claimed says that earlier is final. full says that something was not remembered,
+	// and stored that this run has given a position to a commit.
+	claimed, full, stored bool
 }
 
 // Track starts to follow the job. It asks the cluster nothing.
 func (j *Job) Track(run Run) *Tracker {
-	return &Tracker{
-		job: j, run: run, next: j.start(run.Topic), opened: map[string]string{},
-		store: store{job: j, client: run.Client, console: run.Console, brokers: run.Brokers},
-	}
+	t := &Tracker{job: j, run: run, entries: newEntries(), next: j.start(run), opened: map[string]string{}}
+	t.store = store{job: j, client: run.Client, console: run.Console, brokers: run.Brokers, put: func(k key, name string, value []byte, committed time.Time) {
+		if name == j.Name {
+			t.entries.put(k, value, committed)
+		}
+	}}
+	return t
 }
 
 // PositionTopic is where the position's records go.
@@ -97,11 +107,23 @@ func (t *Tracker) Open(topic cluster.Topic, exists bool) *problem.Error {
 }
 
 // Resume has the source go on from where earlier runs left it. It follows Claim.
-func (t *Tracker) Resume(reader source.Resumable) {
+// Until ctx ends, the source may ask what other shards have done since.
+func (t *Tracker) Resume(ctx context.Context, reader source.Resumable) *problem.Error {
 	done := t.Earlier()
-	t.cursor = reader.Resume(source.Resumption{
-		Job: t.job.Name, From: source.Position{Records: done.Records, Digest: done.Digest}, RestartCost: restartCost(done),
-	})
+	from := source.Resumption{
+		Job: t.job.Name, Sent: done.sent(), Rejected: done.Rejected, RestartCost: restartCost(total(t.heads)),
+		LaterParts: func() ([]source.Part, error) { return t.laterParts(ctx) },
+	}
+	if t.earlier.Kind == Stream {
+		from.From = source.Position{Records: done.Records, Digest: done.Digest}
+	}
+	var err *problem.Error
+	if from.From.Parts, t.stale, err = t.takeParts(t.heads); err != nil {
+		return err
+	}
+	t.stale = slices.DeleteFunc(t.stale, func(k key) bool { return k.shard != t.job.Shard.Index && k.shard < t.next.Shards })
+	t.cursor = reader.Resume(from)
+	return nil
 }
 
 // Advance counts the first n records of a chunk.
@@ -112,6 +134,9 @@ func (t *Tracker) Advance(chunk *record.Chunk, n int) {
 	p, topic := &t.next, t.next.Topic
 	for i := range chunk.Records[:n] {
 		r := &chunk.Records[i]
+		if r.Fate != record.Blank && p.Kind != Stream {
+			p.Records++
+		}
 		if r.Fate.HasReceipt() {
 			p.Taken++
 		}
@@ -143,20 +168,34 @@ func (t *Tracker) Moved() bool { return t.cursor.Moved() }
 func (t *Tracker) Take(last bool) Checkpoint {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	switch {
-	case t.cursor.Moved():
-		at := t.cursor.Take()
-		t.next.Records, t.next.Digest = at.Records, at.Digest
-		return t.checkpoint(t.next.encode())
-	case last && t.use == cluster.Unused && t.committed.Records == 0:
-		return t.checkpoint(nil)
-	default:
+	if !t.cursor.Moved() {
+		if last && t.use == cluster.Unused && t.committed.Records == 0 && !t.stored {
+			return t.headCheckpoint(nil)
+		}
 		return Checkpoint{}
 	}
+	at := t.cursor.Take()
+	if t.stored = true; t.job.Kind == Stream {
+		t.next.Records, t.next.Digest = at.Records, at.Digest
+	}
+	// The head comes first, so that no reader finds parts without it.
+	checkpoint := t.headCheckpoint(t.next.encode())
+	for _, part := range at.Parts {
+		checkpoint.Records = append(checkpoint.Records, t.record(key{t.next.Shard, t.next.Generation, part.ID}, encodePart(part)))
+	}
+	for _, k := range t.stale {
+		checkpoint.Records = append(checkpoint.Records, t.record(k, nil))
+	}
+	t.stale = nil
+	return checkpoint
 }
 
-func (t *Tracker) checkpoint(value []byte) Checkpoint {
-	return Checkpoint{Records: []record.Record{{Topic: t.job.PositionTopic, Key: []byte(t.job.Name), Value: value, Timestamp: time.Now().UnixMilli()}}}
+func (t *Tracker) headCheckpoint(value []byte) Checkpoint {
+	return Checkpoint{Records: []record.Record{t.record(key{shard: t.job.Shard.Index}, value)}}
+}
+
+func (t *Tracker) record(k key, value []byte) record.Record {
+	return record.Record{Topic: t.job.PositionTopic, Key: k.of(t.job.Name), Value: value, Timestamp: time.Now().UnixMilli()}
 }
 
 // Decided is told how the transaction ended, before any further Advance.

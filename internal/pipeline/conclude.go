@@ -37,7 +37,7 @@ func (r *run) conclude() Result {
 		totals.ResumeSkip, totals.ResumeDuplicates = r.plan.Window.Skip, totals.Acked+totals.Unknown
 	}
 	// A group's offsets hold for envelopes in any order.
-	ending.Causes, ending.Piped = verdict.Kinds, kind != source.Stored && r.history.group == nil
+	ending.Causes, ending.Piped, ending.InParts = verdict.Kinds, kind != source.Stored && r.history.group == nil && !r.plan.InParts, r.plan.InParts
 	if dry, ok := r.sink.(*dryrun.Plan); ok {
 		ending.DryRun, ending.HotKeys = true, dry.HotKeys()
 	} else if !verdict.Lost && kind != source.Typed && !slices.ContainsFunc(verdict.Unreported, (*problem.Error).IsLastWord) {

@@ -23,6 +23,7 @@ type feeder struct {
 	piped    bool
 	keyboard io.Reader // nil unless the input is typed
 	window   *window
+	timeUp   <-chan time.Time // nil without a duration
 	admitter *admitter
 	// sync takes one record at a time. pacer, group and committer may be nil.
 	sync      bool
@@ -38,12 +39,18 @@ type feeder struct {
 
 func (r *run) newFeeder() *feeder {
 	f := &feeder{
-		piped: r.reader.Kind() != source.Stored, window: &window{bounds: r.plan.Window, taken: r.history.earlier().Taken},
+		piped: r.reader.Kind() == source.Piped || r.reader.Kind() == source.Typed, window: &window{bounds: r.plan.Window},
 		admitter: newAdmitter(&r.plan, r.topics, r.stopper, r.env.Console), sync: r.plan.Sync, group: r.history.group,
 		committer: r.committer, sink: r.sink, ledger: r.ledger, stopper: r.stopper, console: r.env.Console,
 	}
 	if r.reader.Kind() == source.Typed {
 		f.keyboard = r.env.Stdin
+	}
+	if !r.plan.InParts {
+		f.window.taken = r.history.earlier().Taken
+	}
+	if long := r.plan.Window.Duration; long > 0 {
+		f.timeUp = time.After(long)
 	}
 	if r.plan.Rate > 0 {
 		f.pacer = intercept.NewPacer(r.plan.Rate)
@@ -75,7 +82,9 @@ func (f *feeder) feed() {
 		case isUnfinished:
 			f.leave(unfinished)
 		case err != nil:
-			f.stopper.fail(problem.From(err))
+			for _, p := range problem.Split(err) {
+				f.stopper.fail(p)
+			}
 		default:
 			if last := f.window.take(chunk); f.appendAll(chunk) && last {
 				f.reachEnd()
@@ -118,6 +127,9 @@ func (f *feeder) reachEnd() {
 
 // appendAll appends a chunk a piece at a time, and reports whether it got to the end.
 func (f *feeder) appendAll(chunk *record.Chunk) bool {
+	if len(chunk.Records) == 0 && chunk.Part != nil {
+		f.noteAppended(chunk, chunk, 0, 0)
+	}
 	for from, total := 0, len(chunk.Records); from < total; {
 		piece, ok := f.awaitPiece(chunk.Slice(from, total))
 		if !ok {
@@ -131,14 +143,23 @@ func (f *feeder) appendAll(chunk *record.Chunk) bool {
 		if f.sink.Append(&piece); f.sync {
 			f.sink.Flush()
 		}
-		if f.committer != nil {
-			// What follows decides whether a last line was whole, and a source record complete.
-			unfinished := chunk.Unterminated && chunk.LastSource || f.group != nil && (done < read || f.group.Continues(chunk, from))
-			f.committer.appended(&piece, done, unfinished)
-			f.committer.commitIfDue()
-		}
+		f.noteAppended(chunk, &piece, from, done)
 	}
 	return true
+}
+
+// noteAppended tells the committer of a piece, which ends at record end of its chunk.
+func (f *feeder) noteAppended(chunk, piece *record.Chunk, end, done int) {
+	c := f.committer
+	if c == nil {
+		return
+	}
+	// What follows decides whether a last line was whole, and a source record or a file complete.
+	stopped := done < len(piece.Records)
+	c.appended(piece, done, chunk.Unterminated && chunk.LastSource ||
+		f.group != nil && (stopped || f.group.Continues(chunk, end)) ||
+		c.policy.EveryPart && (stopped || end < len(chunk.Records) || !chunk.EndsPart))
+	c.commitIfDue()
 }
 
 // awaitPiece returns the start of rest that may be appended next, once it may.
@@ -175,7 +196,11 @@ func (f *feeder) waitForRoom() bool {
 func (f *feeder) await(ready <-chan struct{}) bool {
 	for {
 		var commitDue <-chan time.Time
+		timeUp := f.timeUp
 		if f.committer != nil {
+			if f.committer.machine.Unfinished() {
+				timeUp = nil
+			}
 			if deadline, set := f.committer.machine.Deadline(); set {
 				commitDue = time.After(time.Until(deadline))
 			}
@@ -184,6 +209,9 @@ func (f *feeder) await(ready <-chan struct{}) bool {
 		case <-ready:
 			return true
 		case <-f.stopper.reading.Done():
+			return false
+		case <-timeUp:
+			f.reachEnd()
 			return false
 		case <-commitDue:
 			f.committer.commitIfDue()

@@ -65,9 +65,6 @@ func (r *run) claimTransactions(ctx context.Context) (*cluster.Transactor, error
 	if t.Group != "" {
 		r.history.group = job.NewGroup(t.Group, offsets.Offsets)
 	}
-	if t.Job != nil && !t.Restart {
-		r.history.job.Resume(r.reader.(source.Resumable))
-	}
 	return transactor, nil
 }
 
@@ -98,6 +95,30 @@ func (r *run) claim(ctx context.Context) (transactor *cluster.Transactor, offset
 	return transactor, offsets, err
 }
 
+// resumeJob has the source go on from the job's position.
+func (r *run) resumeJob(ctx context.Context) error {
+	tracker := r.history.job
+	if tracker == nil {
+		return nil
+	}
+	if r.committer != nil {
+		if err := tracker.Join(ctx, r.commitAlone); err != nil {
+			return err
+		}
+	}
+	return tracker.Resume(r.stopper.reading, r.reader.(source.Resumable)).OrNil()
+}
+
+// commitAlone commits a transaction that has no records of the input.
+func (r *run) commitAlone(checkpoint job.Checkpoint) *problem.Error {
+	defer context.AfterFunc(r.stopper.interrupted, func() { r.sink.Abandon(problem.New(problem.Expired, "interrupted")) })()
+	r.committer.store(checkpoint)
+	if cause := r.committer.producer.EndTransaction(nil).Cause; cause != nil {
+		return r.plan.Advise(append(r.stopper.problems(), cause)[0])
+	}
+	return nil
+}
+
 // restart forgets the job's position, in a transaction of its own.
 func (r *run) restart() error {
 	ctx := r.stopper.interrupted
@@ -106,12 +127,5 @@ func (r *run) restart() error {
 			return err
 		}
 	}
-	context.AfterFunc(ctx, func() { r.sink.Abandon(problem.New(problem.Expired, "interrupted")) })
-	return r.history.job.Forget(ctx, func(forgetting job.Checkpoint) *problem.Error {
-		r.committer.store(forgetting)
-		if cause := r.committer.producer.EndTransaction(nil).Cause; cause != nil {
-			return r.plan.Advise(append(r.stopper.problems(), cause)[0])
-		}
-		return nil
-	}).OrNil()
+	return r.history.job.Forget(ctx, r.commitAlone).OrNil()
 }

@@ -16,7 +16,7 @@ import (
 // cluster than those before it, so that a run which is refused leaves little behind.
 func (r *run) start() error {
 	ctx := r.stopper.interrupted
-	for _, step := range []func(context.Context) error{r.openSource, r.connect, r.lookAtJob, r.resolveSchemas, r.startSink, r.openTarget} {
+	for _, step := range []func(context.Context) error{r.openSource, r.connect, r.lookAtJob, r.resolveSchemas, r.startSink, r.openTarget, r.resumeJob} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -33,6 +33,9 @@ func (r *run) openSource(ctx context.Context) (err error) {
 	env := source.Environment{Stdin: r.env.Stdin, Console: r.env.Console, Topic: r.plan.Topic, MaxRecordSize: limit, MaxRecordSetting: string(setting)}
 	if r.reader, err = unlessInterrupted(ctx, func() (source.Reader, error) { return r.plan.Source.Open(env) }); err != nil {
 		return err
+	}
+	if r.plan.Window.Duration > 0 && r.reader.Kind() == source.Stored {
+		return problem.New(problem.Usage, "--duration cannot act: the input has an end of its own").WithHint("leave it out; it is for pipes and for --follow")
 	}
 	if r.reader.Kind() == source.Typed {
 		r.stopper.tell((*stop.Machine).InputIsTyped)

@@ -5,6 +5,7 @@ import (
 
 	"kfeed/internal/config"
 	"kfeed/internal/input"
+	"kfeed/internal/job"
 )
 
 // A draft is a plan that the flags are still filling in, and all that is wrong with them.
@@ -14,9 +15,7 @@ type draft struct {
 
 	source sourceRow
 	paths  []string
-	// formats are those of the paths, each once.
-	formats []input.Format
-	input   input.Options
+	input  input.Options
 }
 
 func (d *draft) err() error { return errors.Join(d.problems...) }
@@ -32,7 +31,8 @@ func (f *Flags) Build(cfg *config.Config, args []string) (Plan, error) {
 func (f *Flags) draft(cfg *config.Config, args []string) *draft {
 	d := &draft{plan: Plan{Config: cfg}}
 	d.report(f.takeArguments(d, args))
-	d.source, d.formats = f.pickSource(d), formatsOf(d.paths, f.format.value)
+	d.source = f.pickSource(d)
+	d.plan.InParts = d.source.jobKind != job.Stream
 	f.checkRows(d)
 	f.planDestination(d)
 	f.planInput(d)

@@ -23,19 +23,19 @@ func formatsOf(paths []string, typed input.Format) (formats []input.Format) {
 
 // reads reports whether any input has one of the formats.
 func (d *draft) reads(formats ...input.Format) bool {
-	return slices.ContainsFunc(d.formats, func(format input.Format) bool { return slices.Contains(formats, format) })
+	return slices.ContainsFunc(d.source.formats, func(format input.Format) bool { return slices.Contains(formats, format) })
 }
 
 // checkFormats refuses a flag that acts on none of the inputs' formats.
 func (f *Flags) checkFormats(d *draft, self *flag) {
-	if self.row.formats == nil || d.reads(self.row.formats...) {
+	if self.row.formats == nil || d.mayRead(self.row.formats...) {
 		return
 	}
 	hint := "it is for " + joinFormats(self.row.formats, ", ") + ": leave it out, or name one of those with --format"
 	if self == &f.delimiter.flag && d.reads(input.CSV, input.TSV) {
 		hint = "name the character between cells with --separator in its place"
 	}
-	d.refuseFlags(true, "cannot act on the format "+joinFormats(d.formats, " or "), hint, self)
+	d.refuseFlags(true, "cannot act on the format "+joinFormats(d.source.formats, " or "), hint, self)
 }
 
 func joinFormats(formats []input.Format, separator string) string {
@@ -48,7 +48,7 @@ func joinFormats(formats []input.Format, separator string) string {
 
 // planInput says how the input is cut into records.
 func (f *Flags) planInput(d *draft) {
-	emptyLinesAreNulls := f.key.given() && f.nullsEmpty() && len(f.fieldReaders()) == 0 && d.reads(input.Lines, input.JSONLines)
+	emptyLinesAreNulls := f.key.given() && f.nullsEmpty() && len(f.fieldReaders()) == 0 && d.mayRead(input.Lines, input.JSONLines)
 	d.input = input.Options{
 		Format: f.format.value, KeepEmpty: f.keepEmpty.value || emptyLinesAreNulls, NoInput: d.source.kind == oneTombstone, CSV: f.csvOptions(d),
 		Delimiter: parsed(d, &f.delimiter, extract.ParseSeparator, escapesHint),

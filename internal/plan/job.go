@@ -10,6 +10,7 @@ import (
 	"kfeed/internal/registry"
 	"kfeed/internal/serde"
 	"kfeed/internal/serde/schema"
+	"kfeed/internal/source"
 )
 
 // A change says what it means to a job if a flag differs between its runs. Unless
@@ -29,7 +30,8 @@ const (
 // A storer gives what a position keeps of a flag, and whether it keeps anything.
 type storer func(p *Plan, self *flag) (string, bool)
 
-func (f *Flags) job(p *Plan) *job.Job {
+func (f *Flags) job(d *draft) *job.Job {
+	p := &d.plan
 	options := map[change]map[string]string{released: {}, fixed: {}, noted: {}, free: {}}
 	for _, r := range f.rows {
 		store := r.stored
@@ -40,10 +42,14 @@ func (f *Flags) job(p *Plan) *job.Job {
 			options[r.change][r.name] = value
 		}
 	}
-	return &job.Job{
-		Name: f.resume.value, PositionTopic: f.positionTopic.value, Limit: f.limit.value,
+	j := &job.Job{
+		Name: f.resume.value, PositionTopic: f.positionTopic.value, Kind: d.source.jobKind, Converts: d.source.converts, Shard: source.Shard(f.shard.value),
 		Options: options[released], FixedOptions: options[fixed], NotedOptions: options[noted],
 	}
+	if !p.InParts {
+		j.Limit = f.limit.value
+	}
+	return j
 }
 
 func asTyped(_ *Plan, self *flag) (string, bool) { return self.text(), self.given() }

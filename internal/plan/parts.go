@@ -73,7 +73,7 @@ func (f *Flags) refuseForKept(d *draft) {
 
 // refuseForFormats refuses the flags that one of the formats gives nothing to do.
 func (f *Flags) refuseForFormats(d *draft) {
-	for _, format := range d.formats {
+	for _, format := range d.source.formats {
 		cannotAct := "cannot act on the format " + format.String() + ": "
 		switch format {
 		case input.Lines, input.JSONLines:

@@ -3,6 +3,8 @@
 package plan
 
 import (
+	"time"
+
 	"kfeed/internal/cluster"
 	"kfeed/internal/commit"
 	"kfeed/internal/config"
@@ -31,7 +33,9 @@ type Plan struct {
 	// Sandbox has the command start throwaway servers, and aim the run at them.
 	Sandbox bool
 
-	Source    source.Source
+	Source source.Source
+	// InParts says that the source is files or partitions, whose order differs between runs.
+	InParts   bool
 	Window    Window
 	Extract   extract.Options
 	Intercept intercept.Options
@@ -67,6 +71,8 @@ type Window struct {
 	Skip int64
 	// Limit ends the input after that many receipts, unless it is 0.
 	Limit int64
+	// Duration ends the input after that time, unless it is 0.
+	Duration time.Duration
 	// Expect, unless nil, is how many records the input must have.
 	Expect *int64
 }

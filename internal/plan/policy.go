@@ -2,6 +2,7 @@ package plan
 
 import (
 	"math"
+	"time"
 
 	"kfeed/internal/expression"
 	"kfeed/internal/intercept"
@@ -18,7 +19,7 @@ const (
 // planPolicy says which records a run takes, how fast, and what it does when one fails.
 func (f *Flags) planPolicy(d *draft) {
 	p := &d.plan
-	p.Window = Window{Skip: f.skip.value, Limit: f.limit.value, Expect: f.expect.ifGiven()}
+	p.Window = Window{Skip: f.skip.value, Limit: f.limit.value, Duration: time.Duration(f.duration.value), Expect: f.expect.ifGiven()}
 	p.Policy = stop.Policy{MaxErrors: f.maxErrors.value, ReadsAll: p.DryRun, Chosen: f.onError.given() || f.maxErrors.given()}
 	if f.onError.value == continueOnError && !f.maxErrors.given() {
 		p.Policy.MaxErrors = stop.Unlimited

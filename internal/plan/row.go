@@ -58,6 +58,7 @@ const (
 	Partition
 	Settings
 	Catalog
+	Jobs
 
 	sending = Produce | Bench
 	placing = Produce | Bench | Partition

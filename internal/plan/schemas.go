@@ -72,7 +72,7 @@ func (f *Flags) planSchemas(d *draft, use schemaUse) {
 	d.refuseIf(r.UseLatest.Set && !r.UseLatest.Value && unchosen, cfg.Describe(config.UseLatest)+", and no other schema is named",
 		"name one by file, ID or version, as with --value-schema FILE")
 	o.Value.Encoded = use.inInput && o.Value.Format == serde.Avro && !o.Value.Chosen()
-	d.refuseIf(o.Value.Encoded && len(d.formats) > 1, "only some of the inputs are Avro container files, which bring their own schema",
+	d.refuseIf(o.Value.Encoded && len(d.source.formats) > 1, "only some of the inputs are Avro container files, which bring their own schema",
 		"send them in separate runs, or convert all to one schema with --value-schema or --value-schema-version")
 	f.refuseIdleSchemaFlags(d, use)
 }

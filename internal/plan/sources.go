@@ -2,6 +2,8 @@ package plan
 
 import (
 	"kfeed/internal/config"
+	"kfeed/internal/input"
+	"kfeed/internal/job"
 	"kfeed/internal/source"
 	"kfeed/internal/source/stream"
 )
@@ -10,12 +12,16 @@ import (
 type sourceKind uint8
 
 const (
-	files        sourceKind = 1 << iota // or stdin
+	fileStream   sourceKind = 1 << iota // named files, or stdin
+	fileSet                             // a folder, a pattern or a followed file
 	oneTombstone                        // one record, for the key of -k
 	generated
 
+	anyFiles = fileStream | fileSet
 	// own are the kinds whose records are the user's.
-	own = files | oneTombstone
+	own = anyFiles | oneTombstone
+	// ordered are those whose records come in the same order in every run.
+	ordered = fileStream | oneTombstone | generated
 )
 
 func (r *row) actsOn(kind sourceKind) bool { return r.sources == 0 || r.sources&kind != 0 }
@@ -25,30 +31,54 @@ type sourceRow struct {
 	kind sourceKind
 	// why and hint refuse a flag that does not act on this kind.
 	why, hint string
+	// formats are those of the inputs, each once. There are none while a folder is empty.
+	formats []input.Format
+	// endless says that only a signal, a limit or a duration ends it.
+	endless bool
+	// jobKind is what a job keeps a position for. converts says that a job which was one stream can go on in it.
+	jobKind  job.Kind
+	converts bool
 	// build is called once the rest of the plan is made.
 	build func(*draft) source.Source
 }
 
 // pickSource is the one place that chooses the kind of source.
 func (f *Flags) pickSource(d *draft) sourceRow {
-	switch {
+	formats := formatsOf(d.paths, f.format.value)
+	switch set, isSet := f.selectFiles(d); {
 	case f.command == Bench && len(d.paths) == 0:
-		return sourceRow{generated, " on generated records", "give a FILE", f.generated}
+		return sourceRow{kind: generated, why: " on generated records", hint: "give a FILE", formats: formats, build: f.generated}
 	case f.tombstone.value && f.key.given():
 		const why, hint = ": --tombstone with --key sends one record and reads no input", "leave it out; or leave out --key, and each line is a key"
 		d.refuseIf(len(d.paths) > 0, "a file cannot be read"+why, hint)
-		return sourceRow{oneTombstone, why, hint, f.stream}
+		return sourceRow{kind: oneTombstone, why: why, hint: hint, formats: formats, build: f.stream}
+	case isSet:
+		return f.fileSetRow(set)
 	default:
-		return sourceRow{files, ": the records come from a file", "leave it out; --limit N takes the file's first N", f.stream}
+		return sourceRow{kind: fileStream, why: ": the records come from a file", hint: "leave it out; --limit N takes the file's first N", formats: formats, build: f.stream}
 	}
 }
 
 func (f *Flags) stream(d *draft) source.Source {
-	files := stream.Files{Paths: d.paths, Input: d.input, ExpectsText: !d.plan.Config.Explicit(config.ValueFormat)}
-	if f.complete.value {
-		files.LastLine = stream.Complete
-	} else if f.growing.value {
-		files.LastLine = stream.Growing
+	return stream.Files{Paths: d.paths, Input: d.input, ExpectsText: !d.plan.Config.Explicit(config.ValueFormat), LastLine: f.lastLine()}
+}
+
+func (f *Flags) lastLine() stream.LastLine {
+	switch {
+	case f.complete.value:
+		return stream.Complete
+	case f.growing.value:
+		return stream.Growing
+	default:
+		return stream.Doubtful
 	}
-	return files
+}
+
+// hasNoEnd reports whether only a signal ends the run.
+func (f *Flags) hasNoEnd(d *draft) bool {
+	return d.source.endless && !f.limit.given() && !f.duration.given()
+}
+
+func (f *Flags) needsAnEnd(d *draft, self *flag) {
+	d.refuseFlags(self.row.to.on() && f.hasNoEnd(d), "cannot act: the input has no end", "end it with --duration or --limit", self)
 }

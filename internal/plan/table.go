@@ -8,6 +8,7 @@ import (
 	"kfeed/internal/input"
 	"kfeed/internal/job"
 	"kfeed/internal/serde"
+	"kfeed/internal/source/files"
 )
 
 // fields are what the rows bind. Each is also the handle by which rules name its flag.
@@ -29,6 +30,11 @@ type fields struct {
 
 	keyField, filter, partitionExpr, route, salt, protoPath field[[]string]
 	columns, types, keep                                    field[commaList]
+
+	follow           field[bool]
+	settle, duration field[duration]
+	shard            field[shard]
+	onChange         enum[files.OnChange]
 
 	format   enum[input.Format]
 	onError  enum[onError]
@@ -62,19 +68,21 @@ func (f *Flags) table() []group {
 
 		namesField = notEmpty("is empty", fieldHint)
 		namesFile  = notEmpty("needs a file's name", "give one, or leave the flag out")
+		lastLine   = needs(func() bool { return !f.follow.on() && !f.settle.given() }, ": with --follow or --settle, such a line is sent once its file has settled", "leave it out")
 		keepsWhole = conflicts(&f.commitGroup, "could part the results of one source record under --commit-group", "choose the records upstream")
 	)
 	return []group{{"", []row{
 		{name: "partitions", to: &f.partitions, in: Partition, change: free, help: "assume `N` partitions, and need no cluster"},
 		{name: "topic", short: "t", to: &f.topic, in: Partition, change: free, help: "ask the cluster how many partitions `TOPIC` has"},
 		{name: "config", to: &f.catalogFile, in: Catalog, change: free, help: "list the profiles of a YAML `FILE`, not kfeed/config.yaml in your config folder"},
+		{name: "position-topic", to: f.positionTopic.or(job.DefaultTopic), offers: AllTopics, in: Jobs, change: free, help: "read the positions in `TOPIC`"},
 		{name: "records", to: &f.records, in: Bench, sources: generated, change: free,
 			help:  "without a file, generate `N` records (default: 100000, or fewer to make 20 MB)",
 			rules: []rule{atLeast(&f.records, 1, "leave it out for the default")}},
 		{name: "record-size", to: f.recordSize.or(200), in: Bench, sources: generated, change: fixed, help: "generate records of `SIZE`, such as 500 or 4KiB"},
 	}}, {"Destination", []row{
 		{name: "topic", short: "t", to: &f.topic, change: free, help: "send to `TOPIC`; every argument is then a file"}, // a position has its own field for it
-		{name: "dry-run", to: &f.dryRun, in: Produce, change: free, help: "send nothing: list every bad record, and chart the partitions"},
+		{name: "dry-run", to: &f.dryRun, in: Produce, change: free, help: "send nothing: list every bad record, and chart the partitions", rules: []rule{f.needsAnEnd}},
 		{name: "sandbox", to: &f.sandbox, change: free, help: "send to a throwaway cluster inside the process"},
 		{name: "create-topic", to: &f.createTopic, change: free, help: "create the topic if it is missing"},
 		{name: "partitions", to: &f.partitions, change: free,
@@ -96,12 +104,23 @@ func (f *Flags) table() []group {
 		{setting: "properties", to: &f.properties, change: free},
 		{setting: "set", change: free, offers: Properties},
 	}}, {"Input", []row{
-		{name: "format", to: &f.format, words: input.FormatNames(), sources: files, change: released,
+		{name: "format", to: &f.format, words: input.FormatNames(), sources: anyFiles, change: released,
 			help: "the input's `FORMAT`: " + strings.Join(input.FormatNames()[input.Lines:], ", ") + ", or auto for each file's extension"},
-		{name: "encoding", to: &f.encoding, sources: files, formats: text, change: released, help: "read text in the encoding `NAME`, such as windows-1252, not UTF-8"},
-		{name: "delimiter", short: "D", to: &f.delimiter, sources: files, formats: lines, change: released,
+		{name: "encoding", to: &f.encoding, sources: anyFiles, formats: text, change: released, help: "read text in the encoding `NAME`, such as windows-1252, not UTF-8"},
+		{name: "delimiter", short: "D", to: &f.delimiter, sources: anyFiles, formats: lines, change: released,
 			help: "end records at `SEP`, not at LF or CRLF; takes escapes such as \\t and \\x00"},
-		{name: "keep-empty", to: &f.keepEmpty, sources: files, formats: lines, change: released, help: "send empty lines too"},
+		{name: "keep-empty", to: &f.keepEmpty, sources: anyFiles, formats: lines, change: released, help: "send empty lines too"},
+	}}, {"Folders and following", []row{
+		{name: "follow", to: &f.follow, in: Produce, sources: anyFiles, change: free, rules: []rule{f.canFollow},
+			help: "keep reading what is added to a file or a folder, through rotations, until a signal"},
+		{name: "settle", to: &f.settle, in: Produce, change: free, rules: []rule{needsFileSet},
+			help: "take a file as complete once it has not changed for `TIME` (default: 5s with --follow)"},
+		{name: "on-change", to: &f.onChange, words: []string{"stop", "skip", "resend"}, in: Produce, change: free, rules: []rule{needsFileSet},
+			help: "the `ACTION` for a file that has changed or gone since it was read: stop, skip or resend"},
+		// A position has its own field for the number of shards.
+		{name: "shard", to: &f.shard, in: Produce, change: free, help: "take share I of N of the files, as `I/N`, beside other processes of the same job",
+			rules: []rule{needsFileSet, conflicts(&f.atomic, "cannot act with --atomic: each shard commits on its own", giveOneHint),
+				conflicts(&f.expect, "cannot act with --expect: each shard counts only its own records", giveOneHint)}},
 	}}, {"CSV and TSV", []row{
 		{name: "separator", to: &f.separator, sources: own, formats: cells, change: released, help: "CSV: the `CHAR` between cells, if not the one that the header shows"},
 		{name: "no-quotes", to: &f.noQuotes, sources: own, formats: cells, change: released, help: "CSV: no cell is quoted, so a quote is text like any other"},
@@ -113,12 +132,12 @@ func (f *Flags) table() []group {
 	}}, {"Keys and values", []row{
 		{name: "key", short: "k", to: &f.key, change: released, help: "give every record the key `TEXT`",
 			rules: []rule{both("give the key", &f.keySeparator, &f.keyField)}},
-		{name: "key-separator", short: "K", to: &f.keySeparator, sources: files, change: released, help: "split each line into key and value at the first `SEP`; takes escapes",
+		{name: "key-separator", short: "K", to: &f.keySeparator, sources: anyFiles, change: released, help: "split each line into key and value at the first `SEP`; takes escapes",
 			rules: []rule{both("give the key", &f.keyField),
 				conflicts(&f.tombstone, "cannot act: with --tombstone, the whole line is the key", "to send only some values as null, replace --tombstone with -Z or --null-marker")}},
-		{name: "key-field", to: &f.keyField, sources: files, readsField: true, change: released,
+		{name: "key-field", to: &f.keyField, sources: anyFiles, readsField: true, change: released,
 			help: "take the key from the column or JSON field `PATH`, such as a.b.0; repeat it to join several by ':'"},
-		{name: "value-field", to: &f.valueField, sources: files, readsField: true, change: released, help: "send only the field `PATH` as the value",
+		{name: "value-field", to: &f.valueField, sources: anyFiles, readsField: true, change: released, help: "send only the field `PATH` as the value",
 			rules: []rule{namesField, conflicts(&f.tombstone, "cannot act: with --tombstone, every value is null", giveOneHint)}},
 		{setting: "key-format", to: &f.keyFormat, change: released, rules: []rule{hasKeys},
 			stored: settingUnless("bytes", func(c *config.Config) string { return c.KeyFormat.String() })},
@@ -127,27 +146,28 @@ func (f *Flags) table() []group {
 			stored: settingUnless("bytes", func(c *config.Config) string { return c.ValueFormat.String() })},
 		{name: "tombstone", to: &f.tombstone, in: Produce, sources: own, change: released,
 			help: "send null values: one for the key of -k, or else one for each record's key field or line"},
-		{name: "null-marker", to: &f.nullMarker, sources: files, change: released, help: "send a key or value that is exactly `TEXT` as null"},
-		{name: "null-empty", short: "Z", to: &f.nullEmpty, sources: files, change: released, help: "send an empty key or value as null"},
+		{name: "null-marker", to: &f.nullMarker, sources: anyFiles, change: released, help: "send a key or value that is exactly `TEXT` as null"},
+		{name: "null-empty", short: "Z", to: &f.nullEmpty, sources: anyFiles, change: released, help: "send an empty key or value as null"},
 	}}, {"Headers and timestamps", []row{
 		{name: "header", short: "H", to: f.header.addsTo(&f.headers), change: noted, stored: storedHeaders,
 			help: "add the header `NAME=VALUE`, null for a bare NAME (repeatable)"},
-		{name: "header-field", to: f.headerField.addsTo(&f.headers), sources: files, readsField: true, change: noted, stored: storedHeaderFields,
+		{name: "header-field", to: f.headerField.addsTo(&f.headers), sources: anyFiles, readsField: true, change: noted, stored: storedHeaderFields,
 			help: "add a header from a field: `NAME=PATH` (repeatable)"},
 		{name: "stamp", to: &f.stamp, in: Produce, change: noted, help: "add the headers kfeed.source and kfeed.line"},
 		{name: "timestamp", to: &f.timestamp, sources: own, change: noted, help: "the `TIME` to give every record: Unix milliseconds, RFC 3339 or now",
 			rules: []rule{both("give the time", &f.timestampField)}},
-		{name: "timestamp-field", to: &f.timestampField, sources: files, readsField: true, change: fixed, help: "take the time from the field `PATH`", rules: []rule{namesField}},
+		{name: "timestamp-field", to: &f.timestampField, sources: anyFiles, readsField: true, change: fixed, help: "take the time from the field `PATH`", rules: []rule{namesField}},
 		{name: "time-format", to: &f.timeFormat, words: []string{"unix", "unix-ms", "unix-us", "unix-ns"}, sources: own, change: fixed, rules: []rule{f.needsTimes},
 			help: "the `FORMAT` of times in the input: unix, unix-ms, unix-us, unix-ns or a strftime pattern"},
 		{name: "timezone", to: &f.timezone, sources: own, change: fixed, stored: storedZone, rules: []rule{f.needsTimes},
 			help: "the `ZONE` of times that name none: UTC, Europe/Berlin, +01:00, local"},
 	}}, {"Which records, and how fast", []row{
 		{name: "filter", to: &f.filter, in: Produce, change: released, help: "send only records for which `EXPR` is true, as in 'json.total > 100'"},
-		{name: "skip", to: &f.skip, in: Produce, change: released, help: "pass over the first `N` records",
+		{name: "skip", to: &f.skip, in: Produce, sources: ordered, change: released, help: "pass over the first `N` records",
 			rules: []rule{atLeast(&f.skip, 0, "give the number of records to pass over"), keepsWhole}},
 		{name: "limit", short: "c", to: &f.limit, sources: own, change: free, help: "stop after `N` records",
 			rules: []rule{atLeast(&f.limit, 1, "leave it out to send everything"), keepsWhole}},
+		{name: "duration", to: &f.duration, in: Produce, change: free, help: "stop reading a pipe or a followed source after `TIME`"},
 		{name: "rate", to: &f.rate, in: Produce, change: free, help: "send at most `N` records a second"},
 		{name: "sync", to: &f.sync, in: Produce, change: free, help: "wait for each record's result before reading the next"},
 	}}, {"Routing", []row{
@@ -155,16 +175,16 @@ func (f *Flags) table() []group {
 			rules: []rule{atLeast(&f.partition, 0, "leave it out to let the partitioner choose")}},
 		{setting: "partitioner", to: &f.partitioner, change: released,
 			stored: settingUnless("murmur2", func(c *config.Config) string { return c.Partitioner.String() })},
-		{name: "partition-field", to: &f.partitionField, sources: files, readsField: true, change: released, help: "take the partition from the field `PATH`",
+		{name: "partition-field", to: &f.partitionField, sources: anyFiles, readsField: true, change: released, help: "take the partition from the field `PATH`",
 			rules: []rule{namesField, both("give the partition", f.partitionChoosers()...)}},
 		{name: "partition-expr", to: &f.partitionExpr, change: released, help: "choose each partition by `EXPR`, as in 'json.id % partitions'"},
 		{name: "route", to: &f.route, in: placing, change: released, rules: []rule{hasKeys},
 			help: "dedicate a partition to a key, as `KEY=N`; other records share the rest (repeatable)"},
 		{name: "salt", to: &f.salt, in: placing, change: released, rules: []rule{hasKeys},
 			help: "spread a hot key over N partitions, as `KEY=N`; its order is lost (repeatable)"},
-		{name: "topic-field", to: &f.topicField, in: Produce, sources: files, readsField: true, change: released,
+		{name: "topic-field", to: &f.topicField, in: Produce, sources: anyFiles, readsField: true, change: released,
 			help: "take the topic from the field `PATH`; every argument is then a file", rules: []rule{namesField, both("give the topic", &f.topic)}},
-		{name: "keep", to: &f.keep, sources: files, change: released,
+		{name: "keep", to: &f.keep, sources: anyFiles, change: released,
 			help: "further `PARTS` of envelopes to keep: partition, topic", words: []string{"partition", "topic", "partition,topic"},
 			benchHelp: "a further `PART` of envelopes to keep: partition", benchWords: []string{"partition"}},
 	}}, {"Receipts and failures", []row{
@@ -176,18 +196,18 @@ func (f *Flags) table() []group {
 		{name: "max-errors", to: &f.maxErrors, in: Produce, change: free, help: "carry on past `N` failed records, and stop at the next",
 			rules: []rule{atLeast(&f.maxErrors, 0, "for no limit, use --on-error continue in its place")}},
 	}}, {"Transactions and resuming", []row{
-		{name: "atomic", to: &f.atomic, in: Produce, change: free, help: "commit the whole input, or none of it", rules: []rule{contradicts(&f.commitEvery)}},
+		{name: "atomic", to: &f.atomic, in: Produce, change: free, help: "commit the whole input, or none of it", rules: []rule{contradicts(&f.commitEvery), f.needsAnEnd}},
 		{name: "expect", to: &f.expect, in: Produce, change: free, help: "fail, and abort, unless the input has exactly `N` records",
-			rules: []rule{atLeast(&f.expect, 0, "give the number of records"), conflicts(&f.limit, "cannot act: --limit ends the input before it is counted", giveOneHint)}},
-		{name: "commit-every", to: &f.commitEvery, in: Produce, change: free, help: "commit after `N` records, or after a time such as 5s"},
+			rules: []rule{atLeast(&f.expect, 0, "give the number of records"), f.needsAnEnd, conflicts(&f.limit, "cannot act: --limit ends the input before it is counted", giveOneHint)}},
+		{name: "commit-every", to: &f.commitEvery, in: Produce, change: free, help: "commit after `N` records, after a time such as 5s, or after each file of a folder: file"},
 		{name: "resume", to: &f.resume, in: Produce, change: free, help: "send each record of the job `NAME` exactly once, however often it is run",
 			rules: []rule{isName, both("say where to go on from", &f.commitGroup)}},
 		{name: "position-topic", to: f.positionTopic.or(job.DefaultTopic), offers: AllTopics, in: Produce, change: free, rules: []rule{inJob},
 			help: "keep the position of --resume in `TOPIC`"},
 		{name: "restart", to: &f.restart, in: Produce, change: free, help: "forget the position of --resume, and exit", rules: []rule{inJob}},
-		{name: "complete", to: &f.complete, in: Produce, change: free, help: "with --resume, send a last line that has no line end", rules: []rule{inJob, contradicts(&f.growing)}},
-		{name: "growing", to: &f.growing, in: Produce, change: free, help: "with --resume, leave such a line for the next run", rules: []rule{inJob}},
-		{name: "commit-group", to: &f.commitGroup, in: Produce, change: free, rules: []rule{isName},
+		{name: "complete", to: &f.complete, in: Produce, change: free, help: "with --resume, send a last line that has no line end", rules: []rule{inJob, contradicts(&f.growing), lastLine}},
+		{name: "growing", to: &f.growing, in: Produce, change: free, help: "with --resume, leave such a line for the next run", rules: []rule{inJob, lastLine}},
+		{name: "commit-group", to: &f.commitGroup, in: Produce, sources: ordered, change: free, rules: []rule{isName},
 			help: "commit the envelopes' offsets to the consumer `GROUP`, with their records"},
 		{setting: "transactional-id", hiddenIn: Bench, change: free},
 		{setting: "transaction-timeout", to: &f.transactionTimeout, hiddenIn: Bench, change: free},

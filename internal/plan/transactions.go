@@ -30,20 +30,29 @@ func (f *Flags) planTransactions(d *draft) {
 	}
 
 	t := &Transactions{ID: cmp.Or(cfg.TransactionalID, f.defaultID()), Group: f.commitGroup.value, Restart: f.restart.value}
+	if index := f.shard.value.Index; index > 0 { // shard 0 has the job's own ID, and so fences a run with no shards
+		t.ID += ".shard-" + strconv.Itoa(index)
+	}
 	t.Commit = parsed(d, &f.commitEvery, parseEvery, "give a number of records, or a time such as 5s")
 	t.Commit.Timeout, t.Commit.GroupsRecords = cfg.TransactionTimeout, t.Group != ""
 	switch {
+	case t.Commit.EveryPart:
+		d.refuseIf(d.source.kind != fileSet || d.source.converts, "--commit-every file cannot act: the input is not a folder or a pattern", "give one; for one file, use --atomic in its place")
+		d.refuseFlags(true, "cannot act with --commit-every file: it would end the run inside a file", giveOneHint, &f.limit)
+		d.refuseIf(p.Policy.MaxErrors > 0, "a file that is all or nothing cannot carry on past a failed record", "leave out --on-error and --max-errors, or --commit-every file")
+		p.Policy.Chosen = true
 	case f.commitEvery.given():
 		d.refuseFlags(t.Commit.Every >= t.Commit.Timeout, "is not within the transaction's timeout: "+cfg.Describe(config.TransactionTimeout),
 			"commit sooner, or raise --transaction-timeout", &f.commitEvery)
 	case !f.atomic.value && f.storesPosition():
 		t.Commit.Every = min(defaultCommitInterval, t.Commit.Timeout/2)
 	default:
+		d.refuseIf(f.hasNoEnd(d) && !f.atomic.value, "the input has no end, so its one transaction would never commit", "add --commit-every or --resume")
 		d.refuseIf(p.Policy.MaxErrors > 0, "all or nothing cannot carry on past a failed record", "leave out --on-error and --max-errors, or commit in parts with --commit-every and no --atomic")
 		p.Policy.Chosen = true
 	}
 	if p.Transactions = t; f.resume.given() {
-		t.Job = f.job(p)
+		t.Job = f.job(d)
 		d.report(cluster.CheckTopicName(f.positionTopic.value, problem.Usage))
 	}
 	d.refuseIf(!cfg.Idempotence && cfg.TransactionalID == "", "transactions need idempotence, and "+cfg.Describe(config.Idempotence), "use --acks all with retries, and leave idempotence on")
@@ -73,6 +82,9 @@ func (f *Flags) defaultID() string {
 }
 
 func parseEvery(text string) (policy commit.Policy, err error) {
+	if says(text, "file") {
+		return commit.Policy{EveryPart: true}, nil
+	}
 	if policy.EveryRecords, err = strconv.ParseInt(text, 10, 64); err != nil {
 		policy.EveryRecords = 0
 		policy.Every, err = time.ParseDuration(text)

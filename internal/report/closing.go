@@ -27,6 +27,8 @@ type Ending struct {
 	Causes []problem.Kind
 	// Piped says that going on needs an input which may not come again as it was.
 	Piped bool
+	// InParts says that the input's order differs between runs, so that no --skip can go on.
+	InParts bool
 	// Limit is the run's --limit, or 0.
 	Limit int64
 	// Commits counts the transactions that were committed. Aborted says that one was not.
@@ -114,6 +116,10 @@ func resumeHint(t *Totals, end Ending) string {
 		return firstStep(end.Causes, "to go on from the last commit, ") + "run the same command again; it is refused unless the input repeats exactly"
 	case end.Resumable:
 		return firstStep(end.Causes, "to go on from the last commit, ") + "run the same command again"
+	case end.InParts && t.Acked+t.Sent+t.Unknown == 0:
+		return ""
+	case end.InParts:
+		return fmt.Sprintf("running it again would send up to %s twice; a load with --resume never sends any twice", Counted(t.Acked+t.Sent+t.Unknown, "record"))
 	case t.ResumeDuplicates == 0:
 		return skipHint(t, end)
 	}

@@ -68,7 +68,7 @@ type summary struct {
 	Bytes            int64            `json:"bytes"`
 	Latency          latencyMillis    `json:"latency_ms"`
 	Partitions       []partitionCount `json:"partitions"`
-	ResumeSkip       int64            `json:"resume_skip"`
+	ResumeSkip       *int64           `json:"resume_skip"`
 	ResumeDuplicates int64            `json:"resume_duplicates"`
 	RejectedEarlier  int64            `json:"rejected_earlier"`
 	IsolationLevel   string           `json:"isolation_level,omitempty"`
@@ -109,6 +109,10 @@ func (s *SummaryFile) Write(t Totals, exitCode int, retries int64) error {
 	if t.Transactional {
 		isolation = "read_committed"
 	}
+	skip := &t.ResumeSkip
+	if t.InParts {
+		skip, t.ResumeDuplicates = nil, t.Acked+t.Sent+t.Unknown
+	}
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetIndent("", "  ")
@@ -121,7 +125,7 @@ func (s *SummaryFile) Write(t Totals, exitCode int, retries int64) error {
 		Bytes:            t.Bytes,
 		Latency:          latencyMillis{millis(t.Latency.P50), millis(t.Latency.P99), millis(t.Latency.Max)},
 		Partitions:       partitionCounts(t.Partitions),
-		ResumeSkip:       t.ResumeSkip,
+		ResumeSkip:       skip,
 		ResumeDuplicates: t.ResumeDuplicates,
 		RejectedEarlier:  t.RejectedEarlier,
 		IsolationLevel:   isolation,
