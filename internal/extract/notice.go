@@ -43,5 +43,5 @@ func (e *Extractor) warn(n notice, r *record.Record, name []byte) {
 	} else if name != nil {
 		warning = warning.At(quoteName(string(name)))
 	}
-	e.options.Warn(warning.At(record.Place(e.chunk.Source, r.Line)))
+	e.options.Warn(warning.AtLine(e.chunk.Source, r.Line))
 }

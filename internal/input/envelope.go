@@ -61,5 +61,5 @@ func checkNotDeadLetters(records []record.Record, source string) error {
 	}
 	return problem.New(problem.Input, "this is a dead-letter file, whose lines describe records").
 		WithHint("replay the records with --format envelope; to send the lines themselves, add --format jsonl").
-		At(record.Place(source, records[first].Line))
+		AtLine(source, records[first].Line)
 }

@@ -107,5 +107,5 @@ func (s *sink) sizeHint(p *problem.Error) *problem.Error {
 
 // at places a problem that ends the source.
 func (s *sink) at(line int64, p *problem.Error) error {
-	return p.At(record.Place(s.source.name, line))
+	return p.AtLine(s.source.name, line)
 }

@@ -132,7 +132,7 @@ func firstNotUTF8(chunk *record.Chunk) *problem.Error {
 		if r := &chunk.Records[i]; !utf8.Valid(r.Raw) {
 			return problem.New(problem.Input, "the line is not UTF-8; it and any others like it are sent byte for byte").
 				WithHint(encodingHint).
-				At(record.Place(chunk.Source, r.Line))
+				AtLine(chunk.Source, r.Line)
 		}
 	}
 	return nil

@@ -110,7 +110,7 @@ func (g *Group) Gather(next func() (*record.Chunk, error), atEnd func()) func() 
 func (g *Group) take(chunk *record.Chunk) error {
 	if last := &chunk.Records[len(chunk.Records)-1]; chunk.Unterminated && last.Fate == record.Unparsed {
 		return problem.New(problem.Input, "the input ends inside an envelope, so the results of the last source record may be incomplete").
-			At(record.Place(chunk.Source, last.Line)).WithHint("check that whatever wrote the input ran to its end")
+			AtLine(chunk.Source, last.Line).WithHint("check that whatever wrote the input ran to its end")
 	}
 	// start is where the last origin starts, or -1 if that was in an earlier chunk.
 	start := -1

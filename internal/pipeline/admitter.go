@@ -42,7 +42,7 @@ func (a *admitter) admit(piece *record.Chunk) (read, done int) {
 	if a.topicsVary {
 		n, err := a.topics.openNamed(a.stopper.interrupted, piece.Records)
 		if routed = piece.Slice(0, n); err != nil && a.stopper.reading.Err() == nil {
-			a.stopper.fail(err.At(record.Place(piece.Source, piece.Records[n].Line)))
+			a.stopper.fail(err.AtLine(piece.Source, piece.Records[n].Line))
 		}
 	}
 	if a.partitioner != nil {

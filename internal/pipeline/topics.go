@@ -214,6 +214,6 @@ func (ts *topics) checkAge(source string, rec *record.Record, now int64) {
 		t.ageChecked = true
 		ts.console.Warning(problem.New(problem.Input, "the timestamp %s is older than the retention.ms of topic %q (%v), so Kafka may delete the record within minutes",
 			time.UnixMilli(rec.Timestamp).UTC().Format(time.RFC3339), rec.Topic, retention).
-			WithHint("raise retention.ms on the topic, or use --timestamp now, without --timestamp-field").At(record.Place(source, rec.Line)))
+			WithHint("raise retention.ms on the topic, or use --timestamp now, without --timestamp-field").AtLine(source, rec.Line))
 	}
 }

@@ -54,6 +54,9 @@ type Error struct {
 	Retriable bool
 	// Place, unless empty, is the place that Message starts with.
 	Place string
+	// Source and Line, unless Source is empty, are where in the input the problem is.
+	Source string
+	Line   int64
 	// Setting, unless empty, is at fault. It is set by code that knows no flags, for
 	// code that does to word the hint.
 	Setting Setting

@@ -2,28 +2,21 @@ package record
 
 import (
 	"slices"
-	"strconv"
+
+	"kfeed/internal/problem"
 )
 
 // MaxChunkRecords bounds a chunk, however short its records are.
 const MaxChunkRecords = 4096
 
 // StdinSource names standard input in receipts and messages.
-const StdinSource = "-"
+const StdinSource = problem.StdinSource
 
 // GeneratedSource is the source of generated records. No path can equal it.
-const GeneratedSource = "\x00generated"
+const GeneratedSource = problem.GeneratedSource
 
 // Place names a line of a source in a message.
-func Place(source string, line int64) string {
-	if source == GeneratedSource {
-		return "generated record " + strconv.FormatInt(line, 10)
-	}
-	if source == StdinSource {
-		source = "stdin"
-	}
-	return source + ":" + strconv.FormatInt(line, 10)
-}
+func Place(source string, line int64) string { return problem.LinePlace(source, line) }
 
 // An Ordinal numbers the records of a run from 0, whatever their fate.
 type Ordinal int64

@@ -27,15 +27,14 @@ func (l LastLine) Holds(chunk *record.Chunk) error {
 		return nil
 	}
 	line := &chunk.Records[0]
-	place := record.Place(chunk.Source, line.Line)
 	switch {
 	case line.Fate == record.Blank, l == Growing && line.Oversize > 0: // one that is too long already gains nothing by waiting
 		return nil
 	case l == Growing:
-		return &source.Unfinished{Problem: problem.New(problem.Input, "%s has no line end yet, and is left for the next run", place)}
+		return &source.Unfinished{Problem: problem.New(problem.Input, "%s has no line end yet, and is left for the next run", record.Place(chunk.Source, line.Line))}
 	}
 	return &source.Unfinished{Severity: source.Failure, Problem: problem.New(problem.Input, "the last line has no line end, so it may be half written").
-		WithHint("add --complete to send it, or --growing to leave it for the next run").At(place).AsLastWord()}
+		WithHint("add --complete to send it, or --growing to leave it for the next run").AtLine(chunk.Source, line.Line).AsLastWord()}
 }
 
 // HoldsCut returns a *source.Unfinished if err is only the end of a growing file,
