@@ -11,6 +11,7 @@ readonly debian_tools=(
 	'command -v gcc | gcc libc6-dev' # for the race detector
 	'test -x /usr/sbin/krb5kdc | krb5-kdc'
 	'test -x /usr/sbin/kadmin.local | krb5-admin-server'
+	'command -v promtool | prometheus'
 )
 
 # The race detector has least to find in these, so it sees them only in .ci/full.

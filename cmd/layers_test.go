@@ -20,7 +20,7 @@ var layers = [][]string{
 	{"serde/avro"},
 	{"input", "intercept", "partition", "produce", "registry", "sandbox", "source"},
 	{"extract", "serde", "report"},
-	{"source/stream", "dryrun", "stop"},
+	{"source/stream", "dryrun", "monitor", "stop"},
 	{"source/files"},
 	{"config", "job", "commit"},
 	{"plan"},

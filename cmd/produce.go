@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"errors"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -26,7 +27,7 @@ input order. The exit code is 0 only if every record was acknowledged.`,
 }
 
 func (a *app) produce(command *cobra.Command, args []string) error {
-	flags := a.flags[command]
+	flags, started := a.flags[command], time.Now()
 	cfg, settingsErr := a.loadSettings(command)
 	p, err := flags.Build(cfg, args)
 	p.Report.Color = a.color
@@ -51,10 +52,12 @@ func (a *app) produce(command *cobra.Command, args []string) error {
 	code := codeForRun(result)
 	if err != nil {
 		code = a.fail(err)
+		result.Totals.AddErrors(problem.Split(err))
 	}
 	result.Totals.ResumeSkip, result.Totals.InParts = max(result.Totals.ResumeSkip, p.Window.Skip), p.InParts
 	summary.Heed(a.untilStopped(), a.console)
-	if err := summary.Write(result.Totals, code, result.Retries); err != nil {
+	run := report.Run{Job: flags.JobName(), Started: started, Elapsed: time.Since(started), ExitCode: code, Retries: result.Retries}
+	if err := summary.Write(result.Totals, run); err != nil {
 		a.console.Error(problem.From(err))
 		code = codeFor(append(result.Kinds, problem.Output))
 	}

@@ -26,6 +26,7 @@ type app struct {
 	stdout, stderr io.Writer
 
 	color          console.ColorMode
+	logFormat      console.Format
 	verbose, quiet bool
 	// console is set once the flags are parsed.
 	console *console.Console
@@ -51,7 +52,8 @@ func Main() int {
 	}
 	if a.console == nil {
 		// No command has started, so the complaint is Cobra's, about the arguments.
-		a.console = console.New(a.stderr, console.Normal, a.color)
+		findLogFormat(command, os.Args[1:])
+		a.console = a.newConsole(console.Normal)
 		if _, ours := errors.AsType[*problem.Error](err); !ours {
 			err = usageProblem(command, err)
 		}
@@ -107,6 +109,7 @@ func (a *app) newRootCommand() *cobra.Command {
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "write only errors to stderr")
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "explain retries and connections")
 	flags.Var(plan.NewChoice(&a.color, "auto", "always", "never"), "color", "`WHEN` to use colour: auto, always or never")
+	flags.Var(plan.NewChoice(&a.logFormat, console.FormatNames...), logFormatFlag, "the `FORMAT` of stderr: text, or json for an object a line")
 	flags.BoolP("help", "h", false, "show this help")
 
 	root.AddCommand(
@@ -140,8 +143,15 @@ func (a *app) openConsole() error {
 	case a.quiet:
 		verbosity = console.Quiet
 	}
-	a.console = console.New(a.stderr, verbosity, a.color)
+	a.console = a.newConsole(verbosity)
 	return nil
+}
+
+func (a *app) newConsole(verbosity console.Verbosity) *console.Console {
+	if a.logFormat == console.JSON {
+		return console.NewJSON(a.stderr, verbosity)
+	}
+	return console.New(a.stderr, verbosity, a.color)
 }
 
 // flushMessages waits for stderr, but only briefly once a signal has come.

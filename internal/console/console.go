@@ -1,11 +1,13 @@
 // Package console writes everything that is not data to standard error:
-// errors with their hints, warnings, notes and one live status line.
+// errors with their hints, warnings, notes and one live status line. They are text
+// for people, or JSON lines for programs.
 package console
 
 import (
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 
 	"github.com/fatih/color"
@@ -30,6 +32,7 @@ type Console struct {
 	Palette   Palette
 	out       io.Writer
 	verbosity Verbosity
+	format    Format
 	diversion *Diversion // unless nil, it takes the place of out
 	queue     queue
 }
@@ -38,6 +41,15 @@ type Console struct {
 func New(out io.Writer, verbosity Verbosity, mode ColorMode) *Console {
 	return &Console{Palette: NewPalette(out, mode), out: out, verbosity: verbosity, queue: queue{out: out}}
 }
+
+// NewJSON returns a console that writes each message as a line of JSON. It has no
+// colour and no status line, even on a terminal.
+func NewJSON(out io.Writer, verbosity Verbosity) *Console {
+	return &Console{out: out, verbosity: verbosity, format: JSON, queue: queue{out: out, format: JSON}}
+}
+
+// Format says how messages are written.
+func (c *Console) Format() Format { return c.format }
 
 // A Diversion takes the messages of a run that is only a part of a command.
 type Diversion struct {
@@ -59,7 +71,7 @@ func (c *Console) Error(p *problem.Error) {
 	if c.diversion != nil {
 		c.diversion.Error(p)
 	} else {
-		c.problem(&c.queue.errors, "error", color.FgRed, p)
+		c.problem(&c.queue.errors, slog.LevelError, color.FgRed, p)
 	}
 }
 
@@ -68,7 +80,7 @@ func (c *Console) Warning(p *problem.Error) {
 	if c.diversion != nil {
 		c.diversion.Warning(p)
 	} else if c.verbosity >= Normal {
-		c.problem(&c.queue.others, "warning", color.FgYellow, p)
+		c.problem(&c.queue.others, slog.LevelWarn, color.FgYellow, p)
 	}
 }
 
@@ -79,42 +91,59 @@ func (c *Console) Warnf(format string, args ...any) {
 
 // Notef writes a line of information.
 func (c *Console) Notef(format string, args ...any) {
-	c.Print(Escape(fmt.Sprintf(format, args...)))
+	c.note(slog.LevelInfo, fmt.Sprintf(format, args...))
 }
 
 // Hintf writes advice that belongs to no error.
 func (c *Console) Hintf(format string, args ...any) {
-	if c.diversion == nil {
-		c.Print(c.hint(fmt.Sprintf(format, args...)))
+	if c.diversion == nil && c.verbosity >= Normal {
+		c.advise(&c.queue.others, slog.LevelInfo, fmt.Sprintf(format, args...))
 	}
 }
 
 // ErrorHint writes the last step of the errors' advice, wherever they are shown.
 func (c *Console) ErrorHint(text string) {
 	if c.diversion == nil {
-		c.queue.add(&c.queue.errors, message{text: c.hint(text) + "\n"})
+		c.advise(&c.queue.errors, slog.LevelError, text)
 	}
 }
 
-// Print writes a line that the caller has escaped, and may have coloured.
-func (c *Console) Print(line string) {
-	if c.diversion != nil {
+// Print writes a line that the caller has escaped, and may have coloured. The fields
+// give a program the line's figures, and are written only as JSON.
+func (c *Console) Print(line string, fields ...slog.Attr) {
+	switch {
+	case c.diversion != nil:
 		c.diversion.Note(line)
-	} else if c.verbosity >= Normal {
+	case c.verbosity < Normal:
+	case c.format == JSON:
+		c.queue.add(&c.queue.others, message{text: jsonLine(slog.LevelInfo, line, fields...)})
+	default:
 		c.queue.add(&c.queue.others, message{text: line + "\n"})
 	}
+}
+
+// Event is the field by which a program knows a line that has figures.
+func Event(name string) slog.Attr { return slog.String("event", name) }
+
+// Progress writes a line of --progress. It was asked for by name, so Quiet lets it pass.
+func (c *Console) Progress(line string, fields ...slog.Attr) {
+	text := c.labelled("progress:", line, color.Faint) + "\n"
+	if c.format == JSON {
+		text = jsonLine(slog.LevelInfo, line, append([]slog.Attr{Event("progress")}, fields...)...)
+	}
+	c.queue.add(&c.queue.progress, message{text: text})
 }
 
 // Debugf writes a line under -v.
 func (c *Console) Debugf(format string, args ...any) {
 	if c.verbosity >= Verbose {
-		c.Print(c.Palette.Paint(Escape(fmt.Sprintf(format, args...)), color.Faint))
+		c.note(slog.LevelDebug, fmt.Sprintf(format, args...))
 	}
 }
 
 // Live reports whether a status line would be shown.
 func (c *Console) Live() bool {
-	return c.verbosity >= Normal && IsTerminal(c.out) && os.Getenv("TERM") != "dumb"
+	return c.verbosity >= Normal && c.format == Text && IsTerminal(c.out) && os.Getenv("TERM") != "dumb"
 }
 
 // Width is the terminal's width in columns.
@@ -156,12 +185,37 @@ func (c *Console) InTurn(write func()) (done <-chan struct{}) {
 // hurried is done it waits two seconds at most, and less for a stream that takes nothing.
 func (c *Console) Flush(hurried context.Context) bool { return c.queue.flush(hurried) }
 
-func (c *Console) problem(to *lane, label string, tint color.Attribute, p *problem.Error) {
-	text := c.labelled(label+":", p.Message, tint, color.Bold) + "\n"
+func (c *Console) problem(to *lane, level slog.Level, tint color.Attribute, p *problem.Error) {
+	if c.format == JSON {
+		c.queue.add(to, message{text: jsonProblem(level, p)})
+		return
+	}
+	text := c.labelled(levelNames[level]+":", p.Message, tint, color.Bold) + "\n"
 	if p.Hint != "" {
 		text += c.hint(p.Hint) + "\n"
 	}
 	c.queue.add(to, message{text: text})
+}
+
+func (c *Console) note(level slog.Level, text string) {
+	switch {
+	case c.verbosity < Normal:
+	case c.format == JSON:
+		c.queue.add(&c.queue.others, message{text: jsonLine(level, text)})
+	case level == slog.LevelDebug:
+		c.Print(c.Palette.Paint(Escape(text), color.Faint))
+	default:
+		c.Print(Escape(text))
+	}
+}
+
+// advise writes a hint that stands alone. As JSON it is the message too, since every line has one.
+func (c *Console) advise(to *lane, level slog.Level, text string) {
+	if c.format == JSON {
+		c.queue.add(to, message{text: jsonLine(level, text, slog.String("hint", text))})
+	} else {
+		c.queue.add(to, message{text: c.hint(text) + "\n"})
+	}
 }
 
 func (c *Console) hint(text string) string { return c.labelled("hint:", text, color.FgCyan) }

@@ -4,12 +4,13 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"sync"
 	"time"
 )
 
 const (
-	// laneBytes bounds the errors that wait for stderr, and again all other messages.
+	// laneBytes bounds each lane that waits for stderr: errors, progress, and all other messages.
 	laneBytes = 512 << 10
 
 	// After a signal, a flush gives the whole backlog flushGrace, and then keeps only
@@ -55,10 +56,12 @@ func (l *lane) shed(limit int) (dropped int64) {
 // A queue writes messages in order, on a goroutine that lives while there are any.
 // It ignores write errors: there is nowhere left to report them.
 type queue struct {
-	out io.Writer
+	out    io.Writer
+	format Format
 
 	mu                    sync.Mutex // never held across a write
 	errors, others, turns lane
+	progress              lane
 	added, dropped        int64
 	status, shown         string        // the live line that is wanted, and the one on screen
 	drained               chan struct{} // nil while there is no writer
@@ -110,7 +113,7 @@ func (q *queue) take() (m message, ok bool) {
 	q.writeBegan, q.givenUp = time.Now(), false
 	switch oldest := q.oldest(); {
 	case q.dropped > 0:
-		m.text = fmt.Sprintf("warning: standard error was read too slowly; messages dropped: %d\n", q.dropped)
+		m.text = q.droppedWarning()
 		q.dropped = 0
 	case oldest != nil:
 		m = oldest.pop()
@@ -128,8 +131,16 @@ func (q *queue) take() (m message, ok bool) {
 	return m, true
 }
 
+func (q *queue) droppedWarning() string {
+	text := fmt.Sprintf("standard error was read too slowly; messages dropped: %d", q.dropped)
+	if q.format == JSON {
+		return jsonLine(slog.LevelWarn, text, Event("dropped"), slog.Int64("count", q.dropped))
+	}
+	return "warning: " + text + "\n"
+}
+
 func (q *queue) oldest() (oldest *lane) {
-	for _, l := range []*lane{&q.errors, &q.others, &q.turns} {
+	for _, l := range []*lane{&q.errors, &q.others, &q.progress, &q.turns} {
 		if len(l.messages) > 0 && (oldest == nil || l.messages[0].number < oldest.messages[0].number) {
 			oldest = l
 		}
@@ -166,7 +177,7 @@ func (q *queue) flush(hurried context.Context) bool {
 func (q *queue) worthWaiting(limit time.Time) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.dropped += q.errors.shed(lastWordsBytes) + q.others.shed(lastWordsBytes)
+	q.dropped += q.errors.shed(lastWordsBytes) + q.others.shed(lastWordsBytes) + q.progress.shed(0)
 	q.givenUp = q.drained != nil && (time.Since(q.writeBegan) >= patience || time.Now().After(limit))
 	return !q.givenUp
 }

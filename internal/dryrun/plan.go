@@ -130,6 +130,9 @@ func (*Plan) Stall() (produce.Stall, bool) { return produce.Stall{}, false }
 // Retries is always 0.
 func (*Plan) Retries() int64 { return 0 }
 
+// BufferUsed is always 0.
+func (*Plan) BufferUsed() int { return 0 }
+
 // Close has nothing to release.
 func (*Plan) Close() {}
 

@@ -30,6 +30,7 @@ func (r *run) conclude() Result {
 	for _, p := range verdict.Unreported {
 		r.env.Console.Error(p)
 	}
+	totals.AddErrors(verdict.Unreported)
 	r.explainSkipped(totals, exhausted)
 
 	totals.RejectedEarlier = r.history.earlier().Rejected

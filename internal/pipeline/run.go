@@ -60,6 +60,8 @@ type run struct {
 	// committer is nil unless records are sent in transactions.
 	committer *committer
 	ledger    *report.Ledger
+
+	monitoring monitoring
 }
 
 // Run carries out a plan. It returns an error only for what it has not reported: a
@@ -84,6 +86,7 @@ func Run(p plan.Plan, env Environment) (result Result, err error) {
 }
 
 func (r *run) close() {
+	r.monitoring.close()
 	if r.sink != nil {
 		r.sink.Close()
 	}
@@ -97,6 +100,7 @@ func (r *run) close() {
 
 // deliver returns when reading has ended and every record has its receipt.
 func (r *run) deliver() Result {
+	r.monitoring.ready.Store(true)
 	stopWatching := r.watch()
 	r.newFeeder().feed()
 	if r.committer != nil {
@@ -104,6 +108,7 @@ func (r *run) deliver() Result {
 	}
 	r.sink.Finish()
 	stopWatching()
+	r.monitoring.endProgress()
 	return r.conclude()
 }
 

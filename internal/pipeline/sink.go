@@ -21,6 +21,7 @@ type sink interface {
 	Abandon(*problem.Error)
 	Stall() (produce.Stall, bool)
 	Retries() int64
+	BufferUsed() int
 	Close()
 }
 

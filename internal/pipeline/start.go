@@ -16,7 +16,7 @@ import (
 // cluster than those before it, so that a run which is refused leaves little behind.
 func (r *run) start() error {
 	ctx := r.stopper.interrupted
-	for _, step := range []func(context.Context) error{r.openSource, r.connect, r.lookAtJob, r.resolveSchemas, r.startSink, r.openTarget, r.resumeJob} {
+	for _, step := range []func(context.Context) error{r.startMonitoring, r.openSource, r.connect, r.lookAtJob, r.resolveSchemas, r.startSink, r.openTarget, r.resumeJob} {
 		if err := step(ctx); err != nil {
 			return err
 		}

@@ -43,6 +43,7 @@ func (f *Flags) draft(cfg *config.Config, args []string) *draft {
 	f.planPolicy(d)
 	f.planTransactions(d)
 	f.planOutputs(d, args)
+	f.planWatching(d)
 	d.plan.Source = d.source.build(d)
 	return d
 }

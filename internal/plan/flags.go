@@ -87,6 +87,9 @@ func (f *Flags) Sandbox() bool { return f.sandbox.value }
 // ConfigFile returns the path that --config gave.
 func (f *Flags) ConfigFile() string { return cmp.Or(f.catalogFile.value, f.configFile.text()) }
 
+// JobName returns the name that --resume gave, if any.
+func (f *Flags) JobName() string { return f.resume.value }
+
 // PositionTopic returns where --resume keeps positions.
 func (f *Flags) PositionTopic() string { return f.positionTopic.value }
 

@@ -11,6 +11,7 @@ import (
 	"kfeed/internal/extract"
 	"kfeed/internal/intercept"
 	"kfeed/internal/job"
+	"kfeed/internal/monitor"
 	"kfeed/internal/partition"
 	"kfeed/internal/report"
 	"kfeed/internal/serde"
@@ -54,6 +55,7 @@ type Plan struct {
 	// Report says how receipts look; the run adds where they go.
 	Report  report.Options
 	Outputs Outputs
+	Monitor monitor.Options
 }
 
 // Outputs are the files that a run writes, and those that it must spare.

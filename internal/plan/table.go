@@ -41,6 +41,9 @@ type fields struct {
 	framing  enum[serde.Framing]
 	avroJSON enum[avroJSON]
 
+	progress field[duration]
+	metrics  field[string]
+
 	header, headerField    headerFlag
 	keySchema, valueSchema schemaFields
 
@@ -195,6 +198,9 @@ func (f *Flags) table() []group {
 		{name: "on-error", to: &f.onError, words: []string{"stop", "continue"}, in: Produce, change: free, help: "the `ACTION` to take when a record is rejected: stop or continue"},
 		{name: "max-errors", to: &f.maxErrors, in: Produce, change: free, help: "carry on past `N` failed records, and stop at the next",
 			rules: []rule{atLeast(&f.maxErrors, 0, "for no limit, use --on-error continue in its place")}},
+	}}, {"Watching", []row{
+		{name: "progress", to: &f.progress, in: Produce, change: free, help: "every `TIME`, such as 10s, print the totals, the rate and what is left"},
+		{name: "metrics", to: &f.metrics, in: Produce, change: free, help: "serve /metrics for Prometheus at `[HOST:]PORT`, on loopback unless a host is named"},
 	}}, {"Transactions and resuming", []row{
 		{name: "atomic", to: &f.atomic, in: Produce, change: free, help: "commit the whole input, or none of it", rules: []rule{contradicts(&f.commitEvery), f.needsAnEnd}},
 		{name: "expect", to: &f.expect, in: Produce, change: free, help: "fail, and abort, unless the input has exactly `N` records",

@@ -162,6 +162,13 @@ func (p *Producer) Retries() int64 {
 	return p.machine.retries
 }
 
+// BufferUsed returns how many bytes of buffer.memory the batches take.
+func (p *Producer) BufferUsed() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.machine.pool.used
+}
+
 // Close ends background work. It follows Flush, and the listener hears no more.
 func (p *Producer) Close() {
 	p.mu.Lock()

@@ -2,13 +2,13 @@ package report
 
 import (
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 	"time"
 
 	"kfeed/internal/console"
 	"kfeed/internal/problem"
-	"kfeed/internal/record"
 )
 
 // maxNamedBrokers keeps the closing line short on a large cluster.
@@ -50,7 +50,7 @@ func (l *Ledger) Conclude(end Ending) {
 	if end.DryRun {
 		printSpread(l.console, &totals, end.HotKeys)
 	}
-	l.console.Print(closingLine(&totals, end, l.console.Palette))
+	l.console.Print(closingLine(&totals, end, l.console.Palette), closingFields(&totals, end)...)
 	if d := l.letters; d != nil && d.written > 0 {
 		l.console.Notef("%s added to %s", Counted(d.written, "dead letter"), d.out.path)
 	}
@@ -66,22 +66,18 @@ func (l *Ledger) Conclude(end Ending) {
 	}
 }
 
+func closingFields(t *Totals, end Ending) []slog.Attr {
+	return slices.Concat([]slog.Attr{console.Event("totals")}, t.counts().Fields(), []slog.Attr{slog.Int64("elapsed_ms", end.Elapsed.Milliseconds())})
+}
+
 func closingLine(t *Totals, end Ending, palette console.Palette) string {
-	var counts []string
-	for status, n := range [...]int64{record.Acked: t.Acked, record.Sent: t.Sent, record.Failed: t.Failed, record.Unknown: t.Unknown, record.Planned: t.Planned} {
-		if n > 0 {
-			counts = append(counts, palette.Paint(Grouped(n)+" "+record.Status(status).String(), statusColors[status]))
-		}
-	}
-	if t.Skipped > 0 {
-		counts = append(counts, Grouped(t.Skipped)+" skipped")
-	}
+	counts := t.counts().Phrases(palette)
 	if len(counts) == 0 {
 		counts = []string{"no records"}
 	}
-	line := strings.Join(counts, ", ") + " in " + roughDuration(end.Elapsed)
+	line := strings.Join(counts, ", ") + " in " + RoughDuration(end.Elapsed)
 	if delivered := t.Acked + t.Sent; delivered > 0 && end.Elapsed > 0 {
-		line += fmt.Sprintf(" (%s, %s records/s)", ByteSize(t.Bytes), rate(delivered, end.Elapsed))
+		line += fmt.Sprintf(" (%s, %s records/s)", ByteSize(t.Bytes), Rate(delivered, end.Elapsed))
 	}
 	if end.DryRun {
 		return line + fmt.Sprintf(" (%s); a dry run, so nothing was sent", ByteSize(t.Bytes))

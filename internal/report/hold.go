@@ -112,7 +112,7 @@ func (l *Ledger) watchHoldUp(blocked time.Duration) {
 func (l *Ledger) Decide(status record.Status, cause *problem.Error) {
 	l.mu.Lock()
 	if status == record.Acked {
-		l.committed = deliveries{l.deliveries.latency, maps.Clone(l.deliveries.records)}
+		l.committed = deliveries{l.deliveries.latency, maps.Clone(l.deliveries.partitions)}
 	} else {
 		l.deliveries = l.committed
 	}

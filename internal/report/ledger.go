@@ -40,7 +40,8 @@ type Ledger struct {
 	next       record.Ordinal
 	closed     bool
 	deliveries deliveries
-	committed  deliveries     // as of the last commit
+	committed  deliveries // as of the last commit
+	standing   Standing
 	fault      *problem.Error // the first breach of the ledger's contract
 
 	// These belong to the counting goroutine until counted is closed.
@@ -161,6 +162,7 @@ func (l *Ledger) Settle(o record.Outcome) {
 	}
 	if settled > 0 && !undelivered(o.Status) {
 		l.deliveries.add(&o, settled)
+		l.standing.addDelivery(&o, settled)
 	}
 	l.wakeCounter()
 }
@@ -190,7 +192,9 @@ func (l *Ledger) Close() Totals {
 		l.totals.Latency, l.totals.Partitions = l.deliveries.summarize()
 		fault := l.fault
 		l.mu.Unlock()
+		l.totals.Errors = l.failures.counts()
 		if fault != nil {
+			l.totals.AddErrors([]*problem.Error{fault})
 			l.console.Error(fault)
 			l.totals.addKind(fault.Kind)
 		}
@@ -280,6 +284,7 @@ func (l *Ledger) count() {
 		} else {
 			l.countPage(p)
 		}
+		l.publishCounts()
 	}
 	if l.hold != nil {
 		l.decide(record.Unknown, problem.New(problem.Internal, "the run ended with its transaction open").WithHint(bugHint))

@@ -48,6 +48,8 @@ type Options struct {
 	// EveryFailure prints each failure, not only the first of its cause.
 	EveryFailure bool
 
+	// NoLiveLine leaves the progress bar out, for a run that has lines of progress.
+	NoLiveLine bool
 	// Input decides what a terminal shows.
 	Input source.Kind
 	// Progress gives the bytes of input consumed and their total, which is 0
@@ -89,5 +91,5 @@ func (o *Options) layout(outIsTerminal, consoleIsLive bool) layout {
 	onScreen := outIsTerminal && o.HasReceipts()
 	abridged := onScreen && o.Input == source.Stored && o.Style == Text && o.Template == nil && !o.AllReceipts
 	scrolling := onScreen && !abridged
-	return layout{abridged: abridged, progress: consoleIsLive && o.Input != source.Typed && !scrolling}
+	return layout{abridged: abridged, progress: consoleIsLive && !o.NoLiveLine && o.Input != source.Typed && !scrolling}
 }

@@ -17,8 +17,8 @@ const (
 
 	// The bar has one width, or it would jitter with the numbers beside it.
 	barCells = 12
-	// An estimate beyond longestEstimate says more about a stall than about the end.
-	longestEstimate = 100 * time.Hour
+	// LongestEstimate bounds the time left. A longer one says more about a stall than about the end.
+	LongestEstimate = 100 * time.Hour
 )
 
 // progress keeps the console's status line up to date.
@@ -63,7 +63,7 @@ type snapshot struct {
 // line draws s in at most width columns, all of them ASCII. What does not fit
 // is left out: first the bar, then the figures from the last.
 func (s snapshot) line(width int) string {
-	records, speed := Counted(s.records, "record"), rate(s.records, s.elapsed)+"/s"
+	records, speed := Counted(s.records, "record"), Rate(s.records, s.elapsed)+"/s"
 	if s.total <= 0 {
 		if s.consumed <= 0 {
 			return fitted(width, records, speed)
@@ -73,7 +73,7 @@ func (s snapshot) line(width int) string {
 
 	share := min(float64(s.consumed)/float64(s.total), 1) // a file can grow
 	parts := []string{fmt.Sprintf("%3d%%", int(share*100)), ByteSize(s.consumed) + "/" + ByteSize(s.total), records, speed}
-	if left := s.elapsed.Seconds() * (1 - share) / share; share < 1 && left < longestEstimate.Seconds() {
+	if left := s.elapsed.Seconds() * (1 - share) / share; share < 1 && left < LongestEstimate.Seconds() {
 		parts = append(parts, (time.Duration(math.Ceil(left))*time.Second).String()+" left")
 	}
 	text := fitted(width, parts...)

@@ -18,6 +18,7 @@ func TestLayout(t *testing.T) {
 		want           layout
 	}{
 		"file load":         {Options{Input: source.Stored}, terminal, terminal, layout{abridged: true, progress: true}},
+		"--progress":        {Options{Input: source.Stored, NoLiveLine: true}, terminal, terminal, layout{abridged: true}},
 		"stderr redirected": {Options{Input: source.Stored}, terminal, redirected, layout{abridged: true}},
 		"stdout redirected": {Options{Input: source.Stored}, redirected, terminal, layout{progress: true}},
 		"--report text":     {Options{Input: source.Stored, AllReceipts: true}, terminal, terminal, layout{}},

@@ -108,15 +108,24 @@ func modelTotals(model []modelRecord) Totals {
 	counts := map[record.Status]int64{}
 	kinds := map[problem.Kind]bool{}
 	delivered := map[record.TopicPartition]int64{}
+	offsets := map[record.TopicPartition][]int64{}
+	var causes []string
 	firstMissing := slices.IndexFunc(model, func(m modelRecord) bool { return m.Err != nil })
 	for i, m := range model {
 		counts[m.status]++
 		if m.Err != nil {
 			kinds[m.Err.Kind] = true
+			if !slices.Contains(causes, m.Err.Cause) {
+				causes, want.Errors = append(causes, m.Err.Cause), append(want.Errors, ErrorCount{First: m.Err.AtLine(m.source, m.Line)})
+			}
+			want.Errors[slices.Index(causes, m.Err.Cause)].Count++
 		} else if m.Fate == record.Live {
 			want.Bytes += int64(len(m.Key) + len(m.Value))
-			want.Latency = Latency{time.Millisecond, time.Millisecond, time.Millisecond}
-			delivered[record.TopicPartition{Topic: m.Topic, Partition: m.Partition}]++
+			want.Latency = Latency{time.Millisecond, time.Millisecond, time.Millisecond, time.Millisecond, time.Millisecond}
+			at := record.TopicPartition{Topic: m.Topic, Partition: m.Partition}
+			if delivered[at]++; m.status == record.Acked {
+				offsets[at] = append(offsets[at], m.offset)
+			}
 		}
 		if before := firstMissing < 0 || i < firstMissing; before && m.Fate != record.Blank {
 			want.ResumeSkip++
@@ -129,8 +138,12 @@ func modelTotals(model []modelRecord) Totals {
 	want.Kinds = slices.Sorted(maps.Keys(kinds))
 	for _, topic := range []string{"audit", "orders"} {
 		for partition := range int32(3) {
-			if n := delivered[record.TopicPartition{Topic: topic, Partition: partition}]; n > 0 {
-				want.Partitions = append(want.Partitions, PartitionTotal{topic, partition, n})
+			at := record.TopicPartition{Topic: topic, Partition: partition}
+			if offsets[at] == nil {
+				offsets[at] = []int64{record.NoOffset}
+			}
+			if n := delivered[at]; n > 0 {
+				want.Partitions = append(want.Partitions, PartitionTotal{topic, partition, n, slices.Min(offsets[at]), slices.Max(offsets[at])})
 			}
 		}
 	}
@@ -167,6 +180,9 @@ func TestAnyOrderOfOutcomesGivesTheSameReport(t *testing.T) {
 		if want := modelTotals(model); !reflect.DeepEqual(got, want) {
 			t.Fatalf("totals:\n got %+v\nwant %+v", got, want)
 		}
+		if s := f.Standing(); s.Counts != got.counts() || s.Pending != 0 || s.Latencies.Count() != got.Acked+got.Sent {
+			t.Fatalf("the standing has %+v, %d pending and %d latencies", s.Counts, s.Pending, s.Latencies.Count())
+		}
 		if sum := got.Acked + got.Sent + got.Failed + got.Unknown + got.Skipped; sum != got.Read {
 			t.Fatalf("%d read, but %d accounted for", got.Read, sum)
 		}
@@ -185,18 +201,18 @@ func TestAnyOrderOfOutcomesGivesTheSameReport(t *testing.T) {
 
 func TestPercentilesAreCloseAndNeverLow(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
-		var h histogram
+		var h Histogram
 		var all []time.Duration
 		for _, n := range rapid.SliceOfN(rapid.Int64Min(0), 1, 50).Draw(t, "latencies") {
 			weight := rapid.IntRange(1, 30).Draw(t, "records")
-			h.add(time.Duration(n), int64(weight))
+			h.Add(time.Duration(n), int64(weight))
 			all = append(all, slices.Repeat([]time.Duration{time.Duration(n)}, weight)...)
 		}
 		slices.Sort(all)
-		for _, percent := range []int{50, 99, 100} {
-			exact := all[(len(all)*percent+99)/100-1]
-			if got := h.percentile(int64(percent)); got < exact || got-exact > exact/64 || got > slices.Max(all) {
-				t.Fatalf("p%d is %d, and exactly %d", percent, got, exact)
+		for _, permille := range []int{500, 950, 990, 999, 1000} {
+			exact := all[(len(all)*permille+999)/1000-1]
+			if got := h.Permille(int64(permille)); got < exact || got-exact > exact/64 || got > slices.Max(all) {
+				t.Fatalf("permille %d is %d, and exactly %d", permille, got, exact)
 			}
 		}
 	})

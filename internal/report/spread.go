@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -41,6 +42,8 @@ type HotKey struct {
 type bar struct {
 	label, count string
 	records      int64
+	// fields take the place of the drawing in a log of JSON.
+	fields []slog.Attr
 }
 
 // printSpread charts a dry run's records by partition, and its hottest keys.
@@ -56,11 +59,11 @@ func printSpread(out *console.Console, t *Totals, keys []HotKey) {
 	}
 	var bars []bar
 	for _, p := range totals {
-		bars = append(bars, bar{partitionName(p.Topic, p.Partition), Grouped(p.Records), p.Records})
+		bars = append(bars, bar{partitionName(p.Topic, p.Partition), Grouped(p.Records), p.Records, barFields("partition", p.Topic, p.Partition, p.Records)})
 	}
 	printChart(out, "Records per partition", bars, t.Planned)
 	if hidden > 0 {
-		out.Notef("  and %s, none with more; --summary lists them all", Counted(int64(hidden), "other partition"))
+		out.Notef("%sand %s, none with more; --summary lists them all", chartIndent(out), Counted(int64(hidden), "other partition"))
 	}
 	if len(keys) > 0 {
 		noteIdle(out, t.Partitions, keys[0])
@@ -72,10 +75,13 @@ func printSpread(out *console.Console, t *Totals, keys []HotKey) {
 		if !key.Exact {
 			count = "≥" + count
 		}
-		bars = append(bars, bar{fmt.Sprintf("%.16q → %s", key.Text, partitionName(key.Topic, key.Partition)), count, key.Records})
+		fields := append(barFields("hot_key", key.Topic, key.Partition, key.Records), slog.String("key", key.Text), slog.Bool("exact", key.Exact))
+		bars = append(bars, bar{fmt.Sprintf("%.16q → %s", key.Text, partitionName(key.Topic, key.Partition)), count, key.Records, fields})
 	}
 	printChart(out, "Hottest keys", bars, t.Planned)
-	out.Print("")
+	if out.Format() == console.Text {
+		out.Print("")
+	}
 	if len(keys) > 0 {
 		warnIfDominant(out, t.Partitions, keys[0])
 	}
@@ -95,8 +101,16 @@ func noteIdle(out *console.Console, totals []PartitionTotal, key HotKey) {
 		}
 	}
 	if idle > 0 {
-		out.Notef("  and %s of %s with no record", Counted(idle, "partition"), key.Topic)
+		out.Notef("%sand %s of %s with no record", chartIndent(out), Counted(idle, "partition"), key.Topic)
 	}
+}
+
+// chartIndent lines a remark up with the bars above it.
+func chartIndent(out *console.Console) string {
+	if out.Format() == console.JSON {
+		return ""
+	}
+	return "  "
 }
 
 func partitionName(topic string, partition int32) string {
@@ -106,8 +120,18 @@ func partitionName(topic string, partition int32) string {
 	return fmt.Sprintf("%s[%d]", topic, partition)
 }
 
+func barFields(event, topic string, partition int32, records int64) []slog.Attr {
+	return []slog.Attr{console.Event(event), slog.String("topic", topic), slog.Any("partition", unlessAbsent(partition)), slog.Int64("records", records)}
+}
+
 func printChart(out *console.Console, title string, bars []bar, total int64) {
 	if len(bars) == 0 {
+		return
+	}
+	if out.Format() == console.JSON {
+		for _, b := range bars {
+			out.Print(fmt.Sprintf("%s: %s %s (%.1f%%)", title, b.label, b.count, percent(b.records, total)), b.fields...)
+		}
 		return
 	}
 	var labelWidth, countWidth int

@@ -47,8 +47,12 @@ func (s *SummaryFile) Heed(stopped context.Context, c *console.Console) {
 	}
 }
 
+func (s *SummaryFile) sharesConsole() bool {
+	return s.out.console != nil && s.out.inherited && s.out.console.Shares(s.out.file)
+}
+
 func (s *SummaryFile) write(text []byte) error {
-	if c := s.out.console; c != nil && s.out.inherited && c.Shares(s.out.file) && !c.Flush(s.out.stop.Hurried) {
+	if s.sharesConsole() && !s.out.console.Flush(s.out.stop.Hurried) {
 		return errBlocked
 	}
 	_, err := s.out.write(text, nil)
@@ -72,36 +76,73 @@ type summary struct {
 	ResumeDuplicates int64            `json:"resume_duplicates"`
 	RejectedEarlier  int64            `json:"rejected_earlier"`
 	IsolationLevel   string           `json:"isolation_level,omitempty"`
+	Job              *string          `json:"job"`
+	Started          string           `json:"started"`
+	Elapsed          int64            `json:"elapsed_ms"`
+	Errors           []errorCount     `json:"errors"`
 }
 
 type partitionCount struct {
-	Topic     string `json:"topic"`
-	Partition *int32 `json:"partition"`
-	Records   int64  `json:"records"`
+	Topic       string `json:"topic"`
+	Partition   *int32 `json:"partition"`
+	Records     int64  `json:"records"`
+	FirstOffset *int64 `json:"first_offset"`
+	LastOffset  *int64 `json:"last_offset"`
 }
 
 func partitionCounts(totals []PartitionTotal) []partitionCount {
 	counts := make([]partitionCount, len(totals))
 	for i, t := range totals {
-		counts[i] = partitionCount{Topic: t.Topic, Records: t.Records}
-		if t.Partition != absent {
-			counts[i].Partition = &t.Partition
-		}
+		counts[i] = partitionCount{t.Topic, unlessAbsent(t.Partition), t.Records, unlessAbsent(t.FirstOffset), unlessAbsent(t.LastOffset)}
+	}
+	return counts
+}
+
+// unlessAbsent gives JSON's null for a partition or an offset that there is not.
+func unlessAbsent[T int32 | int64](number T) *T {
+	if number == absent {
+		return nil
+	}
+	return &number
+}
+
+type errorCount struct {
+	Message string `json:"message"`
+	Count   int64  `json:"count"`
+	Hint    string `json:"hint,omitempty"`
+	Source  string `json:"source,omitempty"`
+	Line    int64  `json:"line,omitempty"`
+}
+
+func errorCounts(causes []ErrorCount) []errorCount {
+	counts := make([]errorCount, len(causes))
+	for i, c := range causes {
+		counts[i] = errorCount{c.First.Message, c.Count, c.First.Hint, c.First.Source, c.First.Line}
 	}
 	return counts
 }
 
 type latencyMillis struct {
-	P50 float64 `json:"p50"`
-	P99 float64 `json:"p99"`
-	Max float64 `json:"max"`
+	P50  float64 `json:"p50"`
+	P95  float64 `json:"p95"`
+	P99  float64 `json:"p99"`
+	P999 float64 `json:"p99_9"`
+	Max  float64 `json:"max"`
 }
 
-func millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
+// A Run is what the summary says beside the totals.
+type Run struct {
+	// Job is the name that --resume gave, or empty.
+	Job      string
+	Started  time.Time
+	Elapsed  time.Duration
+	ExitCode int
+	Retries  int64
+}
 
 // Write writes the summary and closes the file. Its error is a problem of kind
 // Output.
-func (s *SummaryFile) Write(t Totals, exitCode int, retries int64) error {
+func (s *SummaryFile) Write(t Totals, run Run) error {
 	if s == nil {
 		return nil
 	}
@@ -113,22 +154,32 @@ func (s *SummaryFile) Write(t Totals, exitCode int, retries int64) error {
 	if t.InParts {
 		skip, t.ResumeDuplicates = nil, t.Acked+t.Sent+t.Unknown
 	}
+	var job *string
+	if run.Job != "" {
+		job = &run.Job
+	}
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
-	encoder.SetIndent("", "  ")
+	if !s.sharesConsole() || s.out.console.Format() == console.Text { // a log of JSON has an object a line
+		encoder.SetIndent("", "  ")
+	}
 	err := encoder.Encode(summary{
 		Read: t.Read, Acked: t.Acked, Sent: t.Sent, Failed: t.Failed, Unknown: t.Unknown,
 		Skipped:          t.Skipped + t.Planned, // so that the five add up in a dry run too
 		Planned:          t.Planned,
-		ExitCode:         exitCode,
-		Retries:          retries,
+		ExitCode:         run.ExitCode,
+		Retries:          run.Retries,
 		Bytes:            t.Bytes,
-		Latency:          latencyMillis{millis(t.Latency.P50), millis(t.Latency.P99), millis(t.Latency.Max)},
+		Latency:          latencyMillis{Millis(t.Latency.P50), Millis(t.Latency.P95), Millis(t.Latency.P99), Millis(t.Latency.P999), Millis(t.Latency.Max)},
 		Partitions:       partitionCounts(t.Partitions),
 		ResumeSkip:       skip,
 		ResumeDuplicates: t.ResumeDuplicates,
 		RejectedEarlier:  t.RejectedEarlier,
 		IsolationLevel:   isolation,
+		Job:              job,
+		Started:          run.Started.UTC().Format(console.TimeLayout),
+		Elapsed:          run.Elapsed.Milliseconds(),
+		Errors:           errorCounts(t.Errors),
 	})
 	if err := cmp.Or(err, s.write(text.Bytes())); err != nil {
 		p := unwritableSummary(s.out.path, err)

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"kfeed/internal/problem"
@@ -30,6 +31,8 @@ type Totals struct {
 	// Kinds lists, in order, the kinds of problem that records met. It has
 	// problem.Unknown if any record is unknown.
 	Kinds []problem.Kind
+	// Errors are the causes for which records failed, and then what went wrong with the run.
+	Errors []ErrorCount
 	// Transactional says that the statuses hold for read_committed consumers.
 	Transactional bool
 }
@@ -40,6 +43,8 @@ type PartitionTotal struct {
 	Topic     string
 	Partition int32
 	Records   int64
+	// FirstOffset and LastOffset are record.NoOffset if no broker gave any.
+	FirstOffset, LastOffset int64
 }
 
 // add counts the next page in input order, with acked as the status of its
@@ -90,25 +95,34 @@ func (t *Totals) addKind(kind problem.Kind) {
 
 // deliveries holds the totals that need no order, and so are kept by batch.
 type deliveries struct {
-	latency histogram
-	records map[record.TopicPartition]int64
+	latency    Histogram
+	partitions map[record.TopicPartition]PartitionTotal
 }
 
 func (d *deliveries) add(o *record.Outcome, records int64) {
-	if d.records == nil {
-		d.records = map[record.TopicPartition]int64{}
+	if d.partitions == nil {
+		d.partitions = map[record.TopicPartition]PartitionTotal{}
 	}
-	d.records[record.TopicPartition{Topic: o.Topic, Partition: o.Partition}] += records
-	d.latency.add(o.Latency, records)
+	at := record.TopicPartition{Topic: o.Topic, Partition: o.Partition}
+	total, known := d.partitions[at]
+	if !known {
+		total = PartitionTotal{Topic: o.Topic, Partition: o.Partition, FirstOffset: record.NoOffset, LastOffset: record.NoOffset}
+	}
+	total.Records += records
+	if o.Status == record.Acked && o.BaseOffset != record.NoOffset {
+		if total.FirstOffset == record.NoOffset || o.BaseOffset < total.FirstOffset {
+			total.FirstOffset = o.BaseOffset
+		}
+		total.LastOffset = max(total.LastOffset, o.BaseOffset+int64(len(o.Ordinals))-1)
+	}
+	d.partitions[at] = total
+	d.latency.Add(o.Latency, records)
 }
 
 func (d *deliveries) summarize() (Latency, []PartitionTotal) {
-	var partitions []PartitionTotal
-	for at, records := range d.records {
-		partitions = append(partitions, PartitionTotal{at.Topic, at.Partition, records})
-	}
+	partitions := slices.Collect(maps.Values(d.partitions))
 	slices.SortFunc(partitions, func(a, b PartitionTotal) int {
 		return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Partition, b.Partition))
 	})
-	return Latency{P50: d.latency.percentile(50), P99: d.latency.percentile(99), Max: d.latency.longest}, partitions
+	return d.latency.summarize(), partitions
 }

@@ -39,12 +39,17 @@ func ByteSize(n int64) string {
 	return number + " " + prefix + "B"
 }
 
-func rate(n int64, elapsed time.Duration) string {
+// Rate writes a number a second to three digits, as 149k.
+func Rate(n int64, elapsed time.Duration) string {
 	number, prefix := scaled(float64(n) / elapsed.Seconds())
 	return number + prefix
 }
 
-func roughDuration(d time.Duration) string {
+// Millis is a duration as JSON gives it.
+func Millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
+
+// RoughDuration writes a duration with no more digits than a person reads.
+func RoughDuration(d time.Duration) string {
 	switch {
 	case d < time.Second:
 		return max(d.Round(time.Millisecond), time.Millisecond).String()
