@@ -8,6 +8,7 @@ readonly debian_tools=(
 	'python3 -c "import ensurepip" | python3 python3-venv'
 	'command -v kcat | kcat'
 	'command -v openssl | openssl'
+	'test -x /usr/sbin/logrotate | logrotate'
 	'command -v gcc | gcc libc6-dev' # for the race detector
 	'test -x /usr/sbin/krb5kdc | krb5-kdc'
 	'test -x /usr/sbin/kadmin.local | krb5-admin-server'
