@@ -21,7 +21,7 @@ const (
 	transactional
 )
 
-// A contender is a producer's command line. The input is on its stdin.
+// A contender is a producer's command line. The input is on its stdin, or in a folder.
 type contender struct {
 	name    string // unique within a race
 	input   *format
@@ -29,6 +29,9 @@ type contender struct {
 	// divisor shortens the input of a slow contender. Zero leaves it whole.
 	divisor  int
 	delivery delivery
+	// files, unless zero, puts the input in a folder of so many.
+	files   int
+	isRerun bool
 }
 
 func (c contender) onOneIn(divisor int) contender {
@@ -72,7 +75,9 @@ var (
 	plainKcat  = kcat("kcat")
 
 	resumingKfeed = withoutReceipts("kfeed --resume", keyedLines).sending(transactional).
-			with(func(_ workload, to destination) []string { return []string{"--resume", to.topic} })
+			with(func(_ workload, to destination) []string {
+			return []string{"--resume", to.topic, "--position-topic", to.positionTopic()}
+		})
 
 	avroKfeed = withoutReceipts("kfeed, JSON into Avro", jsonLines).
 			with(func(work workload, _ destination) []string {

@@ -12,6 +12,8 @@
 // Two rows run only when named, measure kfeed alone, and need only Go:
 //
 //	go run ./internal/dev/benchmark --rows memory,scale
+//
+// The row follow also runs only when named, and needs Kafka.
 package main
 
 import (
@@ -44,7 +46,7 @@ func main() {
 	pflag.IntVar(&o.scaleRecords, "scale-records", 300_000, "the smaller of the scale row's two sizes")
 	pflag.IntVar(&o.runs, "runs", 3, "measured runs of each contender")
 	pflag.Uint64Var(&o.seed, "seed", 1, "seed of the input")
-	pflag.StringSliceVar(&o.rows, "rows", speedRowNames(), "rows to measure; there are also memory, scale and all")
+	pflag.StringSliceVar(&o.rows, "rows", speedRowNames(), "rows to measure; there are also memory, scale, follow and all")
 	pflag.StringVar(&o.kfeed, "kfeed", "", "measure this binary instead of building one")
 	pflag.StringVar(&o.chart, "chart", "", "draw the rows discard and kafka in this SVG file")
 	pflag.Parse()
@@ -101,9 +103,16 @@ func run(ctx context.Context, o options, out io.Writer) error {
 		"A peak of %.0f MB or less may be too high: a child starts with the peak of its launcher.\n",
 		partitions, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, megabytes(idle.residentBytes))
 
+	defer work.kafka.close()
 	if err := reportSpeed(ctx, work, out); err != nil {
 		return err
 	}
+	if slices.Contains(o.rows, followName) {
+		if err := reportFollow(ctx, work, out); err != nil {
+			return err
+		}
+	}
+	work.kafka.close() // it would compete with the rows that follow
 	if slices.Contains(o.rows, memoryName) {
 		if err := reportMemory(ctx, work, out); err != nil {
 			return err
@@ -116,7 +125,6 @@ func run(ctx context.Context, o options, out io.Writer) error {
 }
 
 func reportSpeed(ctx context.Context, work workload, out io.Writer) error {
-	defer work.kafka.close()
 	var results []result
 	for _, r := range races {
 		goals := goalsOf(r, work.rows)

@@ -27,6 +27,7 @@ type sample struct {
 	wall, cpu     time.Duration
 	residentBytes int64
 	sentBytes     int64
+	p99           time.Duration // from a write to its receipt
 }
 
 // A result is a race that has been run.
@@ -66,6 +67,9 @@ func (r *race) measure(ctx context.Context, work workload, goals []goal) (result
 
 func (c contender) run(ctx context.Context, work workload, to target, records int) (sample, error) {
 	records = max(records/max(c.divisor, 1), 1)
+	if c.files > 0 {
+		return c.runOnFolder(ctx, work, to, records)
+	}
 	input, err := work.open(c.input, records)
 	if err != nil {
 		return sample{}, err
@@ -79,6 +83,9 @@ func (c contender) deliver(ctx context.Context, work workload, to target, record
 	var s sample
 	arrived, err := to.receive(ctx, c.delivery, int64(records), func(d destination) (err error) {
 		if in.argv, err = c.command(work, d); err == nil {
+			s, err = work.launch(ctx, in)
+		}
+		if err == nil && c.isRerun {
 			s, err = work.launch(ctx, in)
 		}
 		return err

@@ -36,6 +36,8 @@ func (t table) print(out io.Writer) {
 	}
 }
 
+var verdictHeading = []string{"Producer", "Figure", "Against", "Measured", "Target", "Verdict"}
+
 func (r result) print(out io.Writer) {
 	contenders := contendersOf(r.goals)
 	first := r.samples[contenders[0].name]
@@ -56,7 +58,7 @@ func (r result) print(out io.Writer) {
 			fmt.Sprintf("%.0f", peakMemory.median(samples)), fmt.Sprintf("%.1f", bytesSent.median(samples)),
 		})
 	}
-	verdicts := table{{"Producer", "Figure", "Against", "Measured", "Target", "Verdict"}}
+	verdicts := table{verdictHeading}
 	for _, g := range r.goals {
 		verdicts = append(verdicts, g.judge(r.samples))
 	}

@@ -41,7 +41,7 @@ var (
 		repeats: 5,
 	}
 
-	races = []*race{discardRace, lateRace, kafkaRace, oneRecordRace}
+	races = []*race{discardRace, lateRace, kafkaRace, oneRecordRace, rerunRace, manyFilesRace}
 )
 
 // A row is what --rows names. Rows of one race share its runs.
@@ -82,8 +82,13 @@ var rows = []row{
 		{plainKfeed, speed, plainKgo, noBound},
 	}},
 	{"resume", kafkaRace, []goal{
-		{resumingKfeed, speed, plainKfeed, atLeast(0.8)},
+		{resumingKfeed, speed, plainKfeed, atLeast(0.85)},
+		{resumingKfeed.onFolder(1000), speed, plainKfeed.onFolder(1000), atLeast(0.85)},
 	}},
+	{"rerun", rerunRace, []goal{
+		{resumingKfeed.onFolder(10_000).rerun(), wallTime, resumingKfeed.onFolder(10_000), atMost(0.2)},
+	}},
+	{"files", manyFilesRace, slices.Concat(tenTimesTheFiles(plainKfeed), tenTimesTheFiles(resumingKfeed), tenTimesTheFiles(resumingKfeed.rerun()))},
 	{"one", oneRecordRace, []goal{
 		{plainKfeed, wallTime, plainKgo, atMost(2.5)},
 		{plainKfeed, speed, plainKcat, noBound},
@@ -102,7 +107,7 @@ func profile(name string) contender {
 }
 
 // These measure kfeed alone, and only when they are asked for.
-const memoryName, scaleName = "memory", "scale"
+const memoryName, scaleName, followName = "memory", "scale", "follow"
 
 func speedRowNames() []string {
 	names := make([]string, len(rows))
@@ -112,7 +117,7 @@ func speedRowNames() []string {
 	return names
 }
 
-func allRowNames() []string { return append(speedRowNames(), memoryName, scaleName) }
+func allRowNames() []string { return append(speedRowNames(), memoryName, scaleName, followName) }
 
 func expandRowNames(names []string) ([]string, error) {
 	for _, name := range names {

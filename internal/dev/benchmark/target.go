@@ -29,6 +29,9 @@ type target interface {
 
 type destination struct{ brokers, topic string }
 
+// positionTopic is new for each run, so that none reads the positions of those before it.
+func (d destination) positionTopic() string { return d.topic + "-positions" }
+
 type arrival struct{ records, bytes int64 }
 
 // A discardTarget starts a new broker for each run.
@@ -72,7 +75,13 @@ func (k *kafkaTarget) receive(ctx context.Context, how delivery, _ int64, send f
 	if err := k.cluster.CreateTopic(topic, partitions, nil); err != nil {
 		return arrival{}, err
 	}
-	if err := send(destination{k.cluster.Bootstrap(), topic}); err != nil {
+	to := destination{k.cluster.Bootstrap(), topic}
+	if how == transactional {
+		if err := k.cluster.CreateTopic(to.positionTopic(), 1, map[string]string{"cleanup.policy": "compact"}); err != nil {
+			return arrival{}, err
+		}
+	}
+	if err := send(to); err != nil {
 		return arrival{}, err
 	}
 	ends, err := k.cluster.EndOffsets(topic)
@@ -128,5 +137,6 @@ func (k *kafkaTarget) countCommitted(ctx context.Context, topic string, ends []i
 func (k *kafkaTarget) close() {
 	if k.cluster != nil {
 		k.cluster.Close()
+		k.cluster = nil
 	}
 }
