@@ -98,6 +98,31 @@ func TestAStallShowsInTheMetricsAndTheProgress(t *testing.T) {
 	p.expectExit(7)
 }
 
+func TestAFollowedLogsLagGrowsDuringAStall(t *testing.T) {
+	t.Parallel()
+	b := startBroker(t)
+	silent := b.goSilent(1)
+	p := newProcess(t, b.addr, "app.log", "--follow", "--metrics", "0", "--progress", "100ms", "--close-timeout", "100ms",
+		"-X", "buffer.memory=1048576", "-X", "max.request.size=100000", "--compression", "none")
+	must(t, os.WriteFile(p.path("app.log"), nil, 0o600))
+	p.start().awaitMetrics(`kfeed_source_lag_bytes 0`)
+	log, err := os.OpenFile(p.path("app.log"), os.O_APPEND|os.O_WRONLY, 0)
+	must(t, err)
+	defer log.Close()
+	write := func(megabytes int) {
+		_, err := log.WriteString(strings.Repeat(strings.Repeat("x", 999)+"\n", 1000*megabytes))
+		must(t, err)
+	}
+	write(20)
+	awaitClosed(t, "a request", silent)
+	p.awaitMetrics(`kfeed_source_lag_bytes 1\d{7}`)
+	write(10)
+	p.awaitMetrics(`kfeed_source_lag_bytes 2\d{7}`)
+	p.awaitMessage(`^progress: [\d,]+ pending; 0/s; 2[\d.]+ MB left`)
+	p.signal(syscall.SIGTERM)
+	p.expectExit(7)
+}
+
 func TestEveryLineOfATroubledRunIsJSON(t *testing.T) {
 	t.Parallel()
 	b := startBroker(t)

@@ -48,8 +48,8 @@ func metricsPage(s *Sample) []byte {
 	p.single("kfeed_buffer_limit_bytes", gauge, "The setting buffer.memory.", float64(s.BufferLimit))
 	p.single("kfeed_start_timestamp_seconds", gauge, "When the run started.", unixSeconds(s.Started))
 	p.single("kfeed_last_ack_timestamp_seconds", gauge, "When a broker last acknowledged a batch, or 0 if none has.", unixSeconds(s.LastAck))
-	if lag, known := s.lag(); known {
-		p.single("kfeed_source_lag_"+s.Unit.String(), gauge, "How much of the source is still to be read.", float64(lag))
+	if s.Lag.Known {
+		p.single("kfeed_source_lag_"+s.Lag.Unit.String(), gauge, "How much of the source is still to be read.", float64(s.Lag.Amount))
 	}
 	return p.Bytes()
 }

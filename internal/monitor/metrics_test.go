@@ -15,7 +15,7 @@ import (
 )
 
 func TestThePageGivesEachFigure(t *testing.T) {
-	s := &Sample{Started: time.UnixMilli(1700000000123), Retries: 4, BufferUsed: 256, BufferLimit: 32 << 20, Consumed: 10, Total: 25}
+	s := &Sample{Started: time.UnixMilli(1700000000123), Retries: 4, BufferUsed: 256, BufferLimit: 32 << 20, Lag: source.BytesLeft(10, 25)}
 	s.ack(3, 2*time.Millisecond)
 	s.ack(1, 3*time.Minute)
 	s.Sent, s.Failed, s.Unknown, s.Skipped, s.Planned, s.Bytes, s.Pending, s.Uncommitted = 5, 6, 7, 8, 9, 1e12, 11, 12
@@ -46,10 +46,10 @@ kfeed_source_lag_bytes 15
 			t.Errorf("the page lacks %s", line)
 		}
 	}
-	if s.Unit = source.Records; !strings.Contains(string(metricsPage(s)), "\nkfeed_source_lag_records 15\n") {
+	if s.Lag.Unit = source.Records; !strings.Contains(string(metricsPage(s)), "\nkfeed_source_lag_records 15\n") {
 		t.Error("the lag is not in the source's unit")
 	}
-	if s.Total = 0; strings.Contains(string(metricsPage(s)), "lag") {
+	if s.Lag.Known = false; strings.Contains(string(metricsPage(s)), "lag") {
 		t.Error("a lag that is unknown is on the page")
 	}
 }

@@ -28,13 +28,8 @@ type Sample struct {
 	Retries int64
 	// BufferUsed is the part of BufferLimit, which is buffer.memory, that batches take.
 	BufferUsed, BufferLimit int
-	// Consumed is how much of the source was read, out of a Total that is 0 if unknown.
-	Consumed, Total int64
-	Unit            source.Unit
+	Lag                     source.Lag
 }
 
 // A Sampler may be called from several goroutines at once.
 type Sampler func() *Sample
-
-// lag is how much of the source is still to be read. A file can outgrow its total.
-func (s *Sample) lag() (lag int64, known bool) { return max(s.Total-s.Consumed, 0), s.Total > 0 }

@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"context"
 	"log/slog"
 	"math"
 	"strings"
@@ -20,28 +21,30 @@ const ShortestInterval = 100 * time.Millisecond
 const estimateLines = 10
 
 // StartProgress writes a line at every interval. No line follows stop, which may be
-// called more than once.
+// called more than once, and does not wait for a sample that a slow disk holds up.
 func StartProgress(out *console.Console, every time.Duration, sample Sampler) (stop func()) {
-	quit := make(chan struct{})
-	var running sync.WaitGroup
+	running, cancel := context.WithCancel(context.Background())
+	var writing sync.Mutex
 	meter := meter{last: sample(), lastAt: time.Now()}
-	running.Go(func() {
-		ticker := time.NewTicker(every)
-		defer ticker.Stop()
-		for {
+	go func() {
+		for ticks := time.Tick(every); ; {
 			select {
-			case <-quit:
+			case <-running.Done():
 				return
-			case <-ticker.C:
-				i := meter.advance(sample(), time.Now())
+			case <-ticks:
+			}
+			i := meter.advance(sample(), time.Now())
+			if writing.Lock(); running.Err() == nil {
 				out.Progress(i.line(), i.fields()...)
 			}
+			writing.Unlock()
 		}
-	})
-	return sync.OnceFunc(func() {
-		close(quit)
-		running.Wait()
-	})
+	}()
+	return func() {
+		writing.Lock()
+		defer writing.Unlock()
+		cancel()
+	}
 }
 
 // A meter turns successive samples into intervals.
@@ -69,7 +72,7 @@ type interval struct {
 func (m *meter) advance(s *Sample, now time.Time) interval {
 	i := interval{Sample: s, length: max(now.Sub(m.lastAt), 1), elapsed: now.Sub(s.Started), delivered: s.Latencies.Since(&m.last.Latencies)}
 	m.last, m.lastAt = s, now
-	if lag, known := s.lag(); known {
+	if lag := s.Lag.Amount; s.Lag.Known {
 		m.lags = append(m.lags[max(len(m.lags)-estimateLines, 0):], lagAt{lag, now})
 		if oldest := m.lags[0]; lag < oldest.lag {
 			if seconds := now.Sub(oldest.at).Seconds() * float64(lag) / float64(oldest.lag-lag); seconds < report.LongestEstimate.Seconds() {
@@ -99,11 +102,11 @@ func (i interval) line() string {
 	if i.hasLatency() {
 		line += ", p99 " + report.RoughDuration(i.delivered.Permille(990))
 	}
-	switch lag, known := i.lag(); {
-	case !known:
+	switch lag := i.Lag.Amount; {
+	case !i.Lag.Known:
 	case lag == 0:
 		line += "; all read"
-	case i.Unit == source.Records:
+	case i.Lag.Unit == source.Records:
 		line += "; " + report.Counted(lag, "record") + " left"
 	default:
 		line += "; " + report.ByteSize(lag) + " left"
@@ -123,8 +126,8 @@ func (i interval) fields() []slog.Attr {
 		fields = append(fields, slog.Group("latency_ms",
 			slog.Float64("p50", report.Millis(i.delivered.Permille(500))), slog.Float64("p99", report.Millis(i.delivered.Permille(990)))))
 	}
-	if lag, known := i.lag(); known {
-		fields = append(fields, slog.Int64("lag_"+i.Unit.String(), lag))
+	if i.Lag.Known {
+		fields = append(fields, slog.Int64("lag_"+i.Lag.Unit.String(), i.Lag.Amount))
 	}
 	if i.timeLeft > 0 {
 		fields = append(fields, slog.Int64("time_left_ms", i.timeLeft.Milliseconds()))

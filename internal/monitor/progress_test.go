@@ -3,6 +3,7 @@ package monitor
 import (
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -18,19 +19,19 @@ func (s *Sample) ack(records int64, latency time.Duration) {
 
 func TestEachLineDescribesItsOwnInterval(t *testing.T) {
 	now := time.Now()
-	s := Sample{Started: now, Total: 1000e6}
+	s := Sample{Started: now, Lag: source.BytesLeft(0, 1000e6)}
 	m := meter{last: new(s), lastAt: now}
 	for _, step := range []struct {
 		happens func()
 		want    string
 	}{
 		{func() {}, "no records; 0/s; 1 GB left"},
-		{func() { s.ack(1_000_000, 2*time.Second); s.Consumed, s.Pending = 100e6, 7 }, "1,000,000 acked; 100k/s, p99 2s; 900 MB left (1m30s)"},
+		{func() { s.ack(1_000_000, 2*time.Second); s.Lag.Amount, s.Pending = 900e6, 7 }, "1,000,000 acked; 100k/s, p99 2s; 900 MB left (1m30s)"},
 		{func() { s.ack(50, 3*time.Millisecond); s.Failed = 1 }, "1,000,050 acked, 1 failed; 5/s, p99 3ms; 900 MB left (3m0s)"},
 		{func() { s.Uncommitted = 2 }, "1,000,050 acked, 1 failed, 2 uncommitted, 7 pending; 0/s; 900 MB left (4m30s)"},
-		{func() { s.Uncommitted, s.Pending, s.Total = 0, 0, 2000e6 }, "1,000,050 acked, 1 failed; 0/s; 1.9 GB left"},
-		{func() { s.Consumed = 2001e6 }, "1,000,050 acked, 1 failed; 0/s; all read"},
-		{func() { s.Total = 0 }, "1,000,050 acked, 1 failed; 0/s"},
+		{func() { s.Uncommitted, s.Pending, s.Lag.Amount = 0, 0, 1900e6 }, "1,000,050 acked, 1 failed; 0/s; 1.9 GB left"},
+		{func() { s.Lag = source.BytesLeft(2001e6, 2000e6) }, "1,000,050 acked, 1 failed; 0/s; all read"},
+		{func() { s.Lag.Known = false }, "1,000,050 acked, 1 failed; 0/s"},
 	} {
 		step.happens()
 		now = now.Add(10 * time.Second)
@@ -42,11 +43,11 @@ func TestEachLineDescribesItsOwnInterval(t *testing.T) {
 
 func TestTheEstimateForgetsAnOldPace(t *testing.T) {
 	now := time.Now()
-	s := Sample{Total: 1_000_000 + 100 + 60, Unit: source.Records}
+	s := Sample{Lag: source.Lag{Known: true, Amount: 1_000_000 + 100 + 60, Unit: source.Records}}
 	m := meter{last: new(s), lastAt: now}
 	var last interval
 	for i := range 200 {
-		s.Consumed += map[bool]int64{true: 10_000, false: 1}[i < 100]
+		s.Lag.Amount -= map[bool]int64{true: 10_000, false: 1}[i < 100]
 		now = now.Add(time.Second)
 		last = m.advance(new(s), now)
 	}
@@ -70,6 +71,28 @@ func TestLinesComeAtEachIntervalUntilTheyAreStopped(t *testing.T) {
 		out.Flush(t.Context())
 		if want := strings.Repeat("progress: no records; 0/s\n", 3); text.String() != want {
 			t.Errorf("got %q, want %q", &text, want)
+		}
+	})
+}
+
+func TestASlowSampleNeitherDelaysTheEndNorFollowsIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var stderr strings.Builder
+		var delay atomic.Int64
+		out := console.New(&stderr, console.Normal, console.ColorNever)
+		stop := StartProgress(out, time.Second, func() *Sample {
+			time.Sleep(time.Duration(delay.Load()))
+			return &Sample{}
+		})
+		delay.Store(int64(time.Hour))
+		time.Sleep(2 * time.Second)
+		began := time.Now()
+		if stop(); time.Since(began) > 0 {
+			t.Errorf("the end waited %v", time.Since(began))
+		}
+		time.Sleep(2 * time.Hour)
+		if out.Flush(t.Context()); stderr.Len() > 0 {
+			t.Errorf("after the end came %q", stderr.String())
 		}
 	})
 }

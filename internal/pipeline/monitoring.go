@@ -23,9 +23,8 @@ func (r *run) startMonitoring(ctx context.Context) (err error) {
 	sample := func() *monitor.Sample {
 		s := atStart
 		if m.ready.Load() {
+			s.Lag = source.LagOf(r.reader) // first, since it may be slow
 			s.Standing, s.Retries, s.BufferUsed = r.ledger.Standing(), r.sink.Retries(), r.sink.BufferUsed()
-			s.Consumed, s.Total = r.reader.Progress()
-			s.Unit = source.UnitOf(r.reader)
 		}
 		return &s
 	}

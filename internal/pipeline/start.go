@@ -5,6 +5,7 @@ import (
 
 	"kfeed/internal/cluster"
 	"kfeed/internal/dryrun"
+	"kfeed/internal/monitor"
 	"kfeed/internal/problem"
 	"kfeed/internal/produce"
 	"kfeed/internal/serde"
@@ -31,6 +32,7 @@ func (r *run) start() error {
 func (r *run) openSource(ctx context.Context) (err error) {
 	limit, setting := RecordLimit(r.plan.Config)
 	env := source.Environment{Stdin: r.env.Stdin, Console: r.env.Console, Topic: r.plan.Topic, MaxRecordSize: limit, MaxRecordSetting: string(setting)}
+	env.WantsLag = r.plan.Monitor != monitor.Options{}
 	if r.reader, err = unlessInterrupted(ctx, func() (source.Reader, error) { return r.plan.Source.Open(env) }); err != nil {
 		return err
 	}

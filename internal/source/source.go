@@ -28,6 +28,8 @@ type Environment struct {
 	// names the setting that raises it.
 	MaxRecordSize    int
 	MaxRecordSetting string
+	// WantsLag says that the run is watched. Otherwise a source spends nothing on its lag.
+	WantsLag bool
 }
 
 // A Kind says how a source's records arrive.

@@ -100,6 +100,9 @@ type Reader struct {
 	warned                           map[string]bool
 	sawKnownFormat, toldOfTruncation bool
 	consumed, total                  atomic.Int64
+	hasScanned                       atomic.Bool
+	// lag is nil unless the files are followed and the run is watched.
+	lag *lagMeter
 }
 
 // OpenOn is Open for any file system. Its Reader has to be asked again when it is idle.
@@ -118,6 +121,9 @@ func (s Set) OpenOn(system FileSystem, env source.Environment) (*Reader, error) 
 		set: s, system: system, console: env.Console, quietOptions: stream.OptionsFor(env, s.Input), owner: "this run", scanAt: time.Unix(0, 0),
 		foreign: map[[2]int64]*file{}, pausedByPath: map[storedPath]*file{}, warned: map[string]bool{},
 		sawKnownFormat: slices.ContainsFunc(names, s.isKnown),
+	}
+	if s.Follow && env.WantsLag {
+		r.lag = &lagMeter{}
 	}
 	if r.options = r.quietOptions; s.ExpectsText {
 		var once sync.Once
@@ -219,7 +225,9 @@ func (r *Reader) Next(chunk *record.Chunk, now time.Time) error {
 		case len(r.queue) > 0:
 			f := r.queue[0]
 			r.queue, f.queued = r.queue[1:], false
-			r.turn, err = r.beginTurn(f, now)
+			if r.turn, err = r.beginTurn(f, now); r.turn == nil {
+				r.total.Add(-f.unreadBytes())
+			}
 		case r.awaitSettling:
 			r.awaitSettling = false
 			r.ScanBy(now.Add(r.set.Settle / 10))

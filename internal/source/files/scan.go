@@ -73,6 +73,8 @@ func (r *Reader) scan(now time.Time) error {
 		r.rescans = 0
 	}
 	r.apply(m, lost, changes, fresh)
+	r.lag.scanned(l, r.sawKnownFormat)
+	r.hasScanned.Store(true)
 	return nil
 }
 

@@ -12,6 +12,13 @@ type identity struct {
 	path  string
 }
 
+func identify(inode uint64, path string) identity {
+	if inode == 0 {
+		return identity{path: path}
+	}
+	return identity{inode: inode}
+}
+
 // stillness is since when, on our own clock, a file has had a size.
 type stillness struct {
 	size  int64
@@ -21,10 +28,7 @@ type stillness struct {
 // hasStoodStill reports whether e has had its size for so long. If not, a scan is
 // due when it will have.
 func (r *Reader) hasStoodStill(e *entry, now time.Time, long time.Duration) bool {
-	id := identity{inode: e.Inode}
-	if e.Inode == 0 {
-		id.path = e.path
-	}
+	id := identify(e.Inode, e.path)
 	still, known := r.earlierSizes[id]
 	if !known || still.size != e.Size {
 		still = stillness{e.Size, now}

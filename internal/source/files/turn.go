@@ -65,6 +65,7 @@ func (r *Reader) readAhead(t *turn) {
 		offset := c.tail.offset
 		t.ended = c.read(chunk)
 		r.consumed.Add(c.tail.offset - offset)
+		r.lag.read(f, c.tail.offset)
 		switch {
 		case t.ended != nil && c.records < f.Records && c.tail.failure == nil:
 			t.ended = errMoved
@@ -123,6 +124,7 @@ func (r *Reader) endTurn(t *turn) error {
 	f, c, err := t.file, t.content, t.ended
 	_ = c.tail.file.Close() // nothing was written, so nothing can be lost
 	r.consumed.Add(c.tail.limit - c.tail.offset)
+	r.lag.read(f, c.tail.limit)
 	if r.set.Follow && !r.set.WholeFiles {
 		err = stream.Growing.HoldsCut(err)
 	} else {
