@@ -37,7 +37,21 @@ func (m *matcher) newFiles() (fresh []*entry, _ error) {
 			fresh = append(fresh, e)
 		}
 	}
-	return fresh, nil
+	return fresh, m.checkListing(fresh)
+}
+
+// checkListing makes sure that no fresh file is a known one that was renamed, or
+// rotated and compressed, after it had been listed under its old name too.
+func (m *matcher) checkListing(fresh []*entry) error {
+	hasRotation := slices.ContainsFunc(fresh, func(e *entry) bool { return e.log != "" })
+	for i := 0; i < len(m.entries) && len(fresh) > 0; i++ {
+		if e := &m.entries[i]; e.file != nil && (hasRotation || m.freeByInode[e.Inode].isFree()) {
+			if info, err := m.reader.system.Stat(m.reader.set.locate(e.path)); err != nil || info.Inode != e.Inode {
+				return errMoved
+			}
+		}
+	}
+	return nil
 }
 
 // firstSince leaves alone the rotations that a first run finds. If a job that was
@@ -66,18 +80,16 @@ func (m *matcher) isNewRotation(e *entry) (bool, error) {
 	if log == nil {
 		return true, nil
 	}
+	// The log is read last, so that if it starts otherwise, the copy is complete.
 	for _, each := range []*entry{e, log} {
-		if !each.headKnown && each.file == nil {
-			if _, err := r.sample(each, storedPath(e.log), 1, 0); err != nil {
-				return false, err
-			}
+		if _, err := r.sample(each, storedPath(e.log), 1, 0); err != nil {
+			return false, err
 		}
 	}
-	head := log.head
-	if log.file != nil {
-		head = log.file.Head
+	if f := log.file; f != nil && f.Head != 0 && f.Head != log.head {
+		return false, errMoved // since it was listed
 	}
-	if e.head == head && head != 0 && !r.hasSettled(e, m.now) {
+	if e.head == log.head && e.head != 0 && !r.hasSettled(e, m.now) {
 		log.held = true
 		return false, nil
 	}

@@ -32,7 +32,7 @@ func TestFollowingAWriter(t *testing.T) {
 			j.log = t.Logf
 		}
 		if err := j.follow(); err != nil {
-			t.Fatalf("seed %d, %s, %+v: %v", seed, j.writer.Habit, j.set, err)
+			t.Errorf("seed %d, %s, following %q: %v", seed, j.writer.Habit, j.set.Name, err)
 		}
 	}
 }

@@ -34,6 +34,10 @@ func (r *Reader) beginTurn(f *file, now time.Time) (*turn, error) {
 	if err != nil {
 		return nil, err
 	}
+	if f.content != nil && !f.content.tail.isIntact(handle) { // if its size is the same, no read would tell
+		_ = handle.Close()
+		return nil, errMoved
+	}
 	if stamp.Size != f.Size {
 		// What the scan decided holds only for the size that it saw.
 		if r.set.Follow && (!r.canGrow(string(f.Path), f.First) || f.rotated && f.Records == 0) || !r.set.Follow && r.set.Settle > 0 || stamp.Size < f.Size {
