@@ -49,6 +49,8 @@ var runMutants = []mutant{
 		func (a ahead) Take() source.Position { a.cursor.Take(); return a.reader.seen }`,
 	},
 	{"pass the record that stopped the run", "../commit/machine.go", "m.cursor.Advance(piece, done)", "m.cursor.Advance(piece, len(piece.Records))"},
+	{"store only the last file that moved", "../source/files/position.go", "append(p.Parts, part)", "append(p.Parts[:0], part)"},
+	{"store the end of a file's chunk for a piece of it", "../source/files/position.go", "case c.consumed == m.records &&", "case n > 0 || c.consumed == m.records &&"},
 	{"commit ahead of the dead letters", "../commit/machine.go", "t.step >= SaveDeadLetters", "t.step >= StorePosition"},
 	{"commit half of all or nothing", "../commit/machine.go", "(run.Troubled || run.Stage >= stop.Interrupted)", "run.Troubled"},
 	{"commit half of a source record", "../commit/machine.go", "t.began.IsZero() || t.unfinished ||", "t.began.IsZero() ||"},

@@ -55,7 +55,7 @@ func (j *simulatedJob) copies() []int {
 		for partition, l := range t.logs {
 			last := -1
 			for _, each := range j.visible(l) {
-				if each.line <= last && t.recreatedAt == never || j.lines[each.line].place != (place{t.name, int32(partition)}) {
+				if each.line <= last && t.recreatedAt == never && !j.followsFiles || j.lines[each.line].place != (place{t.name, int32(partition)}) {
 					j.world.violate("line %d follows line %d on %s[%d]", each.line, last, t.name, partition)
 				}
 				last = each.line
@@ -70,6 +70,9 @@ func (j *simulatedJob) copies() []int {
 // parts no source record, and each rejected line of it is a dead letter on disk. It
 // returns how many lines that is.
 func (j *simulatedJob) checkCommitted() (end int) {
+	if j.followsFiles {
+		return j.folder.checkCommitted()
+	}
 	s, copies := j.world, j.copies()
 	for i, n := range copies {
 		if n > 0 {
@@ -95,6 +98,9 @@ func (j *simulatedJob) checkCommitted() (end int) {
 // checkComplete is the promise of exit 0.
 func (j *simulatedJob) checkComplete() {
 	for i, n := range j.copies() {
+		if j.followsFiles && n == 0 && j.folder.writer.Dropped(i) {
+			continue
+		}
 		if bad := j.lines[i].bad; bad && !j.deadLetters[i] || !bad && n != 1 {
 			j.world.violate("the job has succeeded, and line %d has %d copies", i, n)
 		}

@@ -20,7 +20,7 @@ import (
 	"kfeed/internal/stop"
 )
 
-// A storedPosition is a record of the position topic.
+// A storedPosition is a record of the position topic. Each part has its own.
 type storedPosition struct {
 	source.Position
 	topicIDs []cluster.TopicID
@@ -64,10 +64,7 @@ func (j *simulatedJob) startProcess() (_ *process, ok bool) {
 	s := j.world
 	s.fence()
 	p := &process{job: j, world: s, stop: stop.New(j.stop, true, j.closeTimeout), mustEndBy: never, committedBefore: j.checkCommitted()}
-	var from storedPosition
-	if stored := j.visible(j.positions.logs[0]); len(stored) > 0 {
-		from = *stored[len(stored)-1].position
-	}
+	from := j.storedPosition()
 	config, transactor := s.Config, *s.Transactor
 	config.Transactor, transactor.Epoch = &transactor, s.coordinator.identity.Epoch
 	p.sender = newMachine(config, s, p, rand.New(rand.NewPCG(j.random.Uint64(), 1)))
@@ -93,17 +90,39 @@ func (j *simulatedJob) startProcess() (_ *process, ok bool) {
 		chunk := &record.Chunk{}
 		return chunk, read(chunk)
 	}
-	if j.commit.GroupsRecords {
+	switch {
+	case j.followsFiles:
+		read, p.cursor = j.folder.open(p, from.Position)
+		p.commit = commit.New(j.commit, p.cursor)
+	case j.commit.GroupsRecords:
 		p.group = job.NewGroup("g", map[record.TopicPartition]int64{sourcePartition: s.coordinator.offset})
 		p.next, p.commit = p.group.Gather(p.next, func() {}), commit.New(j.commit, p.group)
-	} else {
+	default:
 		read, p.cursor = stream.Replay(read, source.Resumption{From: from.Position}, stream.Complete)
 		p.commit = commit.New(j.commit, p.cursor)
 	}
 	return p, true
 }
 
+// storedPosition returns what the job has committed to the position topic.
+func (j *simulatedJob) storedPosition() (from storedPosition) {
+	if stored := j.visible(j.positions.logs[0]); len(stored) > 0 {
+		from = *stored[len(stored)-1].position
+		from.Parts = latestParts(stored)
+	}
+	return from
+}
+
 var errBadLine = problem.New(problem.Input, "a bad line")
+
+func (j *simulatedJob) recordOf(index int) record.Record {
+	l := j.lines[index]
+	r := record.Record{Topic: l.topic, Partition: l.partition, Line: int64(index), Raw: strconv.AppendBool([]byte(strconv.Itoa(index)), l.bad), Value: make([]byte, l.size)}
+	if l.bad {
+		r.Reject(errBadLine)
+	}
+	return r
+}
 
 // newReader reads the input from its start, in chunks of any size.
 func (j *simulatedJob) newReader() func(*record.Chunk) error {
@@ -113,13 +132,8 @@ func (j *simulatedJob) newReader() func(*record.Chunk) error {
 			return io.EOF
 		}
 		for end := min(next+1+j.random.IntN(40), len(j.lines)); next < end; next++ {
-			l := j.lines[next]
-			r := record.Record{Topic: l.topic, Partition: l.partition, Line: int64(next), Raw: strconv.AppendBool([]byte(strconv.Itoa(next)), l.bad), Value: make([]byte, l.size)}
-			if l.bad {
-				r.Reject(errBadLine)
-			}
-			chunk.Records = append(chunk.Records, r)
-			chunk.Origins = append(chunk.Origins, record.Origin{Topic: sourcePartition.Topic, Offset: l.origin})
+			chunk.Records = append(chunk.Records, j.recordOf(next))
+			chunk.Origins = append(chunk.Origins, record.Origin{Topic: sourcePartition.Topic, Offset: j.lines[next].origin})
 		}
 		return nil
 	}
@@ -184,6 +198,10 @@ func (p *process) await(ready instant) bool {
 }
 
 func (p *process) appendAll(chunk *record.Chunk) {
+	if len(chunk.Records) == 0 && chunk.Part != nil {
+		p.commit.Appended(p.clock(), chunk, 0, false)
+		p.commitIfDue()
+	}
 	for from := 0; from < len(chunk.Records) && p.await(p.blockedUntil); {
 		piece := chunk.Slice(from, len(chunk.Records))
 		piece = piece.Slice(0, p.commit.Room(&piece, p.sender.readAhead.limit(p.world.now)))
@@ -256,11 +274,22 @@ func (p *process) storePosition() *cluster.GroupOffsets {
 	if p.group != nil {
 		return p.group.Take(p.commit.Last()).Offsets
 	}
-	if p.cursor.Moved() {
-		ordinal := p.job.enter(payload{position: &storedPosition{p.cursor.Take(), p.topicIDs}})
-		p.append(&record.Chunk{First: -1, Records: []record.Record{{Topic: p.job.positions.name, Value: binary.BigEndian.AppendUint32(nil, uint32(ordinal))}}})
+	if !p.cursor.Moved() {
+		return nil
 	}
+	at := p.cursor.Take()
+	chunk := &record.Chunk{First: -1 << 62, Records: []record.Record{p.positionRecord(source.Position{Records: at.Records, Digest: at.Digest})}}
+	for _, part := range at.Parts {
+		p.world.Trace("part %d is at %s", part.ID, part.State)
+		chunk.Records = append(chunk.Records, p.positionRecord(source.Position{Parts: []source.Part{part}}))
+	}
+	p.append(chunk)
 	return nil
+}
+
+func (p *process) positionRecord(at source.Position) record.Record {
+	ordinal := p.job.enter(payload{position: &storedPosition{at, p.topicIDs}})
+	return record.Record{Topic: p.job.positions.name, Value: binary.BigEndian.AppendUint32(nil, uint32(ordinal))}
 }
 
 // save puts the dead letters on disk, unless their file stays blocked.

@@ -20,15 +20,19 @@ import (
 var runSeeds = flag.Uint64("run-seeds", 2000, "how many jobs to simulate, from -seed on; with 1, the job is traced")
 
 // TestWholeRuns runs a job again and again until it exits with 0, through faults,
-// signals and crashes. The topics must then equal the input.
+// signals and crashes. The topics must then equal the input, which for some is files.
 func TestWholeRuns(t *testing.T) {
 	compressor, err := wire.NewCompressor(wire.Snappy, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
 	seen, endings := coverage{codes: map[int16]int{}}, map[ending]int{}
+	endingsOverFiles := map[ending]int{}
 	for seed := *firstSeed; seed < *firstSeed+*runSeeds; seed++ {
-		j := newSimulatedJob(seed, compressor, &seen, endings)
+		j := newSimulatedJob(seed, compressor, &seen)
+		if j.endings = endings; j.folder != nil {
+			j.endings = endingsOverFiles
+		}
 		if *runSeeds == 1 {
 			j.world.log = t.Logf
 		}
@@ -36,10 +40,13 @@ func TestWholeRuns(t *testing.T) {
 			t.Fatalf("broken promise %v\n%+v\n%+v\nreplay it: go test ./internal/produce -run WholeRuns -run-seeds 1 -seed %d", j.world.violation, j.script, j.world.scenario, seed)
 		}
 	}
-	t.Logf("%d jobs; their runs ended so: %v", *runSeeds, endings)
+	t.Logf("%d jobs; their runs ended so: %v, and over files so: %v", *runSeeds, endings, endingsOverFiles)
 	for _, each := range []ending{succeeded, crashed, signalled, failed, inDoubt, refused} {
 		if endings[each] == 0 && *runSeeds >= 2000 {
 			t.Errorf("no run %s", each)
+		}
+		if endingsOverFiles[each] == 0 && *runSeeds >= 2000 && each != refused {
+			t.Errorf("no run over files %s", each)
 		}
 	}
 }
@@ -65,6 +72,8 @@ type script struct {
 	troubledRuns int
 	// idles says that the input may pause for longer than a transaction may be open.
 	idles bool
+	// followsFiles says that the input is files that change, each with its own position.
+	followsFiles bool
 }
 
 // A line is a record of the job's input.
@@ -84,6 +93,8 @@ type simulatedJob struct {
 	endings map[ending]int
 
 	lines []line
+	// folder holds the lines if the job followsFiles.
+	folder *modelFolder
 	// sent says what each of the world's records is: a line's index, or a position.
 	sent []payload
 	// deadLetters marks the lines that are on disk.
@@ -99,15 +110,17 @@ type payload struct {
 
 const maxRuns = 300
 
-func newSimulatedJob(seed uint64, compressor *wire.Compressor, seen *coverage, endings map[ending]int) *simulatedJob {
+func newSimulatedJob(seed uint64, compressor *wire.Compressor, seen *coverage) *simulatedJob {
 	s := newWorld(seed, compressor, seen)
-	j := &simulatedJob{world: s, random: s.random, endings: endings, deadLetters: map[int]bool{}}
+	j := &simulatedJob{world: s, random: s.random, deadLetters: map[int]bool{}}
 	j.drawScript()
 	for range s.topicCount + 1 {
 		s.createTopic()
 	}
 	j.data, j.positions = s.topics[:s.topicCount], s.topics[s.topicCount]
-	j.drawLines()
+	if j.drawLines(); j.followsFiles {
+		j.folder = j.newFolder()
+	}
 	for n := s.random.IntN(6); n > 0 && s.climate != slow; n-- {
 		s.after(s.pause(2*time.Second), s.disturb)
 	}
@@ -139,9 +152,10 @@ func (j *simulatedJob) drawScript() {
 	} else if random.IntN(2) == 0 {
 		j.stop.MaxErrors = stop.Unlimited
 	}
+	j.followsFiles = s.climate != slow && !j.commit.GroupsRecords && random.IntN(3) == 0
 	// A group's offsets know no topic IDs. An old broker takes a late batch for a new
-	// topic into whatever transaction is open.
-	if s.KeepGoing = j.stop.KeepsGoing(); j.commit.GroupsRecords || s.oldBroker {
+	// topic into whatever transaction is open. Archived files could not be sent again.
+	if s.KeepGoing = j.stop.KeepsGoing(); j.commit.GroupsRecords || s.oldBroker || j.followsFiles {
 		s.recreations = 0
 	}
 }
