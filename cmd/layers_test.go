@@ -15,7 +15,7 @@ import (
 // those of earlier rows.
 var layers = [][]string{
 	{"problem", "suggest", "jsonscan", "collector"},
-	{"record", "console", "credentials", "timestamp"},
+	{"record", "console", "credentials", "timestamp", "reshape"},
 	{"cluster", "expression", "serde/schema"},
 	{"serde/avro"},
 	{"input", "intercept", "partition", "produce", "registry", "sandbox", "source"},

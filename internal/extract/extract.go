@@ -11,6 +11,7 @@ import (
 	"kfeed/internal/jsonscan"
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
+	"kfeed/internal/reshape"
 )
 
 // An Extractor belongs to one goroutine.
@@ -18,8 +19,10 @@ type Extractor struct {
 	options Options
 	fields  fields
 	// scanner finds the fields, and wrapper takes envelopes apart.
-	scanner *jsonscan.Scanner
-	wrapper jsonscan.Scanner
+	scanner      *jsonscan.Scanner
+	wrapper      jsonscan.Scanner
+	editor       reshape.Editor
+	folderFields folderFields
 	// reshapes is false when the options leave records as they are.
 	reshapes bool
 	// onlySplits says that all they do is cut lines at one byte.
@@ -64,7 +67,7 @@ func New(options Options) *Extractor {
 	}
 	// Records share the headers, so a stage that appends one must get a copy.
 	e.fixedHeaders = slices.Clip(e.fixedHeaders)
-	e.reshapes = options.Key != nil || options.Tombstone || e.fields.wanted() ||
+	e.reshapes = options.Key != nil || options.Tombstone || e.fields.wanted() || options.PathFields ||
 		len(options.NullMarkers) > 0 || len(options.Headers) > 0 || options.Timestamp != nil
 	e.onlySplits = !e.reshapes && len(options.KeySeparator) == 1 && !options.KeyIsJSON
 	e.reshapes = e.reshapes || len(options.KeySeparator) > 0
@@ -157,6 +160,14 @@ func (e *Extractor) extract(r *record.Record) (document []byte, err *problem.Err
 	}
 	if len(o.NullMarkers) > 0 {
 		r.Key, r.Value = e.unlessMarker(r.Key), e.unlessMarker(r.Value)
+	}
+
+	if o.PathFields && e.chunk.Reading.PathFields == "" {
+		e.warn(noPathFields, r, nil)
+	} else if o.PathFields {
+		if err := e.addPathFields(r, e.chunk.Reading.PathFields); err != nil {
+			return nil, err
+		}
 	}
 
 	document = r.Value

@@ -50,6 +50,7 @@ func partFlags(o *Options) (flags []string) {
 // noteReading completes what the input has said of how the chunk is read.
 func (e *Extractor) noteReading(chunk *record.Chunk) {
 	chunk.Reading.Envelope, chunk.Reading.KeySeparator, chunk.Reading.Flags = chunk.Content == record.Envelope, e.separatorText, e.flags
+	chunk.Reading.PathFields = e.pathFolders(chunk)
 }
 
 // reading is zero for an entry that does not say, as those of released builds do not.
@@ -115,6 +116,9 @@ func (e *Extractor) reread(r *record.Record, v *envelope, wrappings int) *proble
 		}
 		e.headers = e.headers[:0]
 		err = e.unwrap(r, wrappings+1)
+	}
+	if err == nil {
+		err = e.addPathFields(r, reading.PathFields)
 	}
 	lacking := slices.DeleteFunc(reading.Flags, func(flag string) bool {
 		return slices.Contains(e.flags, flag) || strings.HasPrefix(flag, "--key") && v.key.json != nil

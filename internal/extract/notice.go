@@ -14,6 +14,7 @@ const (
 	bytesLost
 	flagsLacking
 	unopenedDump
+	noPathFields
 	noticeCount
 )
 
@@ -29,6 +30,7 @@ var notices = [noticeCount]struct{ message, hint string }{
 	flagsLacking: {"a mended dead letter lacks parts that its first run would have given it",
 		"such entries need that run's flags, in a replay of their own"},
 	unopenedDump: {"this looks like a dump of kcat -J, and each of its objects is sent whole, as a value", "in a new load, --format envelope sends the records in it"},
+	noPathFields: {"the file is in no name=value folder below the one that was named, so its records gain no fields", "only the folders below the named one count, and those from a pattern's first wildcard on"},
 }
 
 // warn gives a notice about r, and about the member or flags that have a name.

@@ -27,6 +27,8 @@ type Options struct {
 	// record.NoTimestamp for the time of sending, unless it is nil.
 	Timestamp *int64
 
+	// PathFields adds the name=value folders of a chunk's Below to its values, before any field is read.
+	PathFields bool
 	// The fields are paths into the value, which they make us read as JSON.
 	KeyFields                                              []string
 	ValueField, TimestampField, PartitionField, TopicField string

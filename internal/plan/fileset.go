@@ -41,7 +41,7 @@ func (f *Flags) fileSetRow(set files.Set) sourceRow {
 	set.Follow, set.Input.Format = f.follow.value, f.format.value
 	return sourceRow{
 		kind: fileSet, why: ": with a folder or --follow, the order of the records differs between runs", hint: "leave it out; a job with --resume goes on where it was",
-		formats: set.Formats(), endless: set.Follow, jobKind: job.Files, converts: set.Selection == files.Named,
+		formats: set.Formats(), endless: set.Follow, hasFolders: set.Selection != files.Named, jobKind: job.Files, converts: set.Selection == files.Named,
 		build: func(d *draft) source.Source {
 			out := &d.plan.Outputs
 			set.Input, set.ExpectsText, set.Shard = d.input, !d.plan.Config.Explicit(config.ValueFormat), source.Shard(f.shard.value)

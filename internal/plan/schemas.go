@@ -37,7 +37,7 @@ func (f *Flags) planSerializers(d *draft) {
 	if _, err := p.SerializeKey(p.FixedKey()); err != nil {
 		d.report(err.At("--key"))
 	}
-	f.planSchemas(d, schemaUse{keys: f.hasKeys(), values: !f.tombstone.value, inInput: d.reads(input.Avro) && f.valueField.value == ""})
+	f.planSchemas(d, schemaUse{keys: f.hasKeys(), values: !f.tombstone.value, inInput: d.reads(input.Avro) && f.valueField.value == "" && !p.Extract.PathFields})
 }
 
 // planSchemas chooses the schemas, and reads their files.

@@ -35,6 +35,8 @@ type sourceRow struct {
 	formats []input.Format
 	// endless says that only a signal, a limit or a duration ends it.
 	endless bool
+	// hasFolders says that its files have a path below the folder that was named.
+	hasFolders bool
 	// jobKind is what a job keeps a position for. converts says that a job which was one stream can go on in it.
 	jobKind  job.Kind
 	converts bool

@@ -31,10 +31,10 @@ type fields struct {
 	keyField, filter, partitionExpr, route, salt, protoPath field[[]string]
 	columns, types, keep                                    field[commaList]
 
-	follow           field[bool]
-	settle, duration field[duration]
-	shard            field[shard]
-	onChange         enum[files.OnChange]
+	follow, pathFields field[bool]
+	settle, duration   field[duration]
+	shard              field[shard]
+	onChange           enum[files.OnChange]
 
 	format   enum[input.Format]
 	onError  enum[onError]
@@ -120,6 +120,8 @@ func (f *Flags) table() []group {
 			help: "take a file as complete once it has not changed for `TIME` (default: 5s with --follow)"},
 		{name: "on-change", to: &f.onChange, words: []string{"stop", "skip", "resend"}, in: Produce, change: free, rules: []rule{needsFileSet},
 			help: "the `ACTION` for a file that has changed or gone since it was read: stop, skip or resend"},
+		{name: "path-fields", to: &f.pathFields, in: Produce, change: fixed, stored: storedPathFields, rules: []rule{f.canAddPathFields},
+			help: "add the name=value folders below the named one to each record, as fields"},
 		// A position has its own field for the number of shards.
 		{name: "shard", to: &f.shard, in: Produce, change: free, help: "take share I of N of the files, as `I/N`, beside other processes of the same job",
 			rules: []rule{needsFileSet, conflicts(&f.atomic, "cannot act with --atomic: each shard commits on its own", giveOneHint),

@@ -8,6 +8,8 @@ type Reading struct {
 	// Envelope says that the text describes a record, and is not its value.
 	Envelope     bool   `json:"envelope,omitempty"`
 	KeySeparator string `json:"key_separator,omitempty"`
+	// PathFields are the folders, with slashes, whose name=value pairs the value gains.
+	PathFields string `json:"path_fields,omitempty"`
 	// Flags name the other options that would have given the record its parts.
 	Flags []string `json:"flags,omitempty"`
 }

@@ -42,7 +42,7 @@ func (c *contents) fill(chunk *record.Chunk) {
 // keptBytes is about what fill keeps of record i.
 func keptBytes(chunk *record.Chunk, i int) int64 {
 	r, plain := &chunk.Records[i], chunk.PlainAt(i)
-	size := max(len(r.Raw)+len(chunk.Reading.KeySeparator), len(plain.Key)+len(plain.Value))
+	size := max(len(r.Raw)+len(chunk.Reading.KeySeparator)+len(chunk.Reading.PathFields), len(plain.Key)+len(plain.Value))
 	for _, h := range r.Headers {
 		size += len(h.Key) + len(h.Value) + 2 // and their lengths
 	}

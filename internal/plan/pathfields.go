@@ -1,0 +1,29 @@
+package plan
+
+import (
+	"kfeed/internal/input"
+	"kfeed/internal/record"
+)
+
+// addsPathFields is the one place that decides it, for the run and for its job. A
+// format that has them by default goes here.
+func (f *Flags) addsPathFields() bool { return f.pathFields.value }
+
+func (f *Flags) canAddPathFields(d *draft, self *flag) {
+	if !f.pathFields.on() {
+		return
+	}
+	d.refuseFlags(!d.source.hasFolders, "cannot act: the input is not a folder or a pattern", "give the folder above the name=value folders as the only input, or leave it out", self)
+	d.refuseFlags(f.tombstone.value && !f.keyField.given(), "cannot act: with --tombstone, the whole line is the key", "name the key's field with --key-field, or leave it out", self)
+	for _, format := range d.source.formats {
+		if content := format.Content(); content != record.JSON && content != record.Cells && d.source.hasFolders {
+			hint := "leave it out"
+			if format == input.Lines {
+				hint += "; or, if each line is an object, give --format jsonl"
+			}
+			d.refuseFlags(true, "cannot act on the format "+format.String()+": its values are not read as JSON objects", hint, self)
+		}
+	}
+}
+
+func storedPathFields(p *Plan, _ *flag) (string, bool) { return "true", p.Extract.PathFields }
