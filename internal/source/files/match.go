@@ -148,7 +148,8 @@ func (m *matcher) findMoved(f *file) (_ *entry, _ sample, unsettled bool, _ erro
 		}
 		// Inodes are reused, and a new file may have the content of one that was deleted.
 		vouched := pathIsTaken || e.Modified == f.Modified || input.Uncompressed(e.path) == input.Uncompressed(string(f.Path))
-		if !vouched && f.Gone != 0 {
+		// Another shard takes a file for gone once it has left that shard's share.
+		if !vouched && f.Gone != 0 && !f.foreign {
 			continue
 		}
 		if s, continues, err := m.continues(f, e); err != nil {

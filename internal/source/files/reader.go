@@ -33,8 +33,10 @@ var ErrIdle = errors.New("idle")
 // A file is a position, and what this run knows beside it.
 type file struct {
 	position
-	id    int64
-	shard int
+	id int64
+	// foreign says that it is a position of another shard than ours.
+	foreign bool
+	shard   int
 	// content is kept between the turns of a followed file, at that place in Reader.paused.
 	content *content
 	kept    *list.Element
@@ -201,7 +203,7 @@ func (r *Reader) takeParts(parts []source.Part) error {
 		case own:
 			r.files, r.lastID = append(r.files, &file{position: at, id: part.ID}), max(r.lastID, part.ID)
 		default:
-			r.foreign[key] = &file{position: at, shard: part.Shard}
+			r.foreign[key] = &file{position: at, foreign: true, shard: part.Shard}
 		}
 	}
 	return nil

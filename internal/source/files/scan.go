@@ -161,8 +161,8 @@ func (r *Reader) update(e *entry, m *matcher) {
 	r.rename(f, storedPath(e.path))
 	f.Stamp, f.Gone, f.seen, f.rotated = e.Stamp, 0, true, e.log != ""
 	f.Finished = f.Finished && !e.more
-	if f.position != was && f.Records > 0 || f.converted {
-		f.converted, r.marks = false, append(r.marks, &mark{id: f.id, after: f.position})
+	if emptied := f.Records == 0 && was.Records > 0; emptied || f.position != was && f.Records > 0 || f.converted {
+		f.converted, r.marks = false, append(r.marks, &mark{id: f.id, after: f.position, forgets: emptied})
 	}
 	if !e.more || f.progress == stuck || !r.mayRead(e, f.First, m.now) {
 		return
