@@ -39,9 +39,11 @@ func (f *Flags) selectFiles(d *draft) (set files.Set, ok bool) {
 // fileSetRow is the row of a folder, a pattern or a followed file.
 func (f *Flags) fileSetRow(set files.Set) sourceRow {
 	set.Follow, set.Input.Format = f.follow.value, f.format.value
+	formats, empty := set.Formats()
 	return sourceRow{
 		kind: fileSet, why: ": with a folder or --follow, the order of the records differs between runs", hint: "leave it out; a job with --resume goes on where it was",
-		formats: set.Formats(), endless: set.Follow, hasFolders: set.Selection != files.Named, jobKind: job.Files, converts: set.Selection == files.Named,
+		formats: formats, hasNoFileYet: empty && (set.Follow || f.resume.given()), endless: set.Follow,
+		hasFolders: set.Selection != files.Named, jobKind: job.Files, converts: set.Selection == files.Named,
 		build: func(d *draft) source.Source {
 			out := &d.plan.Outputs
 			set.Input, set.ExpectsText, set.Shard = d.input, !d.plan.Config.Explicit(config.ValueFormat), source.Shard(f.shard.value)
@@ -56,7 +58,6 @@ func (f *Flags) fileSetRow(set files.Set) sourceRow {
 					out.Named = append(out.Named, path)
 				}
 			}
-			d.refuseFlags(set.Selection == files.Named, "cannot act: one file is followed", "give a folder or a pattern, or leave it out", &f.shard)
 			return set
 		},
 	}
@@ -64,7 +65,16 @@ func (f *Flags) fileSetRow(set files.Set) sourceRow {
 
 // needsFileSet is the rule of a flag that acts only on a folder or a followed file.
 func needsFileSet(d *draft, self *flag) {
+	if len(d.paths) != 1 || d.paths[0] == record.StdinSource {
+		needsFolder(d, self)
+		return
+	}
 	d.refuseFlags(d.source.kind != fileSet, "cannot act: the input is one stream", "give a folder or a quoted pattern as the only input, or add --follow", self)
+}
+
+// needsFolder is the rule of a flag that has nothing to do in one file, followed or not.
+func needsFolder(d *draft, self *flag) {
+	d.refuseFlags(d.source.kind != fileSet || d.source.converts, "cannot act: the input is not a folder or a pattern", "give one as the only input, or leave it out", self)
 }
 
 func (f *Flags) canFollow(d *draft, self *flag) {

@@ -71,7 +71,8 @@ func (f *Flags) planSchemas(d *draft, use schemaUse) {
 	unchosen := o.Key.Format.HasSchema() && !o.Key.Chosen() || o.Value.Format.HasSchema() && !o.Value.Chosen() && !use.inInput
 	d.refuseIf(r.UseLatest.Set && !r.UseLatest.Value && unchosen, cfg.Describe(config.UseLatest)+", and no other schema is named",
 		"name one by file, ID or version, as with --value-schema FILE")
-	o.Value.Encoded = use.inInput && o.Value.Format == serde.Avro && !o.Value.Chosen()
+	// With no file to bring a schema, values are written under the subject's latest.
+	o.Value.Encoded = use.inInput && !d.source.hasNoFileYet && o.Value.Format == serde.Avro && !o.Value.Chosen()
 	d.refuseIf(o.Value.Encoded && len(d.source.formats) > 1, "only some of the inputs are Avro container files, which bring their own schema",
 		"send them in separate runs, or convert all to one schema with --value-schema or --value-schema-version")
 	f.refuseIdleSchemaFlags(d, use)
@@ -144,7 +145,7 @@ func (f *Flags) refuseIdleSchemaFlags(d *draft, use schemaUse) {
 	require(either(func(s *serde.Selection) bool { return s.Format == serde.Protobuf && s.Source != nil }), "no .proto file is read", fileHint, &f.protoPath)
 
 	hasOwn := either(func(s *serde.Selection) bool { return s.Source != nil }) || o.Value.Encoded
-	require(hasOwn, "there is no schema file to register", fileHint, &f.register, &f.noRegister)
+	require(hasOwn || d.source.hasNoFileYet && d.mayRead(input.Avro), "there is no schema file to register", fileHint, &f.register, &f.noRegister)
 	require(!hasOwn || f.framing.value != serde.Bare, "with --framing none, nothing is registered", "leave it out", &f.register, &f.noRegister)
 
 	// These are the ways past the check for a subject, which the registry's flags bring on.

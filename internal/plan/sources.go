@@ -33,6 +33,8 @@ type sourceRow struct {
 	why, hint string
 	// formats are those of the inputs, each once. There are none while a folder is empty.
 	formats []input.Format
+	// hasNoFileYet says that it is an empty folder, in a run to which that is normal.
+	hasNoFileYet bool
 	// endless says that only a signal, a limit or a duration ends it.
 	endless bool
 	// hasFolders says that its files have a path below the folder that was named.

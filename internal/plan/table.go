@@ -124,7 +124,7 @@ func (f *Flags) table() []group {
 			help: "add the name=value folders below the named one to each record, as fields"},
 		// A position has its own field for the number of shards.
 		{name: "shard", to: &f.shard, in: Produce, change: free, help: "take share I of N of the files, as `I/N`, beside other processes of the same job",
-			rules: []rule{needsFileSet, conflicts(&f.atomic, "cannot act with --atomic: each shard commits on its own", giveOneHint),
+			rules: []rule{needsFolder, conflicts(&f.atomic, "cannot act with --atomic: each shard commits on its own", giveOneHint),
 				conflicts(&f.expect, "cannot act with --expect: each shard counts only its own records", giveOneHint)}},
 	}}, {"CSV and TSV", []row{
 		{name: "separator", to: &f.separator, sources: own, formats: cells, change: released, help: "CSV: the `CHAR` between cells, if not the one that the header shows"},

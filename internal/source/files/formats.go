@@ -15,11 +15,12 @@ import (
 const maxNamedStrays = 10
 
 // Formats returns those of the files that are there now, each once. If there are
-// none, it goes by the Set's name, and may return none itself. Open reports what
-// cannot be listed.
-func (s Set) Formats() (formats []input.Format) {
+// none, it says so, goes by the Set's name, and may return none itself. Open reports
+// what cannot be listed.
+func (s Set) Formats() (formats []input.Format, empty bool) {
 	names, _ := s.names(osFiles{})
-	if s.Input.Format != input.Auto || s.Selection == Named || len(names) == 0 && input.HasKnownExtension(s.Name) {
+	empty = len(names) == 0
+	if s.Input.Format != input.Auto || s.Selection == Named || empty && input.HasKnownExtension(s.Name) {
 		names = []string{s.Name}
 	}
 	for _, name := range names {
@@ -27,7 +28,7 @@ func (s Set) Formats() (formats []input.Format) {
 			formats = append(formats, format)
 		}
 	}
-	return formats
+	return formats, empty
 }
 
 func (s *Set) formatOf(name string) input.Format { return s.Input.Format.Of(baseName(name)) }

@@ -152,8 +152,8 @@ func (r *Reader) KeepDatums() (*schema.Source, error) {
 		return nil, err
 	}
 	if len(names) == 0 {
-		return nil, problem.New(problem.Input, "%s has no file to take the schema from", r.set.Root).
-			WithHint("name the schema with --value-schema or --value-schema-version")
+		return nil, problem.New(problem.Input, "the files of %s vanished before their schema could be read", r.set.Root).
+			WithHint("let files be moved away only after a run")
 	}
 	name := r.set.locate(names[0])
 	file, err := r.system.Open(name)
