@@ -22,6 +22,7 @@ var followedInGo = map[string]string{
 	"give --summary a regular file":              "TestAfterABlockedSummaryAFileTakesTheNext",
 	"give --dead-letter a regular file":          "TestAfterBlockedDeadLettersAFileTakesThem",
 	"a --skip to the first record not delivered": "TestResumeSkipCompletesTheLoadWithTheStatedDuplicates",
+	"with a --settle that is longer":             "TestAWholeFileThatChangesWhileItIsReadIsLeftUntilItSettles",
 }
 
 // notFollowed gives, by a part of each, the hints that no test follows, and why.
@@ -46,7 +47,7 @@ var (
 func checkEveryHintIsFollowed(t *testing.T, followed []string) {
 	asserted := strings.Join(stderrLine.FindAllString(readAll(t, "../testdata/script/hint_*.txtar"), -1), "\n")
 	asserted = strings.NewReplacer(`\`, "", "''", "'").Replace(asserted)
-	tests := readAll(t, "*_test.go", "../internal/*/*_test.go")
+	tests := readAll(t, "*_test.go", "../internal/*/*_test.go", "../internal/source/*/*_test.go")
 	for part, test := range followedInGo {
 		if !strings.Contains(tests, "\nfunc "+test+"(") {
 			t.Errorf("there is no test %s to follow %q", test, part)

@@ -26,6 +26,11 @@ func TestMain(m *testing.M) {
 //	registry COMMAND ARG...    runs a fake schema registry (see registryCommand)
 //	printf FILE TEXT           writes TEXT, with Go's escapes, to FILE
 //	replace FILE OLD NEW       edits FILE, which must hold OLD
+//	append FILE TEXT           is printf for the end of FILE
+//	age TIME FILE...           sets the files' times back
+//	gzip FILE                  writes FILE.gz beside FILE
+//	holds TOPIC VALUE...       checks all of a topic's values, in order or -sorted
+//	await TOPIC VALUE...       waits for so many, and checks them
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 filepath.Join("..", "testdata", "script"),
@@ -40,6 +45,7 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "cluster": startCluster, "consume": consume, "printf": printf, "replace": replace,
 			"registry": registryCommand, "drop": dropTopic, "grow": growTopic,
+			"append": appendText, "age": age, "gzip": gzipFile, "holds": holds, "await": awaitValues,
 		},
 	})
 }
@@ -74,9 +80,13 @@ func startCluster(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func printf(ts *testscript.TestScript, _ bool, args []string) {
-	text, err := strconv.Unquote(`"` + strings.ReplaceAll(args[1], `"`, `\"`) + `"`)
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(unescaped(ts, args[1])), 0o600))
+}
+
+func unescaped(ts *testscript.TestScript, escaped string) string {
+	text, err := strconv.Unquote(`"` + strings.ReplaceAll(escaped, `"`, `\"`) + `"`)
 	ts.Check(err)
-	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o600))
+	return text
 }
 
 func replace(ts *testscript.TestScript, _ bool, args []string) {
