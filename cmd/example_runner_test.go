@@ -80,6 +80,9 @@ func redirectExample(typed []string) (args []string, runnable bool, err error) {
 	if command.Name() == "bench" && flags.NArg() == 1 {
 		args = append(args, "--records=100") // the default takes too long
 	}
+	if flags.Changed("follow") && !flags.Changed("duration") {
+		args = append(args, "--duration=500ms") // nobody would interrupt it
+	}
 	// Without this, an example that names no broker would dial the default one.
 	if err = os.Setenv("KFEED_BROKERS", os.Getenv("EXAMPLE_BROKERS")); err == nil {
 		err = os.Unsetenv("KFEED_REGISTRY")

@@ -12,6 +12,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -20,6 +22,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/sr"
 	"github.com/twmb/franz-go/pkg/sr/srfake"
+	"go.yaml.in/yaml/v3"
 )
 
 // notRun gives the reason for each kind of command that is left out. Any other
@@ -99,6 +102,49 @@ func TestManualExamples(t *testing.T) {
 			}
 		}
 	}
+}
+
+// TestManualExamplesForSchedulers runs the command of each systemd unit, crontab and
+// Kubernetes Job, as its scheduler would start it.
+func TestManualExamplesForSchedulers(t *testing.T) {
+	var languages []string
+	for _, block := range readManual(t)["../docs/folders.md"].blocks {
+		for i, command := range scheduledCommands(t, block) {
+			languages = append(languages, block.language)
+			t.Run(fmt.Sprintf("%s-%d", block.language, i), example{text: command}.check)
+		}
+	}
+	if want := []string{"ini", "crontab", "yaml"}; !slices.Equal(slices.Compact(languages), want) {
+		t.Errorf("found commands in %v, want %v", languages, want)
+	}
+}
+
+var scheduledCommand = regexp.MustCompile(`(?m)(?:^ExecStart=/usr/bin/|&& )(kfeed .*)$`)
+
+func scheduledCommands(t *testing.T, block fencedBlock) (commands []string) {
+	switch block.language {
+	case "ini", "crontab":
+		for _, match := range scheduledCommand.FindAllStringSubmatch(block.text, -1) {
+			commands = append(commands, match[1])
+		}
+	case "yaml":
+		var job struct {
+			Spec struct {
+				Completions int
+				Template    struct {
+					Spec struct{ Containers [1]struct{ Command []string } }
+				}
+			}
+		}
+		must(t, yaml.Unmarshal([]byte(block.text), &job))
+		command := strings.Join(job.Spec.Template.Spec.Containers[0].Command, " ")
+		var pods []string
+		for index := range job.Spec.Completions {
+			pods = append(pods, strings.ReplaceAll(command, "$(JOB_COMPLETION_INDEX)", strconv.Itoa(index)))
+		}
+		commands = append(commands, strings.Join(pods, " & ")+"; wait")
+	}
+	return commands
 }
 
 func (e example) check(t *testing.T) {
