@@ -37,6 +37,7 @@ func metricsPage(s *Sample) []byte {
 	}{{"acked", s.Acked}, {"sent", s.Sent}, {"failed", s.Failed}, {"unknown", s.Unknown}, {"skipped", s.Skipped}, {"planned", s.Planned}} {
 		fmt.Fprintf(&p, "kfeed_records_total{status=%q} %d\n", each.status, each.count)
 	}
+	p.single("kfeed_queued_records", gauge, "Records that are read, and wait for their turn to be sent.", float64(s.Queued))
 	p.single("kfeed_pending_records", gauge, "Records that wait for their outcome, or for that of an earlier record.", float64(s.Pending))
 	p.single("kfeed_uncommitted_records", gauge, "Records that are acknowledged in the open transaction.", float64(s.Uncommitted))
 	p.single("kfeed_record_bytes_total", counter, "Key and value bytes of acked, sent and planned records, before compression.", float64(s.Bytes))

@@ -15,7 +15,7 @@ import (
 )
 
 func TestThePageGivesEachFigure(t *testing.T) {
-	s := &Sample{Started: time.UnixMilli(1700000000123), Retries: 4, BufferUsed: 256, BufferLimit: 32 << 20, Lag: source.BytesLeft(10, 25)}
+	s := &Sample{Started: time.UnixMilli(1700000000123), Retries: 4, Queued: 13, BufferUsed: 256, BufferLimit: 32 << 20, Lag: source.BytesLeft(10, 25)}
 	s.ack(3, 2*time.Millisecond)
 	s.ack(1, 3*time.Minute)
 	s.Sent, s.Failed, s.Unknown, s.Skipped, s.Planned, s.Bytes, s.Pending, s.Uncommitted = 5, 6, 7, 8, 9, 1e12, 11, 12
@@ -26,6 +26,7 @@ kfeed_records_total{status="failed"} 6
 kfeed_records_total{status="unknown"} 7
 kfeed_records_total{status="skipped"} 8
 kfeed_records_total{status="planned"} 9
+kfeed_queued_records 13
 kfeed_pending_records 11
 kfeed_uncommitted_records 12
 kfeed_record_bytes_total 1000000000000

@@ -28,7 +28,9 @@ type Sample struct {
 	Retries int64
 	// BufferUsed is the part of BufferLimit, which is buffer.memory, that batches take.
 	BufferUsed, BufferLimit int
-	Lag                     source.Lag
+	// Queued records are read, and wait for their turn. The lag no longer has them.
+	Queued int64
+	Lag    source.Lag
 }
 
 // A Sampler may be called from several goroutines at once.

@@ -104,10 +104,10 @@ func (i interval) line() string {
 	}
 	switch lag := i.Lag.Amount; {
 	case !i.Lag.Known:
-	case lag == 0:
+	case lag+i.Queued == 0:
 		line += "; all read"
-	case i.Lag.Unit == source.Records:
-		line += "; " + report.Counted(lag, "record") + " left"
+	case lag == 0 || i.Lag.Unit == source.Records:
+		line += "; " + report.Counted(lag+i.Queued, "record") + " left"
 	default:
 		line += "; " + report.ByteSize(lag) + " left"
 	}
@@ -119,7 +119,7 @@ func (i interval) line() string {
 
 func (i interval) fields() []slog.Attr {
 	fields := append(i.Fields(),
-		slog.Int64("uncommitted", i.Uncommitted), slog.Int64("pending", i.Pending), slog.Int64("retries", i.Retries),
+		slog.Int64("uncommitted", i.Uncommitted), slog.Int64("pending", i.Pending), slog.Int64("queued", i.Queued), slog.Int64("retries", i.Retries),
 		slog.Int64("elapsed_ms", i.elapsed.Milliseconds()),
 		slog.Float64("records_per_second", math.Round(1000*float64(i.delivered.Count())/i.length.Seconds())/1000))
 	if i.hasLatency() {

@@ -31,6 +31,7 @@ func TestEachLineDescribesItsOwnInterval(t *testing.T) {
 		{func() { s.Uncommitted = 2 }, "1,000,050 acked, 1 failed, 2 uncommitted, 7 pending; 0/s; 900 MB left (4m30s)"},
 		{func() { s.Uncommitted, s.Pending, s.Lag.Amount = 0, 0, 1900e6 }, "1,000,050 acked, 1 failed; 0/s; 1.9 GB left"},
 		{func() { s.Lag = source.BytesLeft(2001e6, 2000e6) }, "1,000,050 acked, 1 failed; 0/s; all read"},
+		{func() { s.Queued = 1200 }, "1,000,050 acked, 1 failed; 0/s; 1,200 records left"},
 		{func() { s.Lag.Known = false }, "1,000,050 acked, 1 failed; 0/s"},
 	} {
 		step.happens()

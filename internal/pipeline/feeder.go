@@ -56,7 +56,7 @@ func (r *run) newFeeder() *feeder {
 		f.pacer = intercept.NewPacer(r.plan.Rate)
 	}
 	stages := newStages(&r.plan, r.sink, r.env.Console)
-	f.next = stages.prepare(r.stopper.reading, numbering(skipping(r.plan.Window.Skip, r.reader.Read)), f.await)
+	f.next = stages.prepare(r.stopper.reading, numbering(r.monitoring.counting(skipping(r.plan.Window.Skip, r.reader.Read))), f.await)
 	if f.group != nil {
 		f.next = f.group.Gather(f.next, func() { r.stopper.awaitSignal(signalLag) })
 	}

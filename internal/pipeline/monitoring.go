@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"kfeed/internal/monitor"
+	"kfeed/internal/record"
 	"kfeed/internal/source"
 )
 
@@ -12,7 +13,9 @@ import (
 // start-up, so that a port which is taken is found first, and a slow start is seen.
 type monitoring struct {
 	// ready says that start-up has made the parts that a sample reads.
-	ready                     atomic.Bool
+	ready atomic.Bool
+	// read counts the records that the source has given.
+	read                      atomic.Int64
 	stopProgress, stopMetrics func()
 }
 
@@ -25,6 +28,7 @@ func (r *run) startMonitoring(ctx context.Context) (err error) {
 		if m.ready.Load() {
 			s.Lag = source.LagOf(r.reader) // first, since it may be slow
 			s.Standing, s.Retries, s.BufferUsed = r.ledger.Standing(), r.sink.Retries(), r.sink.BufferUsed()
+			s.Queued = m.read.Load() - s.Entered
 		}
 		return &s
 	}
@@ -35,6 +39,17 @@ func (r *run) startMonitoring(ctx context.Context) (err error) {
 		m.stopProgress = monitor.StartProgress(r.env.Console, options.Progress, sample)
 	}
 	return err
+}
+
+// counting lets a sample see the records that are read ahead of their turn.
+func (m *monitoring) counting(next read) read {
+	return func(chunk *record.Chunk) error {
+		err := next(chunk)
+		if err == nil {
+			m.read.Add(int64(len(chunk.Records)))
+		}
+		return err
+	}
 }
 
 // endProgress leaves the last word to the closing line.

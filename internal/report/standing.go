@@ -43,6 +43,8 @@ func (c Counts) Fields() []slog.Attr {
 // A Standing is how far a run has come. The zero value is a run that has read nothing.
 type Standing struct {
 	Counts
+	// Entered counts all records that the ledger was given.
+	Entered int64
 	// Uncommitted records are acknowledged in the open transaction. Pending ones wait
 	// for their outcome, or for that of an earlier record.
 	Uncommitted, Pending int64
@@ -57,7 +59,8 @@ func (l *Ledger) Standing() Standing {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	s := l.standing
-	s.Pending = int64(l.next) - s.Acked - s.Sent - s.Failed - s.Unknown - s.Skipped - s.Planned - s.Uncommitted
+	s.Entered = int64(l.next)
+	s.Pending = s.Entered - s.Acked - s.Sent - s.Failed - s.Unknown - s.Skipped - s.Planned - s.Uncommitted
 	return s
 }
 
