@@ -8,8 +8,8 @@ import (
 	"kfeed/internal/problem"
 )
 
-// crossingPatience is how long a shard waits before it takes a file that was just
-// renamed, so that another shard can commit what it read under the old name.
+// crossingPatience is how long a shard waits before it takes a file that may just have
+// been renamed, so that another shard can commit what it read under the old name.
 const crossingPatience = 3 * time.Second
 
 // newFiles returns the entries that continue no position, and are to be read now.
@@ -114,8 +114,9 @@ func (m *matcher) crossings() (changes []change, _ error) {
 		if !e.isFree() || e.log != "" {
 			continue
 		}
-		wasRenamed := e.Changed > e.Modified && m.now.Sub(time.Unix(0, e.Changed)) < crossingPatience
-		if wasRenamed && !r.hasStoodStill(e, m.now, crossingPatience) {
+		// A write hides the rename before it, and a followed file is expected to grow.
+		mayBeRenamed := (e.Changed > e.Modified || r.set.Follow) && m.now.Sub(time.Unix(0, e.Changed)) < crossingPatience
+		if mayBeRenamed && !r.hasCome(r.observe(e, m.now).first.Add(crossingPatience), m.now) {
 			e.held = true
 		} else {
 			arrivals = true

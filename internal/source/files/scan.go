@@ -33,7 +33,7 @@ func (r *Reader) scan(now time.Time) error {
 	if r.scans, r.listed = r.scans+1, time.Now(); err != nil {
 		return err
 	}
-	r.folders, r.sizes, r.earlierSizes = l.folders, map[identity]stillness{}, r.sizes
+	r.folders, r.sizes = l.folders, map[identity]stillness{}
 	if len(l.entries) == 0 && len(r.files)+len(r.foreign) == 0 && r.set.Selection == Pattern && !r.set.Follow {
 		return r.set.noFiles()
 	}
@@ -73,6 +73,7 @@ func (r *Reader) scan(now time.Time) error {
 		r.rescans = 0
 	}
 	r.apply(m, lost, changes, fresh)
+	r.earlierSizes = r.sizes // a scan that is thrown away has not seen them all
 	r.lag.scanned(l, r.sawKnownFormat)
 	r.hasScanned.Store(true)
 	return nil

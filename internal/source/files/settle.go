@@ -19,22 +19,30 @@ func identify(inode uint64, path string) identity {
 	return identity{inode: inode}
 }
 
-// stillness is since when, on our own clock, a file has had a size.
+// stillness is since when, on our own clock, a file has had a size, and when it was first seen at its path.
 type stillness struct {
-	size  int64
-	since time.Time
+	size         int64
+	path         string
+	since, first time.Time
 }
 
-// hasStoodStill reports whether e has had its size for so long. If not, a scan is
-// due when it will have.
-func (r *Reader) hasStoodStill(e *entry, now time.Time, long time.Duration) bool {
+// observe notes the size of e for the next scan.
+func (r *Reader) observe(e *entry, now time.Time) stillness {
 	id := identify(e.Inode, e.path)
 	still, known := r.earlierSizes[id]
 	if !known || still.size != e.Size {
-		still = stillness{e.Size, now}
+		still.size, still.since = e.Size, now
+	}
+	if still.path != e.path {
+		still.path, still.first = e.path, now
 	}
 	r.sizes[id] = still
-	if due := still.since.Add(long); now.Before(due) {
+	return still
+}
+
+// hasCome reports whether it is past due. If not, a scan is due then.
+func (r *Reader) hasCome(due, now time.Time) bool {
+	if now.Before(due) {
 		r.ScanBy(due)
 		return false
 	}
@@ -44,7 +52,7 @@ func (r *Reader) hasStoodStill(e *entry, now time.Time, long time.Duration) bool
 // hasSettled goes by our own clock where it can wait, since a file's time may be another machine's.
 func (r *Reader) hasSettled(e *entry, now time.Time) bool {
 	if r.set.Follow {
-		return r.hasStoodStill(e, now, r.set.Settle)
+		return r.hasCome(r.observe(e, now).since.Add(r.set.Settle), now)
 	}
 	if r.set.Settle == 0 || e.Modified <= now.Add(-r.set.Settle).UnixNano() {
 		return true
