@@ -99,11 +99,16 @@ func (t *Tracker) claimID(ctx context.Context) (*cluster.Transactor, *problem.Er
 	return transactor, t.store.create(ctx)
 }
 
-func (t *Tracker) load(ctx context.Context, to extent) (err *problem.Error) {
-	t.earlier, t.pinnedKeySchemas = position{}, map[string]int{}
-	if err = t.store.read(ctx, to); err != nil {
+func (t *Tracker) load(ctx context.Context, to extent) *problem.Error {
+	if err := t.store.read(ctx, to); err != nil {
 		return err
 	}
+	return t.adoptHeads()
+}
+
+// adoptHeads checks the heads that were read against this run, and finds its own.
+func (t *Tracker) adoptHeads() (err *problem.Error) {
+	t.earlier, t.pinnedKeySchemas = position{}, map[string]int{}
 	if t.heads, err = t.entries.positions(t.job); err != nil {
 		return err
 	}
