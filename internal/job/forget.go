@@ -52,7 +52,7 @@ func (t *Tracker) Forget(ctx context.Context, commit func(Checkpoint) *problem.E
 	case len(heads) == 0:
 		out.Warnf("job %q has no position in topic %q, so there was nothing to forget", name, t.job.PositionTopic)
 	default:
-		out.Notef("job %q had consumed %s, and sent %d", name, report.Counted(done.Records, "record"), done.sent())
+		out.Notef("job %q had consumed %s, and sent %s", name, report.Counted(done.Records, "record"), report.Grouped(done.sent()))
 	}
 	out.Notef("job %q starts from its first record when it is next run", name)
 	return nil

@@ -27,17 +27,32 @@ func (m *matcher) newFiles() (fresh []*entry, _ error) {
 			}
 		}
 	}
+	var strays []string
 	for _, e := range m.free {
 		switch {
 		case !e.isFree() || e.log != "" || e.held:
-		case !r.set.isKnown(e.path) && r.sawKnownFormat:
-			r.warnOnce(problem.New(problem.Input, "%s has no known extension, unlike the other files, and is passed over", r.set.locate(e.path)))
+		case !r.set.isKnown(e.path) && r.knownName != "":
+			strays = append(strays, e.path)
 		case r.mayRead(e, storedPath(e.path), m.now):
-			r.sawKnownFormat = r.sawKnownFormat || r.set.isKnown(e.path)
+			r.noteName(e.path)
 			fresh = append(fresh, e)
 		}
 	}
+	if len(strays) > 0 && !r.set.Follow {
+		return nil, r.set.checkStrays(append(strays, r.knownName))
+	}
+	for _, name := range strays {
+		r.warnOnce(problem.New(problem.Input, "%s has no known extension, unlike the other files, and is passed over", r.set.locate(name)))
+	}
 	return fresh, m.checkListing(fresh)
+}
+
+// noteName keeps the first name with a known extension. From then on, a file with
+// none is a stray, also when the others have been moved away.
+func (r *Reader) noteName(name string) {
+	if r.knownName == "" && r.set.Selection != Named && r.set.isKnown(name) {
+		r.knownName = name
+	}
 }
 
 // checkListing makes sure that no fresh file is a known one that was renamed, or

@@ -66,7 +66,7 @@ func (s *Set) checkStrays(names []string) *problem.Error {
 	}
 	extension := path.Ext(baseName(names[known])) + strings.TrimPrefix(names[known], input.Uncompressed(names[known]))
 	return problem.New(problem.Usage, "only some files of %s have a known extension; these do not: %s", s.Root, listed).
-		WithHint("choose the files with a quoted pattern, as in '%s'; or, to read every file alike, name the format with --format", filepath.Join(s.Root, "**", "*"+extension))
+		WithHint("choose the files with a quoted pattern, as in '%s'; or, to read every file of a new load alike, name the format with --format", filepath.Join(s.Root, "**", "*"+extension)).AsLastWord()
 }
 
 func (s *Set) noFiles() *problem.Error {
@@ -75,4 +75,12 @@ func (s *Set) noFiles() *problem.Error {
 	}
 	return problem.New(problem.Input, "%s has no files", s.Root).
 		WithHint("check the path; names that start with . or _, or end in .tmp, .part or .crc, are passed over")
+}
+
+// awaited names what a followed Set that has no file yet is waiting for.
+func (s *Set) awaited() string {
+	if s.Selection == Folder {
+		return "files in " + s.Root
+	}
+	return s.locate(s.Name)
 }

@@ -4,7 +4,6 @@ import (
 	"container/list"
 	"errors"
 	"io"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -97,12 +96,13 @@ type Reader struct {
 	unsettled           map[string]bool
 
 	// failure ends the reading at once, and deferred do when all else is read.
-	failure                          error
-	deferred                         []error
-	warned                           map[string]bool
-	sawKnownFormat, toldOfTruncation bool
-	consumed, total                  atomic.Int64
-	hasScanned                       atomic.Bool
+	failure          error
+	deferred         []error
+	warned           map[string]bool
+	knownName        string
+	toldOfTruncation bool
+	consumed, total  atomic.Int64
+	hasScanned       atomic.Bool
 	// lag is nil unless the files are followed and the run is watched.
 	lag *lagMeter
 }
@@ -122,7 +122,12 @@ func (s Set) OpenOn(system FileSystem, env source.Environment) (*Reader, error) 
 	r := &Reader{
 		set: s, system: system, console: env.Console, quietOptions: stream.OptionsFor(env, s.Input), owner: "this run", scanAt: time.Unix(0, 0),
 		foreign: map[[2]int64]*file{}, pausedByPath: map[storedPath]*file{}, warned: map[string]bool{},
-		sawKnownFormat: slices.ContainsFunc(names, s.isKnown),
+	}
+	for _, name := range names {
+		r.noteName(name)
+	}
+	if len(names) == 0 && s.Follow {
+		env.Console.Notef("waiting for %s", s.awaited())
 	}
 	if s.Follow && env.WantsLag {
 		r.lag = &lagMeter{}
@@ -194,6 +199,7 @@ func (r *Reader) takeParts(parts []source.Part) error {
 			continue
 		}
 		at, err := decode(part)
+		r.noteName(string(at.First))
 		switch own := part.Shard == r.set.Shard.Index; {
 		case err != nil:
 			return err

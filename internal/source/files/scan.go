@@ -74,7 +74,7 @@ func (r *Reader) scan(now time.Time) error {
 	}
 	r.apply(m, lost, changes, fresh)
 	r.earlierSizes = r.sizes // a scan that is thrown away has not seen them all
-	r.lag.scanned(l, r.sawKnownFormat)
+	r.lag.scanned(l, r.knownName != "")
 	r.hasScanned.Store(true)
 	return nil
 }
