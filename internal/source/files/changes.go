@@ -57,6 +57,8 @@ func (r *Reader) describe(c change) *problem.Error {
 		return problem.New(problem.Input, "%s has changed since %s read it, up to record %s", name, r.owner, consumed)
 	case c.kind == crossed:
 		return problem.New(problem.Input, "%s continues %s, which shard %d has read up to record %s", r.set.locate(c.entry.path), name, c.file.shard, consumed)
+	case c.file.converted:
+		return problem.New(problem.Input, "neither %s nor a rotation of it starts with what %s has consumed, up to record %s", name, r.owner, consumed)
 	case r.set.followsLogs() && c.file.Path == c.file.First:
 		return problem.New(problem.Input, "%s was rotated or replaced, and the old file is not beside it; any lines that it had after record %s are lost", name, consumed)
 	default:
@@ -73,9 +75,12 @@ func (r *Reader) refuse(changes []change) error {
 		}
 	}
 	last := r.describe(changes[len(changes)-1]).AsLastWord()
-	if resent == 0 {
+	switch {
+	case changes[0].file.converted:
+		last = last.WithHint("give the input that the job was started with; or, if this is a newer log, send it whole with --on-change skip")
+	case resent == 0:
 		last = last.WithHint("put the file back, or accept the gap with --on-change skip")
-	} else {
+	default:
 		last = last.WithHint("put the file back as it was, or read on from where it stood with --on-change skip; --on-change resend sends it whole, and so up to %s of its records twice", report.Grouped(resent))
 	}
 	problems[len(changes)-1] = last

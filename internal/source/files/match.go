@@ -55,7 +55,7 @@ func (m *matcher) match(files []*file) (lost []*file, err error) {
 	}
 	// A file that starts with a longer position also starts with a shorter one of the same content.
 	slices.SortStableFunc(lost, func(f, g *file) int { return cmp.Or(cmp.Compare(f.Gone, g.Gone), cmp.Compare(g.Records, f.Records)) })
-	for _, round := range []func(*file) (bool, error){m.byIdentity, m.byPath, m.byMove, m.byShortCopy} {
+	for _, round := range []func(*file) (bool, error){m.byIdentity, m.byRotatedInode, m.byPath, m.byMove, m.byShortCopy} {
 		lost = slices.DeleteFunc(lost, func(f *file) (found bool) {
 			if err == nil && len(m.free) > 0 {
 				found, err = round(f)
@@ -93,6 +93,20 @@ func (m *matcher) byIdentity(f *file) (bool, error) {
 		e.file, e.more = f, !f.Finished || e.Size > f.Size
 	}
 	return same, nil
+}
+
+// byRotatedInode keeps a log's position from passing to the next log, which may
+// start with the same banner.
+func (m *matcher) byRotatedInode(f *file) (bool, error) {
+	e := m.freeByInode[f.Inode]
+	if f.Gone != 0 || !e.isFree() || e.log != string(f.Path) || !m.at(f.Path).isFree() {
+		return false, nil
+	}
+	s, continues, err := m.continues(f, e)
+	if continues {
+		m.bind(f, e, s)
+	}
+	return continues, err
 }
 
 func (m *matcher) byPath(f *file) (bool, error) {
