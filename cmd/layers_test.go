@@ -17,7 +17,7 @@ var layers = [][]string{
 	{"problem", "suggest", "jsonscan", "collector"},
 	{"record", "console", "credentials", "timestamp", "reshape"},
 	{"cluster", "expression", "serde/schema"},
-	{"serde/avro"},
+	{"serde/avro", "consume"},
 	{"input", "intercept", "partition", "produce", "registry", "sandbox", "source"},
 	{"extract", "serde", "report"},
 	{"source/stream", "dryrun", "monitor", "stop"},

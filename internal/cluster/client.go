@@ -87,12 +87,24 @@ func New(options Options) (*Client, error) {
 	if c.mechanism, failure = options.Security.SASL.Load(max(options.ConnectTimeout, minTimeout)); failure != nil {
 		return nil, failure
 	}
+	settings := append(c.connectionOptions(), kgo.RequestRetries(0))
+	if options.Unacknowledged {
+		settings = append(settings, kgo.RequiredAcks(kgo.NoAck()), kgo.DisableIdempotentWrite())
+	}
+	var err error
+	if c.kafka, err = kgo.NewClient(settings...); err != nil {
+		return nil, problem.New(problem.Usage, "cannot use these connection settings: %w", err)
+	}
+	return c, nil
+}
+
+func (c *Client) connectionOptions() []kgo.Opt {
+	options := &c.options
 	settings := []kgo.Opt{
 		kgo.SeedBrokers(options.Brokers...),
 		kgo.ClientID(options.ClientID),
 		kgo.Dialer(c.dial),
 		kgo.WithHooks(connectionHooks{c}),
-		kgo.RequestRetries(0),
 		kgo.DisableClientMetrics(),
 		kgo.BrokerMaxWriteBytes(maxRequestBytes),
 		// After this, kgo closes a connection that owes an answer.
@@ -103,14 +115,7 @@ func New(options Options) (*Client, error) {
 	if c.mechanism != nil {
 		settings = append(settings, kgo.SASL(c.mechanism))
 	}
-	if options.Unacknowledged {
-		settings = append(settings, kgo.RequiredAcks(kgo.NoAck()), kgo.DisableIdempotentWrite())
-	}
-	var err error
-	if c.kafka, err = kgo.NewClient(settings...); err != nil {
-		return nil, problem.New(problem.Usage, "cannot use these connection settings: %w", err)
-	}
-	return c, nil
+	return settings
 }
 
 // Close closes every connection.

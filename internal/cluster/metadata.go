@@ -32,6 +32,8 @@ func (id TopicID) Known() bool { return id != TopicID{} }
 type Topic struct {
 	Name string
 	ID   TopicID
+	// ClusterID is that of the cluster which has the topic.
+	ClusterID string
 	// Partitions is by partition number, and empty if Code is an error.
 	Partitions []Partition
 	Code       int16
@@ -45,6 +47,14 @@ type Partition struct {
 
 // Missing reports whether the broker knows no such topic.
 func (t Topic) Missing() bool { return t.Code == kerr.UnknownTopicOrPartition.Code }
+
+// Is reports whether both are one topic, as far as their clusters can tell.
+func (t Topic) Is(other Topic) bool {
+	if t.ID.Known() && other.ID.Known() {
+		return t.ID == other.ID
+	}
+	return t.Name == other.Name && t.ClusterID == other.ClusterID
+}
 
 // Topics fetches the layout of the named topics. It creates none.
 func (c *Client) Topics(ctx context.Context, names []string) ([]Topic, *problem.Error) {
@@ -82,7 +92,7 @@ func (c *Client) metadata(ctx context.Context, names []string) (*kmsg.MetadataRe
 func topicsIn(resp *kmsg.MetadataResponse) []Topic {
 	topics := make([]Topic, len(resp.Topics))
 	for i, t := range resp.Topics {
-		topics[i] = Topic{Name: Text(t.Topic), ID: t.TopicID, Code: t.ErrorCode}
+		topics[i] = Topic{Name: Text(t.Topic), ID: t.TopicID, ClusterID: Text(resp.ClusterID), Code: t.ErrorCode}
 		if t.ErrorCode != 0 {
 			continue
 		}

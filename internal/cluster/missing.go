@@ -32,6 +32,14 @@ func (m MissingTopic) Hint(create string) string {
 // IsMissingTopic reports whether err says that a topic does not exist.
 func IsMissingTopic(err error) bool { return errors.As(err, &MissingTopic{}) }
 
+// NearestTopicHint is the advice on a missing topic that was to be read.
+func NearestTopicHint(err error) string {
+	if missing, _ := errors.AsType[MissingTopic](err); missing.nearest != "" {
+		return fmt.Sprintf("did you mean %q?", missing.nearest)
+	}
+	return "check its name, and that this is the right cluster"
+}
+
 func noSuchTopic(name string, missing MissingTopic) *problem.Error {
 	return problem.New(problem.Refused, "topic %q %w", name, missing).WithHint("%s", missing.Hint("add --create-topic"))
 }

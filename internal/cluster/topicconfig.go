@@ -23,7 +23,11 @@ type TopicConfig struct {
 	Compression string
 	// Retention is the age at which records are deleted, or 0 if they never are.
 	Retention time.Duration
+	// Cleanup is the settings that say which records are kept, for a copy of the topic.
+	Cleanup map[string]string
 }
+
+var cleanupSettings = []string{"cleanup.policy", "retention.ms", "retention.bytes"}
 
 // TopicConfig asks for a topic's settings, which needs a permission that
 // producers often lack.
@@ -57,7 +61,14 @@ func (c *Client) TopicConfig(ctx context.Context, name string) (TopicConfig, *pr
 		const century = 100 * 365 * 24 * time.Hour
 		retention = time.Duration(min(max(int64(number("retention.ms")), 0), century.Milliseconds())) * time.Millisecond
 	}
+	cleanup := map[string]string{}
+	for _, name := range cleanupSettings {
+		if values[name] != "" {
+			cleanup[name] = values[name]
+		}
+	}
 	return TopicConfig{
+		Cleanup:           cleanup,
 		Retention:         retention,
 		Deletes:           deletes,
 		MaxMessageBytes:   number("max.message.bytes"),
