@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"input", "intercept", "partition", "produce", "registry", "sandbox", "source"},
 	{"extract", "serde", "report"},
 	{"source/stream", "dryrun", "monitor", "stop"},
-	{"source/files"},
+	{"source/files", "source/topic"},
 	{"config", "job", "commit"},
 	{"plan"},
 	{"pipeline", "doctor"},

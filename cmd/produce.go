@@ -65,7 +65,13 @@ func (a *app) produce(command *cobra.Command, args []string) error {
 }
 
 func (a *app) run(p plan.Plan, env pipeline.Environment) (pipeline.Result, error) {
-	if !p.Offline {
+	if p.SourceConfig != nil {
+		var err error
+		if p.SourceConfig, err = a.askSourcePassword(p.SourceConfig); err != nil {
+			return pipeline.Result{}, err
+		}
+	}
+	if !p.Offline || p.ReadsTopic && p.SourceConfig == nil {
 		var err error
 		if p.Config, err = a.askPassword(p.Config); err != nil {
 			return pipeline.Result{}, err

@@ -47,6 +47,18 @@ func (a *app) askPassword(cfg *config.Config) (*config.Config, error) {
 	return cfg.WithPassword(credentials.NewSecret(typed).At("the password prompt")), nil
 }
 
+// askSourcePassword is askPassword for the cluster of --from-topic, whose warnings it prints.
+func (a *app) askSourcePassword(cfg *config.Config) (*config.Config, error) {
+	for _, warning := range cfg.Warnings {
+		a.console.Warning(warning)
+	}
+	cfg, err := a.askPassword(cfg)
+	if err != nil {
+		return nil, problem.From(err).WithHint("give the source's password with its other settings; on a terminal, kfeed asks")
+	}
+	return cfg, nil
+}
+
 // readHidden returns nothing if there is nobody to ask, or they give up.
 func (a *app) readHidden(prompt string) string {
 	if !console.IsTerminal(a.stderr) {

@@ -113,6 +113,8 @@ func (l *Log) Consume(spans []Span, options Options) (*Consumer, *problem.Error)
 	return c, err
 }
 
+func (c *Consumer) finished() bool { return c.unfinished == 0 && !c.options.NewPartitions }
+
 // Close ends the connections, and with them any Next.
 func (c *Consumer) Close() { c.kafka.Close() }
 
@@ -153,7 +155,7 @@ func (c *Consumer) fetch(ctx context.Context) error {
 		return c.failure
 	case c.watch.confirmed:
 		return io.EOF
-	case c.unfinished == 0 && c.watch.trouble == nil, !time.Now().Before(c.watch.due):
+	case c.finished() && c.watch.trouble == nil, !time.Now().Before(c.watch.due):
 		c.failure = c.look(ctx)
 		return nil
 	}

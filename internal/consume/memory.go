@@ -43,7 +43,7 @@ type fetchMemory struct {
 func newFetchMemory(maxRecordSize, leaders int) *fetchMemory {
 	m := &fetchMemory{batchLimit: max(maxRecordSize, MinBatchLimit), leaders: max(leaders, 1), sharers: 1, fetchBytes: minFetchBytes}
 	// Only a client builds a decompressor with a limit. This one never connects.
-	builder, _ := kgo.NewClient(kgo.MaxDecompressBatchBytes(m.batchLimit)) // the limit is in kgo's range
+	builder, _ := kgo.NewClient(kgo.MaxDecompressBatchBytes(m.batchLimit), kgo.DisableClientMetrics()) // the limit is in kgo's range
 	defer builder.Close()
 	m.decompressor = builder.OptValue(kgo.WithDecompressor).(kgo.Decompressor)
 	return m

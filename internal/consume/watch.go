@@ -67,7 +67,7 @@ func (c *Consumer) look(ctx context.Context) *problem.Error {
 	if w.trouble != nil {
 		w.trouble, w.waiting = nil, time.Now()
 	}
-	if w.confirmed = c.unfinished == 0; w.confirmed || len(c.ready) > 0 {
+	if w.confirmed = c.finished(); w.confirmed || len(c.ready) > 0 {
 		return nil
 	}
 	for _, number := range slices.Sorted(maps.Keys(c.partitions)) {

@@ -68,7 +68,8 @@ func New(options Options) *Extractor {
 	// Records share the headers, so a stage that appends one must get a copy.
 	e.fixedHeaders = slices.Clip(e.fixedHeaders)
 	e.reshapes = options.Key != nil || options.Tombstone || e.fields.wanted() || options.PathFields ||
-		len(options.NullMarkers) > 0 || len(options.Headers) > 0 || options.Timestamp != nil
+		len(options.NullMarkers) > 0 || len(options.Headers) > 0 || options.Timestamp != nil ||
+		options.TopicHeader != "" || len(options.DropHeaders) > 0
 	e.onlySplits = !e.reshapes && len(options.KeySeparator) == 1 && !options.KeyIsJSON
 	e.reshapes = e.reshapes || len(options.KeySeparator) > 0
 	return e
@@ -94,7 +95,9 @@ func (e *Extractor) Extract(chunk *record.Chunk) {
 		e.source = record.Origin{}
 		if r := &chunk.Records[i]; r.Fate == record.Live {
 			var err *problem.Error
-			if document, err = e.extract(r); err != nil {
+			if chunk.Content == record.Consumed {
+				document = e.extractConsumed(r)
+			} else if document, err = e.extract(r); err != nil {
 				r.RejectRaw(err)
 			} else if i == 0 && chunk.Content == record.JSON && !e.fields.wanted() && e.isKcatDump(document) {
 				e.warn(unopenedDump, r, nil)
@@ -139,13 +142,29 @@ func (e *Extractor) markCells(chunk *record.Chunk) {
 	}
 }
 
+// extractConsumed leaves a bad record as it was read, which is what its dead letter needs.
+func (e *Extractor) extractConsumed(r *record.Record) (document []byte) {
+	consumed := *r
+	document, err := e.extract(r)
+	if err != nil {
+		*r = consumed
+		r.Reject(err)
+	}
+	return document
+}
+
 // extract completes r, and returns the text in which it looked for fields.
 func (e *Extractor) extract(r *record.Record) (document []byte, err *problem.Error) {
 	o, content := &e.options, e.chunk.Content
 	e.headers = e.headers[:0]
 	switch {
 	case content == record.Envelope:
-		err = e.unwrap(r, 0)
+		if err = e.unwrap(r, 0); err == nil {
+			err = e.useOwnHeaders(r)
+		}
+	case content == record.Consumed:
+		e.headers = append(e.headers, r.Headers...)
+		err = e.useOwnHeaders(r)
 	case len(o.KeySeparator) > 0:
 		err = e.split(r, o.KeySeparator)
 	}
@@ -192,7 +211,7 @@ func (e *Extractor) extract(r *record.Record) (document []byte, err *problem.Err
 	}
 
 	if o.Tombstone {
-		if o.Key == nil && len(o.KeyFields) == 0 && content != record.Envelope {
+		if o.Key == nil && len(o.KeyFields) == 0 && content != record.Envelope && content != record.Consumed {
 			r.Key = document
 		}
 		if r.Value = nil; r.Key == nil {

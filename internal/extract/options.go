@@ -21,8 +21,11 @@ type Options struct {
 	Tombstone bool
 	// NullMarkers are the exact texts that stand for a null key or value.
 	NullMarkers [][]byte
-	// Headers follow those of an envelope.
-	Headers []Header
+	// Headers follow those that a record is read with. Of those, TopicHeader names its
+	// topic, and then DropHeaders are removed.
+	Headers     []Header
+	TopicHeader string
+	DropHeaders []string
 	// Timestamp is every record's time in Unix milliseconds, or
 	// record.NoTimestamp for the time of sending, unless it is nil.
 	Timestamp *int64

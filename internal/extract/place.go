@@ -44,13 +44,17 @@ func (e *Extractor) partition(value []byte) (int32, *problem.Error) {
 	return int32(number), nil
 }
 
-// topic returns the same string for the same name, so that none is allocated.
-// Whether Kafka allows the name is checked where the topic is looked up.
+// topic leaves it to the look-up of the topic whether Kafka allows the name.
 func (e *Extractor) topic(value []byte) (string, *problem.Error) {
 	text, _ := e.text(value) // what has no text is no name either
 	if len(text) == 0 || value[0] == '{' || value[0] == '[' {
 		return "", bad("%s is not a topic's name", excerpt(value)).WithHint("mend the record%s", e.options.orPassOver("records"))
 	}
+	return e.internTopic(text), nil
+}
+
+// internTopic returns the same string for the same name, so that none is allocated.
+func (e *Extractor) internTopic(text []byte) string {
 	name, known := e.topics[string(text)]
 	if !known {
 		if len(e.topics) == maxInterned {
@@ -59,5 +63,5 @@ func (e *Extractor) topic(value []byte) (string, *problem.Error) {
 		name = string(text)
 		e.topics[name] = name
 	}
-	return name, nil
+	return name
 }

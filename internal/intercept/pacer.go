@@ -35,7 +35,15 @@ func (p *Pacer) Reserve(records []record.Record) (count int, due <-chan struct{}
 			live++
 		}
 	}
+	return count, after(p.limiter.ReserveN(time.Now(), live).Delay())
+}
+
+func after(wait time.Duration) <-chan struct{} {
 	passed := make(chan struct{})
-	time.AfterFunc(p.limiter.ReserveN(time.Now(), live).Delay(), func() { close(passed) })
-	return count, passed
+	if wait <= 0 {
+		close(passed)
+	} else {
+		time.AfterFunc(wait, func() { close(passed) })
+	}
+	return passed
 }

@@ -54,8 +54,9 @@ type Kind string
 
 // The kinds.
 const (
-	Stream Kind = ""
-	Files  Kind = "files"
+	Stream     Kind = ""
+	Files      Kind = "files"
+	Partitions Kind = "partitions"
 )
 
 // A position is how far a job has come.

@@ -20,7 +20,10 @@ import (
 type admitter struct {
 	config     *config.Config
 	topicsVary bool
-	topics     *topics
+	// keysMayMove holds until a record has been found that moves.
+	keysMayMove bool
+	restamp     *int64
+	topics      *topics
 	// partitioner is nil if the stages have chosen the partitions.
 	partitioner *partition.Partitioner
 	stopper     *stopper
@@ -28,7 +31,7 @@ type admitter struct {
 }
 
 func newAdmitter(p *plan.Plan, t *topics, s *stopper, out *console.Console) *admitter {
-	a := &admitter{config: p.Config, topicsVary: p.TopicsVary, topics: t, stopper: s, console: out}
+	a := &admitter{config: p.Config, topicsVary: p.TopicsVary, keysMayMove: p.KeysMayMove, restamp: p.Restamp, topics: t, stopper: s, console: out}
 	if earlyPartitioner(p) == nil {
 		a.partitioner = partition.New(p.Partition)
 	}
@@ -50,11 +53,25 @@ func (a *admitter) admit(piece *record.Chunk) (read, done int) {
 			a.console.Warning(warning)
 		}
 	}
+	if a.keysMayMove {
+		a.warnIfKeysMove(&routed)
+	}
 	read, done = len(routed.Records), len(routed.Records)
 	if anyBad := a.check(&routed); anyBad {
 		a.stopper.tell(func(m *stop.Machine) { read, done = m.Admit(routed.Records) })
 	}
 	return read, done
+}
+
+func (a *admitter) warnIfKeysMove(chunk *record.Chunk) {
+	for i := range chunk.Records {
+		if r := &chunk.Records[i]; r.Fate == record.Live && r.Key != nil && r.Partition != chunk.SourcePartition {
+			a.keysMayMove = false
+			a.console.Warning(problem.New(problem.Input, "the record's key goes to another partition than it was read from, as may other keys").
+				WithHint("in a new copy, --keep partition leaves each record in its partition").AtLine(chunk.Source, r.Line))
+			return
+		}
+	}
 }
 
 // check gives records their time, and rejects those that cannot be sent.
@@ -66,6 +83,9 @@ func (a *admitter) check(chunk *record.Chunk) (anyBad bool) {
 	for i := range chunk.Records {
 		r := &chunk.Records[i]
 		if r.Fate == record.Live {
+			if a.restamp != nil {
+				r.Timestamp = *a.restamp
+			}
 			if r.Timestamp == record.NoTimestamp {
 				r.Timestamp = now
 			} else {

@@ -27,7 +27,7 @@ type feeder struct {
 	admitter *admitter
 	// sync takes one record at a time. pacer, group and committer may be nil.
 	sync      bool
-	pacer     *intercept.Pacer
+	pacer     pacer
 	group     *job.Group
 	committer *committer
 
@@ -35,6 +35,11 @@ type feeder struct {
 	ledger  *report.Ledger
 	stopper *stopper
 	console *console.Console
+}
+
+// A pacer says how many of the records pass next, and when.
+type pacer interface {
+	Reserve([]record.Record) (count int, due <-chan struct{})
 }
 
 func (r *run) newFeeder() *feeder {
@@ -54,6 +59,8 @@ func (r *run) newFeeder() *feeder {
 	}
 	if r.plan.Rate > 0 {
 		f.pacer = intercept.NewPacer(r.plan.Rate)
+	} else if r.plan.Pace > 0 {
+		f.pacer = intercept.NewTimeline(r.plan.Pace)
 	}
 	stages := newStages(&r.plan, r.sink, r.env.Console)
 	f.next = stages.prepare(r.stopper.reading, numbering(r.monitoring.counting(skipping(r.plan.Window.Skip, r.reader.Read))), f.await)

@@ -53,10 +53,12 @@ type run struct {
 
 	stopper *stopper
 	client  *cluster.Client
-	reader  source.Reader
-	history history
-	topics  *topics
-	sink    sink
+	// sourceClient is nil unless the source is a topic, and may be client.
+	sourceClient *cluster.Client
+	reader       source.Reader
+	history      history
+	topics       *topics
+	sink         sink
 	// committer is nil unless records are sent in transactions.
 	committer *committer
 	ledger    *report.Ledger
@@ -95,6 +97,9 @@ func (r *run) close() {
 	}
 	if r.reader != nil {
 		r.reader.Close()
+	}
+	if r.sourceClient != nil && r.sourceClient != r.client {
+		r.sourceClient.Close()
 	}
 }
 

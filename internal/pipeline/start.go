@@ -17,7 +17,9 @@ import (
 // cluster than those before it, so that a run which is refused leaves little behind.
 func (r *run) start() error {
 	ctx := r.stopper.interrupted
-	for _, step := range []func(context.Context) error{r.startMonitoring, r.openSource, r.connect, r.lookAtJob, r.resolveSchemas, r.startSink, r.openTarget, r.resumeJob} {
+	for _, step := range []func(context.Context) error{
+		r.startMonitoring, r.connectSource, r.openSource, r.connect, r.describeSource, r.lookAtJob, r.resolveSchemas, r.startSink, r.openTarget, r.resumeJob,
+	} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -32,7 +34,7 @@ func (r *run) start() error {
 func (r *run) openSource(ctx context.Context) (err error) {
 	limit, setting := RecordLimit(r.plan.Config)
 	env := source.Environment{Stdin: r.env.Stdin, Console: r.env.Console, Topic: r.plan.Topic, MaxRecordSize: limit, MaxRecordSetting: string(setting)}
-	env.WantsLag = r.plan.Monitor != monitor.Options{}
+	env.Cluster, env.WantsLag = r.sourceClient, r.plan.Monitor != monitor.Options{}
 	if r.reader, err = unlessInterrupted(ctx, func() (source.Reader, error) { return r.plan.Source.Open(env) }); err != nil {
 		return err
 	}
@@ -50,6 +52,9 @@ func (r *run) openSource(ctx context.Context) (err error) {
 
 // connect reads the files of the credentials, which may be pipes. It dials nothing yet.
 func (r *run) connect(ctx context.Context) (err error) {
+	if r.client != nil {
+		return nil
+	}
 	r.client, err = unlessInterrupted(ctx, func() (*cluster.Client, error) { return cluster.New(ClusterOptions(r.plan.Config, r.env.Console)) })
 	r.topics = newTopics(&r.plan, r.client, r.env.Console)
 	return err

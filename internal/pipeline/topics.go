@@ -35,6 +35,11 @@ type topics struct {
 	sink    sink
 	// job is nil without one.
 	job *job.Tracker
+	// source is nil unless a topic is read. create is how to create a missing topic, or
+	// nil; cannotCreate then says why, if the plan asked for it.
+	source       *cluster.Topic
+	create       *cluster.NewTopic
+	cannotCreate *problem.Error
 
 	byName   map[string]*topic
 	unusable int
@@ -55,7 +60,7 @@ type topic struct {
 }
 
 func newTopics(p *plan.Plan, client *cluster.Client, out *console.Console) *topics {
-	return &topics{plan: p, client: client, console: out, byName: map[string]*topic{}}
+	return &topics{plan: p, client: client, console: out, create: p.Create, byName: map[string]*topic{}}
 }
 
 // find looks a topic up once, and creates it if the plan says so.
@@ -63,7 +68,7 @@ func (ts *topics) find(ctx context.Context, name string) (*topic, *problem.Error
 	if t := ts.byName[name]; t != nil {
 		return t, nil
 	}
-	t, create := &topic{imagined: ts.plan.Offline, configured: make(chan struct{})}, ts.plan.Create
+	t, create := &topic{imagined: ts.plan.Offline, configured: make(chan struct{})}, ts.create
 	if !t.imagined {
 		var created bool
 		var err *problem.Error
@@ -78,6 +83,8 @@ func (ts *topics) find(ctx context.Context, name string) (*topic, *problem.Error
 			ts.console.Notef("topic %q would be created; give --partitions to see how records would spread", name)
 		case t.imagined:
 			ts.console.Notef("topic %q would be created with %d partitions", name, create.Partitions)
+		case err != nil && ts.cannotCreate != nil && cluster.IsMissingTopic(err):
+			return nil, ts.cannotCreate
 		case err != nil:
 			return nil, err
 		case created:
@@ -88,6 +95,9 @@ func (ts *topics) find(ctx context.Context, name string) (*topic, *problem.Error
 	}
 	if t.imagined {
 		t.layout = cluster.Topic{Name: name, Partitions: make([]cluster.Partition, cmp.Or(create.Partitions, 1))}
+	}
+	if err := ts.refuseSource(t); err != nil {
+		return nil, err
 	}
 	ts.byName[name] = t
 	return t, nil
@@ -175,7 +185,7 @@ func (ts *topics) openOrRefuse(ctx context.Context, name string) *problem.Error 
 	var err *problem.Error
 	if invalid := cluster.CheckTopicName(name, problem.Input); invalid != nil {
 		err = problem.From(invalid)
-	} else {
+	} else if err = ts.refusePositionTopic(name); err == nil {
 		err = ts.open(ctx, name)
 	}
 	switch {

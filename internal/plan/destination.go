@@ -46,7 +46,9 @@ func (f *Flags) planDestination(d *draft) {
 	p.Sandbox, p.DryRun = f.sandbox.value, f.dryRun.value
 	shape := cluster.NewTopic{Partitions: f.partitions.value, ReplicationFactor: f.replicationFactor.value}
 	if p.Sandbox {
-		shape.Partitions = cmp.Or(shape.Partitions, sandbox.DefaultPartitions)
+		if !p.ReadsTopic {
+			shape.Partitions = cmp.Or(shape.Partitions, sandbox.DefaultPartitions)
+		}
 		d.refuseFlags(shape.ReplicationFactor > 1, "cannot act: the sandbox has one broker", "leave it out", &f.replicationFactor)
 		brokers := p.Config.Origin(config.Brokers)
 		d.refuseIf(brokers.Source >= config.FromProperty, "--sandbox and "+brokers.Place+" both say where to send", giveOneHint)

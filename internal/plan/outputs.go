@@ -26,6 +26,12 @@ func (f *Flags) planOutputs(d *draft, args []string) {
 
 	keyFile, valueFile := f.keySchema.file.value, f.valueSchema.file.value
 	out.Named = slices.Concat(out.Inputs, p.Config.Files(), f.schemaFiles(keyFile, p.Schemas.Key.Source), f.schemaFiles(valueFile, p.Schemas.Value.Source))
+	if p.ReadsTopic {
+		out.Inputs, out.Named = nil, out.Named[len(out.Inputs):]
+	}
+	if p.SourceConfig != nil {
+		out.Named = append(out.Named, p.SourceConfig.Files()...)
+	}
 	// With the topic forgotten, the first file stands in its place. An output may
 	// still be named after its topic, run after run.
 	if len(args) > len(d.paths) && report.HoldsOtherData(args[0]) {

@@ -22,6 +22,7 @@ func (f *Flags) planParts(d *draft) {
 		KeySeparator: parsed(d, &f.keySeparator, extract.ParseSeparator, escapesHint),
 		KeyFields:    f.keyField.value, ValueField: f.valueField.value, TimestampField: f.timestampField.value,
 		PartitionField: f.partitionField.value, TopicField: f.topicField.value,
+		TopicHeader: f.topicHeader.value, DropHeaders: f.dropHeader.value,
 		KeepPartition: f.keeps("partition"), KeepTopic: f.keeps("topic"), KeepOrigins: f.commitGroup.given(),
 	}
 	if f.key.given() {
@@ -42,7 +43,12 @@ func (f *Flags) planParts(d *draft) {
 	unknown := slices.ContainsFunc(f.keep.value, func(part string) bool { return !says(part, "partition") && !says(part, "topic") })
 	d.refuseFlags(unknown || len(f.keep.value) == 0, "takes partition, topic or both, not '"+strings.Join(f.keep.value, ",")+"'",
 		"an envelope's key, value, headers and timestamp are always kept", &f.keep)
-	if d.source.kind != oneTombstone {
+	switch d.source.kind {
+	case oneTombstone:
+	case fromTopic:
+		f.refuseForKept(d)
+		d.refuseIf(f.keeps("topic"), "--keep topic cannot act: every record is of one topic", "name the destination; --keep partition is all that can be kept")
+	default:
 		f.refuseForKept(d)
 		f.refuseForFormats(d)
 		f.refuseForLines(d)
@@ -64,7 +70,7 @@ func (f *Flags) parseHeaders(d *draft) (headers []extract.Header) {
 
 // refuseForKept refuses the other flags that give a part which --keep takes from envelopes.
 func (f *Flags) refuseForKept(d *draft) {
-	d.refuseFlags(f.keeps("topic"), "and --keep topic both give the topic", giveOneHint, &f.topicField)
+	d.refuseFlags(f.keeps("topic"), "and --keep topic both give the topic", giveOneHint, &f.topicField, &f.topicHeader)
 	d.refuseFlags(f.keeps("partition"), "and --keep partition both give the partition", giveOneHint, &f.partitionField)
 	for _, other := range given(f.partitionChoosers()...) {
 		d.refuseIf(f.keeps("partition"), "--keep partition and "+other.String()+" both give the partition", giveOneHint)
@@ -131,7 +137,7 @@ func (f *Flags) keeps(part string) bool {
 }
 
 func (f *Flags) hasKeys() bool {
-	return len(given(&f.key, &f.keySeparator, &f.keyField, &f.tombstone)) > 0 || f.format.value == input.Envelope
+	return len(given(&f.key, &f.keySeparator, &f.keyField, &f.tombstone, &f.fromTopic)) > 0 || f.format.value == input.Envelope
 }
 
 func (f *Flags) nullsEmpty() bool {
@@ -139,4 +145,6 @@ func (f *Flags) nullsEmpty() bool {
 }
 
 func (f *Flags) takesPartFromField() bool { return f.keyField.given() || f.valueField.given() }
-func (f *Flags) topicsVary() bool         { return f.topicField.given() || f.keeps("topic") }
+func (f *Flags) topicsVary() bool {
+	return f.topicField.given() || f.topicHeader.given() || f.keeps("topic")
+}

@@ -35,6 +35,11 @@ type Plan struct {
 	Sandbox bool
 
 	Source source.Source
+	// ReadsTopic says that the source is a topic. SourceConfig is nil unless that is on another cluster.
+	ReadsTopic   bool
+	SourceConfig *config.Config
+	// KeysMayMove says that records of a topic go by their own keys, which may have been placed otherwise.
+	KeysMayMove bool
 	// InParts says that the source is files or partitions, whose order differs between runs.
 	InParts   bool
 	Window    Window
@@ -47,6 +52,10 @@ type Plan struct {
 
 	// Rate is the most records a second, or 0 for no limit.
 	Rate float64
+	// Pace, unless 0, keeps the gaps between timestamps at that many times their speed.
+	// Restamp, unless nil, then takes their place, as Extract.Timestamp would have.
+	Pace    float64
+	Restamp *int64
 	// Sync waits for each record's outcome before it reads the next.
 	Sync   bool
 	Policy stop.Policy

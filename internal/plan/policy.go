@@ -25,8 +25,13 @@ func (f *Flags) planPolicy(d *draft) {
 		p.Policy.MaxErrors = stop.Unlimited
 	}
 	if p.Sync = f.sync.value; !p.DryRun {
-		p.Rate = f.rate.value
+		p.Rate, p.Pace = f.rate.value, f.pace.value
 	}
+	if p.Pace > 0 {
+		p.Restamp, p.Extract.Timestamp = p.Extract.Timestamp, nil
+	}
+	d.refuseFlags(f.pace.value <= 0 || math.IsInf(f.pace.value, 1) || math.IsNaN(f.pace.value), "must be a number above 0", "give 1 for the records' own speed", &f.pace)
+	d.refuseFlags(!d.bringsHeaders() && !f.timestampField.given(), "cannot act: the records are read with no timestamps", "name their field with --timestamp-field, or leave it out", &f.pace)
 	validRate := f.rate.value > 0 && !math.IsInf(f.rate.value, 1)
 	d.refuseFlags(!validRate, "must be a number above 0", "leave it out to send as fast as possible", &f.rate)
 	d.refuseFlags(f.onError.given() && f.onError.value == stopOnError && f.maxErrors.value > 0,

@@ -48,7 +48,7 @@ func settings(meaning change, names ...string) (rows []row) {
 }
 
 // A Command takes a part of the table.
-type Command uint8
+type Command uint16
 
 // The commands. Settings stands for those that take nothing else, such as doctor.
 // Catalog only lists what a config file holds, and takes no setting.

@@ -16,10 +16,15 @@ const (
 	fileSet                             // a folder, a pattern or a followed file
 	oneTombstone                        // one record, for the key of -k
 	generated
+	fromTopic
 
 	anyFiles = fileStream | fileSet
+	// anyText are the kinds that have a format.
+	anyText = anyFiles | oneTombstone
+	// withFields are the kinds whose records may have fields.
+	withFields = anyFiles | fromTopic
 	// own are the kinds whose records are the user's.
-	own = anyFiles | oneTombstone
+	own = withFields | oneTombstone
 	// ordered are those whose records come in the same order in every run.
 	ordered = fileStream | oneTombstone | generated
 )
@@ -50,6 +55,8 @@ type sourceRow struct {
 func (f *Flags) pickSource(d *draft) sourceRow {
 	formats := formatsOf(d.paths, f.format.value)
 	switch set, isSet := f.selectFiles(d); {
+	case f.fromTopic.given():
+		return f.topicRow(d)
 	case f.command == Bench && len(d.paths) == 0:
 		return sourceRow{kind: generated, why: " on generated records", hint: "give a FILE", formats: formats, build: f.generated}
 	case f.tombstone.value && f.key.given():

@@ -36,6 +36,11 @@ type fields struct {
 	shard              field[shard]
 	onChange           enum[files.OnChange]
 
+	fromTopic, fromBrokers, fromCluster, fromProperties field[string]
+	since, until, fromOffsets, topicHeader              field[string]
+	dropHeader                                          field[[]string]
+	pace                                                field[float64]
+
 	format   enum[input.Format]
 	onError  enum[onError]
 	framing  enum[serde.Framing]
@@ -69,6 +74,8 @@ func (f *Flags) table() []group {
 		hasKeys = needs(f.hasKeys, ": the records have no keys", keySourcesHint)
 		inJob   = needs(f.resume.on, " without --resume", "add --resume NAME")
 
+		ofTopic    = needs(f.fromTopic.on, " without --from-topic", "name the topic to read, or leave it out")
+		namesOne   = notEmpty("is empty", "give a value, or leave the flag out")
 		namesField = notEmpty("is empty", fieldHint)
 		namesFile  = notEmpty("needs a file's name", "give one, or leave the flag out")
 		lastLine   = needs(func() bool { return !f.follow.on() && !f.settle.given() }, ": with --follow or --settle, such a line is sent once its file has settled", "leave it out")
@@ -114,35 +121,44 @@ func (f *Flags) table() []group {
 			help: "end records at `SEP`, not at LF or CRLF; takes escapes such as \\t and \\x00"},
 		{name: "keep-empty", to: &f.keepEmpty, sources: anyFiles, formats: lines, change: released, help: "send empty lines too"},
 	}}, {"Folders and following", []row{
-		{name: "follow", to: &f.follow, in: Produce, sources: anyFiles, change: free, rules: []rule{f.canFollow},
-			help: "keep reading what is added to a file or a folder, through rotations, until a signal"},
-		{name: "settle", to: &f.settle, in: Produce, change: free, rules: []rule{needsFileSet},
+		{name: "follow", to: &f.follow, in: Produce, sources: withFields, change: free, rules: []rule{f.canFollow},
+			help: "keep reading what is added to a file, a folder or a topic, until a signal"},
+		{name: "settle", to: &f.settle, in: Produce, sources: anyFiles, change: free, rules: []rule{needsFileSet},
 			help: "take a file as complete once it has not changed for `TIME` (default: 5s with --follow)"},
-		{name: "on-change", to: &f.onChange, words: []string{"stop", "skip", "resend"}, in: Produce, change: free, rules: []rule{needsFileSet},
-			help: "the `ACTION` for a file that has changed or gone since it was read: stop, skip or resend"},
+		{name: "on-change", to: &f.onChange, words: []string{"stop", "skip", "resend"}, in: Produce, change: free, rules: []rule{unlessTopic(needsFileSet)},
+			help: "the `ACTION` for a file or topic that has changed since it was read: stop, skip or resend"},
 		{name: "path-fields", to: &f.pathFields, in: Produce, change: fixed, stored: storedPathFields, rules: []rule{f.canAddPathFields},
 			help: "add the name=value folders below the named one to each record, as fields"},
 		// A position has its own field for the number of shards.
-		{name: "shard", to: &f.shard, in: Produce, change: free, help: "take share I of N of the files, as `I/N`, beside other processes of the same job",
-			rules: []rule{needsFolder, conflicts(&f.atomic, "cannot act with --atomic: each shard commits on its own", giveOneHint),
+		{name: "shard", to: &f.shard, in: Produce, change: free, help: "take share I of N of the files or partitions, as `I/N`, beside other processes of the same job",
+			rules: []rule{unlessTopic(needsFolder), conflicts(&f.atomic, "cannot act with --atomic: each shard commits on its own", giveOneHint),
 				conflicts(&f.expect, "cannot act with --expect: each shard counts only its own records", giveOneHint)}},
+	}}, {"A topic as the source", []row{
+		{name: "from-topic", to: &f.fromTopic, in: Produce, change: fixed, help: "copy the committed records of `TOPIC`, byte for byte"},
+		// A position has the source's topic ID, however its cluster is reached.
+		{name: "from-brokers", to: &f.fromBrokers, in: Produce, change: free, rules: []rule{ofTopic, namesOne}, help: "read it from the brokers in `LIST`, with none of the destination's credentials"},
+		{name: "from-cluster", to: &f.fromCluster, offers: Clusters, in: Produce, change: free, rules: []rule{ofTopic, namesOne}, help: "read it from the config file's cluster `NAME`"},
+		{name: "from-properties", to: &f.fromProperties, in: Produce, change: free, rules: []rule{ofTopic, namesFile}, help: "read it with the connection settings in a properties `FILE`"},
+		{name: "since", to: &f.since, in: Produce, change: fixed, rules: []rule{ofTopic}, help: "take only records from `TIME` on: a time as for --timestamp, or a duration ago such as 2h"},
+		{name: "until", to: &f.until, in: Produce, change: fixed, rules: []rule{ofTopic}, help: "take only records from before `TIME`"},
+		{name: "from-offsets", to: &f.fromOffsets, in: Produce, change: fixed, rules: []rule{ofTopic}, help: "take only the partitions and offsets in `RANGES`, as in 2:100-200,3:50-"},
 	}}, {"CSV and TSV", []row{
-		{name: "separator", to: &f.separator, sources: own, formats: cells, change: released, help: "CSV: the `CHAR` between cells, if not the one that the header shows"},
-		{name: "no-quotes", to: &f.noQuotes, sources: own, formats: cells, change: released, help: "CSV: no cell is quoted, so a quote is text like any other"},
-		{name: "skip-rows", to: &f.skipRows, sources: own, formats: cells, change: released, help: "CSV: pass over `N` rows above the header",
+		{name: "separator", to: &f.separator, sources: anyText, formats: cells, change: released, help: "CSV: the `CHAR` between cells, if not the one that the header shows"},
+		{name: "no-quotes", to: &f.noQuotes, sources: anyText, formats: cells, change: released, help: "CSV: no cell is quoted, so a quote is text like any other"},
+		{name: "skip-rows", to: &f.skipRows, sources: anyText, formats: cells, change: released, help: "CSV: pass over `N` rows above the header",
 			rules: []rule{atLeast(&f.skipRows, 0, "give the number of rows above the header")}},
-		{name: "columns", to: &f.columns, sources: own, formats: cells, change: released, help: "CSV: the `NAMES` of the columns, as in id,name, for a file with no header"},
-		{name: "types", to: &f.types, sources: own, formats: cells, change: released, help: "CSV: type cells by `COLUMN=TYPE,...`; the types are " + input.TypeNames()},
-		{name: "null-cell", to: &f.nullCell, sources: own, formats: cells, change: released, help: "CSV: a cell that is exactly `TEXT` is null, and no other"},
+		{name: "columns", to: &f.columns, sources: anyText, formats: cells, change: released, help: "CSV: the `NAMES` of the columns, as in id,name, for a file with no header"},
+		{name: "types", to: &f.types, sources: anyText, formats: cells, change: released, help: "CSV: type cells by `COLUMN=TYPE,...`; the types are " + input.TypeNames()},
+		{name: "null-cell", to: &f.nullCell, sources: anyText, formats: cells, change: released, help: "CSV: a cell that is exactly `TEXT` is null, and no other"},
 	}}, {"Keys and values", []row{
 		{name: "key", short: "k", to: &f.key, change: released, help: "give every record the key `TEXT`",
 			rules: []rule{both("give the key", &f.keySeparator, &f.keyField)}},
 		{name: "key-separator", short: "K", to: &f.keySeparator, sources: anyFiles, change: released, help: "split each line into key and value at the first `SEP`; takes escapes",
 			rules: []rule{both("give the key", &f.keyField),
 				conflicts(&f.tombstone, "cannot act: with --tombstone, the whole line is the key", "to send only some values as null, replace --tombstone with -Z or --null-marker")}},
-		{name: "key-field", to: &f.keyField, sources: anyFiles, readsField: true, change: released,
+		{name: "key-field", to: &f.keyField, sources: withFields, readsField: true, change: released,
 			help: "take the key from the column or JSON field `PATH`, such as a.b.0; repeat it to join several by ':'"},
-		{name: "value-field", to: &f.valueField, sources: anyFiles, readsField: true, change: released, help: "send only the field `PATH` as the value",
+		{name: "value-field", to: &f.valueField, sources: withFields, readsField: true, change: released, help: "send only the field `PATH` as the value",
 			rules: []rule{namesField, conflicts(&f.tombstone, "cannot act: with --tombstone, every value is null", giveOneHint)}},
 		{setting: "key-format", to: &f.keyFormat, change: released, rules: []rule{hasKeys},
 			stored: settingUnless("bytes", func(c *config.Config) string { return c.KeyFormat.String() })},
@@ -151,17 +167,19 @@ func (f *Flags) table() []group {
 			stored: settingUnless("bytes", func(c *config.Config) string { return c.ValueFormat.String() })},
 		{name: "tombstone", to: &f.tombstone, in: Produce, sources: own, change: released,
 			help: "send null values: one for the key of -k, or else one for each record's key field or line"},
-		{name: "null-marker", to: &f.nullMarker, sources: anyFiles, change: released, help: "send a key or value that is exactly `TEXT` as null"},
-		{name: "null-empty", short: "Z", to: &f.nullEmpty, sources: anyFiles, change: released, help: "send an empty key or value as null"},
+		{name: "null-marker", to: &f.nullMarker, sources: withFields, change: released, help: "send a key or value that is exactly `TEXT` as null"},
+		{name: "null-empty", short: "Z", to: &f.nullEmpty, sources: withFields, change: released, help: "send an empty key or value as null"},
 	}}, {"Headers and timestamps", []row{
 		{name: "header", short: "H", to: f.header.addsTo(&f.headers), change: noted, stored: storedHeaders,
 			help: "add the header `NAME=VALUE`, null for a bare NAME (repeatable)"},
-		{name: "header-field", to: f.headerField.addsTo(&f.headers), sources: anyFiles, readsField: true, change: noted, stored: storedHeaderFields,
+		{name: "header-field", to: f.headerField.addsTo(&f.headers), sources: withFields, readsField: true, change: noted, stored: storedHeaderFields,
 			help: "add a header from a field: `NAME=PATH` (repeatable)"},
+		{name: "drop-header", to: &f.dropHeader, in: Produce, change: noted, rules: []rule{needsOwnHeaders},
+			help: "remove the headers called `NAME` that a topic or an envelope brings (repeatable)"},
 		{name: "stamp", to: &f.stamp, in: Produce, change: noted, help: "add the headers kfeed.source and kfeed.line"},
 		{name: "timestamp", to: &f.timestamp, sources: own, change: noted, help: "the `TIME` to give every record: Unix milliseconds, RFC 3339 or now",
 			rules: []rule{both("give the time", &f.timestampField)}},
-		{name: "timestamp-field", to: &f.timestampField, sources: anyFiles, readsField: true, change: fixed, help: "take the time from the field `PATH`", rules: []rule{namesField}},
+		{name: "timestamp-field", to: &f.timestampField, sources: withFields, readsField: true, change: fixed, help: "take the time from the field `PATH`", rules: []rule{namesField}},
 		{name: "time-format", to: &f.timeFormat, words: []string{"unix", "unix-ms", "unix-us", "unix-ns"}, sources: own, change: fixed, rules: []rule{f.needsTimes},
 			help: "the `FORMAT` of times in the input: unix, unix-ms, unix-us, unix-ns or a strftime pattern"},
 		{name: "timezone", to: &f.timezone, sources: own, change: fixed, stored: storedZone, rules: []rule{f.needsTimes},
@@ -174,23 +192,27 @@ func (f *Flags) table() []group {
 			rules: []rule{atLeast(&f.limit, 1, "leave it out to send everything"), keepsWhole}},
 		{name: "duration", to: &f.duration, in: Produce, change: free, help: "stop reading a pipe or a followed source after `TIME`"},
 		{name: "rate", to: &f.rate, in: Produce, change: free, help: "send at most `N` records a second"},
+		{name: "pace", to: &f.pace, in: Produce, change: free, rules: []rule{both("set the speed", &f.rate)}, help: "keep the gaps between the records' timestamps, `X` times as fast"},
 		{name: "sync", to: &f.sync, in: Produce, change: free, help: "wait for each record's result before reading the next"},
 	}}, {"Routing", []row{
 		{name: "partition", short: "p", to: &f.partition, change: released, help: "send everything to partition `N`",
 			rules: []rule{atLeast(&f.partition, 0, "leave it out to let the partitioner choose")}},
 		{setting: "partitioner", to: &f.partitioner, change: released,
 			stored: settingUnless("murmur2", func(c *config.Config) string { return c.Partitioner.String() })},
-		{name: "partition-field", to: &f.partitionField, sources: anyFiles, readsField: true, change: released, help: "take the partition from the field `PATH`",
+		{name: "partition-field", to: &f.partitionField, sources: withFields, readsField: true, change: released, help: "take the partition from the field `PATH`",
 			rules: []rule{namesField, both("give the partition", f.partitionChoosers()...)}},
 		{name: "partition-expr", to: &f.partitionExpr, change: released, help: "choose each partition by `EXPR`, as in 'json.id % partitions'"},
 		{name: "route", to: &f.route, in: placing, change: released, rules: []rule{hasKeys},
 			help: "dedicate a partition to a key, as `KEY=N`; other records share the rest (repeatable)"},
 		{name: "salt", to: &f.salt, in: placing, change: released, rules: []rule{hasKeys},
 			help: "spread a hot key over N partitions, as `KEY=N`; its order is lost (repeatable)"},
-		{name: "topic-field", to: &f.topicField, in: Produce, sources: anyFiles, readsField: true, change: released,
+		{name: "topic-field", to: &f.topicField, in: Produce, sources: withFields, readsField: true, change: released,
 			help: "take the topic from the field `PATH`; every argument is then a file", rules: []rule{namesField, both("give the topic", &f.topic)}},
-		{name: "keep", to: &f.keep, sources: anyFiles, change: released,
-			help: "further `PARTS` of envelopes to keep: partition, topic", words: []string{"partition", "topic", "partition,topic"},
+		{name: "topic-header", to: &f.topicHeader, in: Produce, change: fixed, help: "take the topic from the last header called `NAME`",
+			rules: []rule{namesOne, needsOwnHeaders, both("give the topic", &f.topic, &f.topicField),
+				conflicts(&f.follow, "cannot act with --follow: a record that comes back to the source would be sent for ever", "leave out --follow, and run the command again for later records")}},
+		{name: "keep", to: &f.keep, sources: withFields, change: released,
+			help: "further `PARTS` of envelopes or a topic's records to keep: partition, topic", words: []string{"partition", "topic", "partition,topic"},
 			benchHelp: "a further `PART` of envelopes to keep: partition", benchWords: []string{"partition"}},
 	}}, {"Receipts and failures", []row{
 		{setting: "report", to: &f.report, hiddenIn: Bench, change: free, rules: []rule{both("say how receipts look", &f.reportFormat)}},
@@ -213,8 +235,8 @@ func (f *Flags) table() []group {
 		{name: "position-topic", to: f.positionTopic.or(job.DefaultTopic), offers: AllTopics, in: Produce, change: free, rules: []rule{inJob},
 			help: "keep the position of --resume in `TOPIC`"},
 		{name: "restart", to: &f.restart, in: Produce, change: free, help: "forget the position of --resume, and exit", rules: []rule{inJob}},
-		{name: "complete", to: &f.complete, in: Produce, change: free, help: "with --resume, send a last line that has no line end", rules: []rule{inJob, contradicts(&f.growing), lastLine}},
-		{name: "growing", to: &f.growing, in: Produce, change: free, help: "with --resume, leave such a line for the next run", rules: []rule{inJob, lastLine}},
+		{name: "complete", to: &f.complete, in: Produce, sources: anyText, change: free, help: "with --resume, send a last line that has no line end", rules: []rule{inJob, contradicts(&f.growing), lastLine}},
+		{name: "growing", to: &f.growing, in: Produce, sources: anyText, change: free, help: "with --resume, leave such a line for the next run", rules: []rule{inJob, lastLine}},
 		{name: "commit-group", to: &f.commitGroup, in: Produce, sources: ordered, change: free, rules: []rule{isName},
 			help: "commit the envelopes' offsets to the consumer `GROUP`, with their records"},
 		{setting: "transactional-id", hiddenIn: Bench, change: free},

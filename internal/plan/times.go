@@ -33,7 +33,7 @@ func (f *Flags) needsTimes(d *draft, self *flag) {
 func (f *Flags) readsTimes(d *draft) bool {
 	formats := []serde.Format{d.plan.Config.KeyFormat, d.plan.Config.ValueFormat}
 	inSchemas := slices.Contains(formats, serde.Avro) || slices.Contains(formats, serde.Protobuf)
-	return inSchemas || f.timestampField.given() || (f.timestamp.given() || d.reads(input.Envelope)) && !f.stampsNow()
+	return inSchemas || len(given(&f.timestampField, &f.since, &f.until)) > 0 || (f.timestamp.given() || d.reads(input.Envelope)) && !f.stampsNow()
 }
 
 func (f *Flags) stampsNow() bool { return says(f.timestamp.value, "now") }

@@ -31,6 +31,7 @@ const (
 	JSON                    // one JSON value each
 	Cells                   // a JSON object made from a row, whose cells are strings unless typed
 	Envelope                // a JSON object that holds the record's parts
+	Consumed                // the values of a topic's records, which come with their other parts
 )
 
 // A Chunk is consecutive records of one source. Stages pass chunks, so nothing
@@ -67,6 +68,8 @@ type Chunk struct {
 	EndsPart bool
 	// Below is the file's path below the folder that was named, with slashes, if one was.
 	Below string
+	// SourcePartition is the one that Consumed records were read from. Their lines are their offsets.
+	SourcePartition int32
 
 	// Buffer is the input's storage for the records to point into, and Scratch
 	// that of later stages, which only append to it.
@@ -121,6 +124,13 @@ func (c *Chunk) Keep(b []byte) []byte {
 	return c.Since(start)
 }
 
+// KeepText is Keep for a string.
+func (c *Chunk) KeepText(text string) []byte {
+	start := len(c.Scratch)
+	c.Scratch = append(c.Scratch, text...)
+	return c.Since(start)
+}
+
 // WithHeaders returns base and more as one list that lasts as long as the records.
 func (c *Chunk) WithHeaders(base []Header, more ...Header) []Header {
 	start := len(c.headers)
@@ -160,7 +170,7 @@ func (c *Chunk) PlainAt(i int) Plain {
 // Slice returns a view of records i to j, which shares c's storage.
 func (c *Chunk) Slice(i, j int) Chunk {
 	return Chunk{
-		Source: c.Source, First: c.First + Ordinal(i), Content: c.Content, Reading: c.Reading, Part: c.Part, Below: c.Below, Records: c.Records[i:j],
+		Source: c.Source, First: c.First + Ordinal(i), Content: c.Content, Reading: c.Reading, Part: c.Part, Below: c.Below, SourcePartition: c.SourcePartition, Records: c.Records[i:j],
 		Plain: part(c.Plain, i, j), Digests: part(c.Digests, i, j), Origins: part(c.Origins, i, j), Encoded: part(c.Encoded, i, j),
 	}
 }

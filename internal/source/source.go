@@ -6,6 +6,7 @@ package source
 import (
 	"io"
 
+	"kfeed/internal/cluster"
 	"kfeed/internal/console"
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
@@ -22,6 +23,8 @@ type Source interface {
 type Environment struct {
 	Stdin   io.Reader
 	Console *console.Console
+	// Cluster is the one that a topic is read from, and otherwise nil.
+	Cluster *cluster.Client
 	// Topic is given to every record.
 	Topic string
 	// MaxRecordSize is the most bytes that a record may have, and MaxRecordSetting
@@ -63,6 +66,11 @@ type Reader interface {
 type SchemaBearer interface {
 	// KeepDatums returns that schema, and has chunks carry the values as it encodes them.
 	KeepDatums() (*schema.Source, error)
+}
+
+// A TopicReader is a Reader of a topic.
+type TopicReader interface {
+	Topic() cluster.Topic
 }
 
 // Unfinished ends a source whose last record may still be being written, and so

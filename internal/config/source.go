@@ -1,0 +1,40 @@
+package config
+
+import (
+	"errors"
+	"slices"
+
+	"kfeed/internal/credentials"
+)
+
+// A SourceCluster names the cluster that a topic is read from, by the flags that
+// start with --from-. Each may be empty.
+type SourceCluster struct{ Brokers, Cluster, Properties string }
+
+// LoadSource returns the settings of another cluster. Only the config file is shared
+// with c: no variable, flag or default cluster applies, so none of c's credentials can.
+func (c *Config) LoadSource(named SourceCluster) (*Config, error) {
+	ld := newLoader(request{})
+	ld.apply(ld.defaultLayer())
+	ld.apply(layer{source: FromFlag, entries: slices.DeleteFunc([]entry{
+		{string(Brokers), named.Brokers, "--from-brokers"},
+		{string(Cluster), named.Cluster, "--from-cluster"},
+		{string(propertiesFile), named.Properties, "--from-properties"},
+	}, func(e entry) bool { return e.text == "" })})
+	if named.Cluster != "" {
+		ld.configPath = credentials.File{Path: c.configPath.Path}
+		ld.readConfigFile()
+	}
+	ld.applyAimed(ld.propertiesLayer(), propertiesFile)
+	if named.Cluster != "" {
+		ld.applyCluster()
+	} else if !ld.Explicit(Brokers) && len(ld.problems) == 0 {
+		ld.refuse(usage("the file of --from-properties has no %s", Brokers).WithHint("add it to the file, or give --from-brokers"))
+	}
+	ld.applyRules()
+
+	if !ld.Explicit(ConnectTimeout) {
+		ld.ConnectTimeout, ld.origins[ConnectTimeout] = c.ConnectTimeout, c.origins[ConnectTimeout]
+	}
+	return ld.Config, errors.Join(ld.problems...)
+}

@@ -1,0 +1,97 @@
+package plan
+
+import (
+	"cmp"
+	"time"
+
+	"kfeed/internal/cluster"
+	"kfeed/internal/config"
+	"kfeed/internal/extract"
+	"kfeed/internal/input"
+	"kfeed/internal/job"
+	"kfeed/internal/problem"
+	"kfeed/internal/produce"
+	"kfeed/internal/source"
+	"kfeed/internal/source/files"
+	"kfeed/internal/source/topic"
+)
+
+// topicRow is the row of a topic as the source.
+func (f *Flags) topicRow(d *draft) sourceRow {
+	d.refuseIf(len(d.paths) > 0, "a file cannot be read beside --from-topic", giveOneHint)
+	d.report(cluster.CheckTopicName(f.fromTopic.value, problem.Usage))
+	d.refuseIf(f.onChange.value == files.Resend, "--on-change resend cannot act: a topic does not get back what it has lost", "give --on-change skip in its place, to go on with what it holds")
+	f.planSourceCluster(d)
+	return sourceRow{
+		kind: fromTopic, why: ": the records come from a topic", hint: "leave it out", endless: f.follow.value, jobKind: job.Partitions,
+		build: func(d *draft) source.Source {
+			return topic.Topic{
+				Name: f.fromTopic.value, Window: f.topicWindow(d), Shard: source.Shard(f.shard.value), Follow: f.follow.value,
+				ByTime: d.plan.Pace > 0, KeepPartition: f.keeps("partition"), AcceptsChanges: f.onChange.value == files.Skip,
+				Patience: cmp.Or(d.plan.Config.DeliveryTimeout, produce.Forever),
+			}
+		},
+	}
+}
+
+func (f *Flags) planSourceCluster(d *draft) {
+	p := &d.plan
+	if p.ReadsTopic = true; len(given(&f.fromBrokers, &f.fromCluster, &f.fromProperties)) == 0 {
+		d.refuseIf(f.sandbox.value, "--from-topic needs a cluster to read, and the sandbox's is empty", "name the topic's cluster with --from-brokers")
+		d.refuseIf(p.Topic == f.fromTopic.value && !f.sandbox.value, "topic \""+p.Topic+"\" cannot be its own destination", OtherDestinationHint)
+		return
+	}
+	named := config.SourceCluster{Brokers: f.fromBrokers.value, Cluster: f.fromCluster.value, Properties: f.fromProperties.value}
+	if named != (config.SourceCluster{}) { // or else their rows refuse them
+		var err error
+		p.SourceConfig, err = p.Config.LoadSource(named)
+		d.report(err)
+	}
+}
+
+// OtherDestinationHint is the advice for a copy of a topic into itself.
+const OtherDestinationHint = "send to another topic, or to another cluster"
+
+func (f *Flags) topicWindow(d *draft) topic.Window {
+	now := time.Now()
+	w := topic.Window{
+		Since: f.moment(d, &f.since, now), Until: f.moment(d, &f.until, now),
+		Ranges: parsed(d, &f.fromOffsets, topic.ParseRanges, "write it as in 2:100-200,3:50- where both ends are included; 4 alone is all of that partition"),
+	}
+	d.refuseIf(w.Since != nil && w.Until != nil && w.Since.Millis >= w.Until.Millis, "--since is not before --until, so no record is between them",
+		"swap them; a duration counts back from now")
+	return w
+}
+
+// moment reads a time as --timestamp does, or as a duration ago.
+func (f *Flags) moment(d *draft, from *field[string], now time.Time) *topic.Moment {
+	var ago duration
+	switch {
+	case !from.given():
+		return nil
+	case says(from.value, "now") || ago.Set(from.value) == nil:
+		return &topic.Moment{Text: from.value, Millis: now.Add(-time.Duration(ago)).UnixMilli()}
+	}
+	millis, err := extract.ParseTimestamp(from.value, d.plan.Extract.Times)
+	if err != nil {
+		d.refuseFlags(true, "'"+from.value+"' "+err.Message, err.Hint+"; a duration such as 2h or 7d counts back from now", from)
+		return nil
+	}
+	return &topic.Moment{Text: from.value, Millis: millis}
+}
+
+// bringsHeaders reports whether records have headers and a timestamp as they are read.
+func (d *draft) bringsHeaders() bool { return d.source.kind == fromTopic || d.reads(input.Envelope) }
+
+func needsOwnHeaders(d *draft, self *flag) {
+	d.refuseFlags(!d.bringsHeaders(), "cannot act: the records are read with no headers", "leave it out; it is for --from-topic and --format envelope", self)
+}
+
+// unlessTopic is the rule of a flag that acts on a topic, and on some other sources.
+func unlessTopic(check rule) rule {
+	return func(d *draft, self *flag) {
+		if d.source.kind != fromTopic {
+			check(d, self)
+		}
+	}
+}
