@@ -230,17 +230,22 @@ func (j *followedJob) kill(shard int) {
 	j.runs[shard] = nil
 }
 
-// finish lets the runs catch up, stops them, and sees another set send nothing.
-func (j *followedJob) finish(wanted tally) {
+func (j *followedJob) awaitLines(wanted tally) {
 	j.t.Helper()
-	defer j.to.wantLinesOnce(j.t, wanted) // which also tells what a wait was for
 	next := 0
-	j.await("the last lines", func() bool {
+	j.await("the runs to catch up", func() bool {
 		for next < len(wanted) && (wanted[next] == 0 || j.isCommitted(next)) {
 			next++
 		}
 		return next == len(wanted)
 	})
+}
+
+// finish lets the runs catch up, stops them, and sees another set send nothing.
+func (j *followedJob) finish(wanted tally) {
+	j.t.Helper()
+	defer j.to.wantLinesOnce(j.t, wanted) // which also tells what a wait was for
+	j.awaitLines(wanted)
 	for _, run := range j.runs {
 		must(j.t, run.cmd.Process.Signal(syscall.SIGTERM))
 		<-run.exited

@@ -44,6 +44,9 @@ func followALandingFolder(t *testing.T, folder *landingFolder, job *followedJob)
 		if round == 0 || job.random.IntN(4) > 0 {
 			job.awaitCommit(shard)
 		}
+		if round%10 == 4 { // although the folder never stands still
+			job.awaitLines(slices.Repeat(tally{1}, int(job.writer.written.Load())))
+		}
 		if job.kill(shard); round%5 == 2 {
 			job.awaitQuota() // with the run down
 		}
