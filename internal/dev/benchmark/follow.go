@@ -19,7 +19,7 @@ import (
 const (
 	followedLines, linePause = 1000, 7 * time.Millisecond
 	// The CPU time of idling is what a long run takes more than a short one.
-	shortIdle, longIdle = 2 * time.Second, 12 * time.Second
+	shortIdle, longIdle = 5 * time.Second, 15 * time.Second
 )
 
 var (
