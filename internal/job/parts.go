@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	fastjson "github.com/go-json-experiment/json"
+
 	"kfeed/internal/problem"
 	"kfeed/internal/source"
 )
@@ -136,7 +138,7 @@ func (e *entries) drain(j *Job, heads []position, current func(source.Part, entr
 		switch {
 		case generations[k.shard] != k.generation:
 			stale = append(stale, k)
-		case stored.value != nil && (json.Unmarshal(stored.value, &part) != nil || part.State == nil):
+		case stored.value != nil && (fastjson.Unmarshal(stored.value, &part) != nil || part.State == nil):
 			return nil, j.notAPosition(k)
 		default:
 			current(source.Part{Shard: k.shard, ID: k.id, Label: part.Label, Sent: part.Sent, Rejected: part.Rejected, State: part.State}, stored)

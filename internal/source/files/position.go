@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	fastjson "github.com/go-json-experiment/json"
+
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
 	"kfeed/internal/source"
@@ -59,7 +61,7 @@ func (p position) encode() []byte {
 }
 
 func decode(part source.Part) (p position, _ error) {
-	if err := json.Unmarshal(part.State, &p); err != nil {
+	if err := fastjson.Unmarshal(part.State, &p); err != nil {
 		return p, problem.New(problem.Usage, "the job's position for %s is not that of a file: %w", part.Label, err).
 			WithHint("give --resume another name for this load")
 	}
