@@ -19,6 +19,8 @@ type binding struct {
 	plan *registry.Plan
 	// subject is empty for a schema that was chosen by ID.
 	subject string
+	// decodable is made when it is first asked for.
+	decodable *Schema
 }
 
 // A resolver finds the schemas of one part.

@@ -37,6 +37,9 @@ type Decoder struct {
 	json        []byte
 	// droppedJSON counts what an oversize datum had before json.
 	droppedJSON int64
+	// wraps names the branch of a union where the encoder could take another.
+	// inDoubt says that the encoder may do so in spite of that.
+	wraps, inDoubt bool
 	// field is the label of the innermost field being read.
 	field string
 	// After err, every read gives nothing.
@@ -83,11 +86,11 @@ func (d *Decoder) value(n *node, depth int) {
 		d.integer(n)
 	case floatKind:
 		if b := d.take(4); b != nil {
-			d.json = formatFloat(d.json, float64(math.Float32frombits(binary.LittleEndian.Uint32(b))), 32)
+			d.json = schema.AppendFloat(d.json, float64(math.Float32frombits(binary.LittleEndian.Uint32(b))), 32)
 		}
 	case doubleKind:
 		if b := d.take(8); b != nil {
-			d.json = formatFloat(d.json, math.Float64frombits(binary.LittleEndian.Uint64(b)), 64)
+			d.json = schema.AppendFloat(d.json, math.Float64frombits(binary.LittleEndian.Uint64(b)), 64)
 		}
 	case bytesKind:
 		d.bytes(d.take(d.long()), n)
@@ -101,7 +104,7 @@ func (d *Decoder) value(n *node, depth int) {
 		}
 	case unionKind:
 		if i := d.index(len(n.branches), "branch"); d.err == nil {
-			d.value(n.branches[i], depth+1)
+			d.branch(n, int(i), depth+1)
 		}
 	case arrayKind:
 		d.items(n, '[', ']', depth+1)

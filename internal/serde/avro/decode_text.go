@@ -1,7 +1,6 @@
 package avro
 
 import (
-	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -59,18 +58,4 @@ func formatCodePoints(dst, b []byte) []byte {
 		}
 	}
 	return append(dst, '"')
-}
-
-func formatFloat(dst []byte, f float64, bits int) []byte {
-	switch size := math.Abs(f); {
-	case math.IsNaN(f):
-		return append(dst, `"NaN"`...)
-	case math.IsInf(f, 1):
-		return append(dst, `"Infinity"`...)
-	case math.IsInf(f, -1):
-		return append(dst, `"-Infinity"`...)
-	case size != 0 && (size < 1e-6 || size >= 1e21):
-		return strconv.AppendFloat(dst, f, 'e', -1, bits)
-	}
-	return strconv.AppendFloat(dst, f, 'f', -1, bits)
 }

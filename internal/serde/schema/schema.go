@@ -1,6 +1,6 @@
 // Package schema is what the schema languages have in common: a text with its
-// references goes in, and an encoder from JSON comes out. It knows nothing of
-// registries or of their framing.
+// references goes in, and an encoder from JSON and a decoder to it come out. It knows
+// nothing of registries or of their framing.
 package schema
 
 import (
@@ -44,6 +44,8 @@ type Codec interface {
 	Indexes() []int
 	// NewEncoder returns an encoder for one goroutine.
 	NewEncoder() Encoder
+	// NewDecoder returns a decoder for one goroutine.
+	NewDecoder(Check) Decoder
 }
 
 // An Encoder turns one JSON value into its encoding, exactly or not at all.
@@ -52,6 +54,27 @@ type Encoder interface {
 	// field, what was found there and what the schema wants.
 	Append(dst, text []byte, strings Strings) ([]byte, *problem.Error)
 }
+
+// A Decoder turns an encoding into the JSON that its Encoder takes.
+type Decoder interface {
+	// Append adds the JSON of a bare encoding to dst, on one line. The indexes name a
+	// Protobuf message. A loss is what the encoding holds and the JSON does not.
+	Append(dst, data []byte, indexes []int) (out []byte, loss, err *problem.Error)
+}
+
+// MaxDecodedSize bounds the JSON of one key or value, since a few bytes can stand for
+// any number of empty items.
+const MaxDecodedSize = 128 << 20
+
+// A Check says which of the values that a decoder reads get a second opinion, where
+// the language has one.
+type Check uint8
+
+// The checks.
+const (
+	CheckFirst Check = iota
+	CheckAll
+)
 
 // Strings says what the JSON strings of a value stand for.
 type Strings uint8
