@@ -17,7 +17,7 @@ const (
 
 var (
 	// The fake cluster has no TLS and no login, and a tunnel would be dialled.
-	needsRealCluster = regexp.MustCompile(`^(tls.*|sasl|broker-map)$`)
+	needsRealCluster = regexp.MustCompile(`^(tls.*|sasl|broker-map|from-cluster|from-properties)$`)
 	addressProperty  = regexp.MustCompile(`^[^=]*(servers|broker|url)`)
 )
 
@@ -62,7 +62,7 @@ func redirectExample(typed []string) (args []string, runnable bool, err error) {
 	flags := command.Flags()
 	err = flags.ParseAll(rest, func(flag *pflag.Flag, value string) error {
 		switch name := flag.Name; {
-		case name == "brokers" || name == "bootstrap-server":
+		case name == "brokers" || name == "bootstrap-server" || name == "from-brokers":
 			value = os.Getenv("EXAMPLE_BROKERS")
 		case name == "registry":
 			value = os.Getenv("EXAMPLE_REGISTRY")

@@ -212,7 +212,7 @@ func (b *hintBroker) administer(ts *testscript.TestScript, act func(*kadm.Client
 	act(kadm.NewClient(client))
 }
 
-// records returns what is committed in every topic but those of positions, by topic and partition.
+// records returns what is committed in every topic but those of positions and sources, whose names start with _, by topic and partition.
 func (b *hintBroker) records(ts *testscript.TestScript) (all []*kgo.Record) {
 	b.administer(ts, func(admin *kadm.Client) {
 		topics, err := admin.ListTopics(context.Background())

@@ -50,7 +50,7 @@ func TestHints(t *testing.T) {
 			},
 			Cmds: map[string]func(*testscript.TestScript, bool, []string){
 				"printf": printf, "repeat": repeatText, "registry": registryCommand, "broker": startHintBroker,
-				"first": runFirst, "then": runSecond,
+				"seed": seed, "trim": trimLog, "first": runFirst, "then": runSecond,
 				"hint": func(ts *testscript.TestScript, _ bool, args []string) {
 					findHint(ts, args[0])
 					mu.Lock()
@@ -161,7 +161,7 @@ func runFirst(ts *testscript.TestScript, _ bool, words []string) {
 var (
 	// A page wraps messages and hints, and indents the rest.
 	wrappedLine = regexp.MustCompile(`\n {8,}(hint: )?`)
-	laterLoad   = regexp.MustCompile(`a new load|from now on`)
+	laterLoad   = regexp.MustCompile(`a new (load|copy)|from now on`)
 	skipAdvice  = regexp.MustCompile(`hint: .*run again with --skip (\d+)`)
 )
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
 )
 
 func TestMain(m *testing.M) {
@@ -31,6 +32,9 @@ func TestMain(m *testing.M) {
 //	gzip FILE                  writes FILE.gz beside FILE
 //	holds TOPIC VALUE...       checks all of a topic's values, in order or -sorted
 //	await TOPIC VALUE...       waits for so many, and checks them
+//	seed TOPIC RECORD...       writes records with another client (see seed)
+//	pending TOPIC RECORD...    writes them in a transaction that stays open (see leavePending)
+//	trim TOPIC PARTITION N     deletes the records before offset N
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 filepath.Join("..", "testdata", "script"),
@@ -38,6 +42,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir)
 			env.Setenv("XDG_CONFIG_HOME", filepath.Join(env.WorkDir, "config"))
+			env.Values[pendingKey{}] = new([1]*kgo.Client)
 			samples, err := filepath.Abs(filepath.Join("..", "testdata"))
 			env.Setenv("TESTDATA", samples)
 			return err
@@ -46,6 +51,7 @@ func TestScripts(t *testing.T) {
 			"exits": exits, "cluster": startCluster, "consume": consume, "printf": printf, "replace": replace,
 			"registry": registryCommand, "drop": dropTopic, "grow": growTopic,
 			"append": appendText, "age": age, "gzip": gzipFile, "holds": holds, "await": awaitValues,
+			"seed": seed, "trim": trimLog, "pending": leavePending,
 		},
 	})
 }
