@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -133,7 +134,7 @@ func (l *rotatingLog) close() error {
 
 // write may stop in the middle of a line, unless a truncation could tear it.
 func (l *rotatingLog) write(first, count int) error {
-	lines := append(l.rest, loggedLines(first, count)...)
+	lines := slices.Concat(l.rest, loggedLines(first, count))
 	end := len(lines)
 	if !l.isTruncated {
 		end -= l.random.IntN(loggedLineSize)
