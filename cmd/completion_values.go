@@ -18,6 +18,7 @@ func (a *app) prepareCompletion(root *cobra.Command) {
 	arguments := map[string]cobra.CompletionFunc{
 		"produce":    a.completeTopicThenFiles,
 		"bench":      a.completeTopicThenFiles,
+		"peek":       firstOnly(a.completeAnyTopic),
 		"doctor":     firstOnly(a.completeTopics),
 		"profiles":   firstOnly(a.fromCatalog((*config.Catalog).ProfileNames)),
 		"help":       firstOnly(oneOf(commandNames(root)...)),

@@ -14,7 +14,11 @@ const (
 	usePassword         = "set KFEED_PASSWORD or give --password-file, as other users can see a command line"
 	useRegistryPassword = "set KFEED_REGISTRY_PASSWORD, as other users can see a command line"
 	useFileArgument     = "leave it out, and name the file after the topic"
-	onlyProduces        = "kfeed only produces; read a topic with a consumer, such as kcat -C"
+	alwaysJSON          = "leave it out: each record is printed as JSON"
+	alwaysEnds          = "leave it out: peek reads up to the topic's end, and exits"
+	topicFirst          = "leave it out, and name the topic after the command"
+	useCount            = "use -c N for the last N records, or -c 0 for all"
+	usePeek             = "'kfeed peek TOPIC' prints a topic's last records, and joins no group"
 )
 
 // foreignFlags say what to do in place of the flags of kcat, the console
@@ -49,6 +53,11 @@ var foreignFlags = []struct {
 		"--parse-key":                 "use -K SEP",
 	}},
 	{named("produce", "bench", "partition"), map[string]string{"--schema-key-id": "use --key-schema-id"}},
+	{named("peek"), map[string]string{
+		"-J": alwaysJSON, "--json": alwaysJSON, "-C": alwaysEnds, "-e": alwaysEnds,
+		"-t": topicFirst, "--topic": topicFirst,
+		"-n": useCount, "--num": useCount, "--count": useCount, "--max-messages": useCount, "-o": useCount, "--from-beginning": useCount,
+	}},
 	{printsJSON, map[string]string{"-J": "use --json", "-o": "use --json", "--output": "use --json", "--output-format": "use --json"}},
 	{takesSettings, map[string]string{
 		"-m":                           "use --connect-timeout",
@@ -84,8 +93,8 @@ var foreignFlags = []struct {
 		"--schema-registry-password":   useRegistryPassword,
 	}},
 	{(*cobra.Command).Runnable, map[string]string{
-		"-C": onlyProduces,
-		"-G": onlyProduces,
+		"-C": usePeek,
+		"-G": usePeek,
 		"-L": "'kfeed doctor [TOPIC]' shows the brokers and the topic",
 		"-d": "use -v",
 		"-V": "run 'kfeed --version'",
@@ -98,7 +107,7 @@ func named(names ...string) func(*cobra.Command) bool {
 
 // foreignCommands are what other tools call ours.
 var foreignCommands = map[string]string{
-	"send": "produce", "publish": "produce", "write": "produce",
+	"send": "produce", "publish": "produce", "write": "produce", "consume": "peek", "tail": "peek", "dump": "peek",
 	"check": "doctor", "ping": "doctor", "benchmark": "bench", "config": "validate",
 }
 

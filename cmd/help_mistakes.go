@@ -53,14 +53,10 @@ func unknownCommand(root *cobra.Command, typed string) *problem.Error {
 	if !ok {
 		name, ok = suggest.Nearest(typed, commandNames(root))
 	}
-	switch {
-	case ok:
+	if ok {
 		return p.WithHint("did you mean %s?", name)
-	case typed == "consume":
-		return p.WithHint(onlyProduces)
-	default:
-		return p.WithHint("to send records, run 'kfeed produce TOPIC [FILE...]'; 'kfeed --help' lists the commands")
 	}
+	return p.WithHint("to send records, run 'kfeed produce TOPIC [FILE...]'; 'kfeed --help' lists the commands")
 }
 
 func unknownFlag(command *cobra.Command, err *pflag.NotExistError) *problem.Error {

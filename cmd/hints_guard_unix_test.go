@@ -27,7 +27,6 @@ var followedInGo = map[string]string{
 
 // notFollowed gives, by a part of each, the hints that no test follows, and why.
 var notFollowed = map[string]string{
-	"such as kcat -C":                   "kcat's command, and nothing is sent",
 	"dump the topic again without -s":   "kcat's command",
 	"again without --meta-only":         "rpk's command",
 	"klist -k":                          "Kerberos's command",

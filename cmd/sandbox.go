@@ -26,7 +26,7 @@ an imitation with one broker, whose records are deleted when it stops. The
 registry calls every schema compatible.`,
 		Example: `  kfeed sandbox --port 19092 &
   echo hello | kfeed produce demo -b 127.0.0.1:19092
-  kcat -C -e -b 127.0.0.1:19092 -t demo`,
+  kfeed peek demo -b 127.0.0.1:19092`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(*cobra.Command, []string) error { return a.serveSandbox(options, registryPort) },

@@ -7,6 +7,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/sys/unix"
 )
 
@@ -101,4 +102,15 @@ func TestATemplateSendsNoEscapesToATerminal(t *testing.T) {
 	p.start().watch(screen)
 	p.expectExit(0)
 	p.expectMessage(`<a\\x1b\[2J\\u009b\.txt>`)
+}
+
+func TestPeekSendsNoEscapesToATerminal(t *testing.T) {
+	t.Parallel()
+	b := startBroker(t)
+	b.beginWith("é\x1b\x7f\u009b\u202e")(kgo.TryCommit)
+	p := b.peek()
+	screen, _ := p.onTerminal()
+	p.startUnread().watch(screen)
+	p.expectExit(0)
+	p.expectMessage(`"value":"é\\u001b\\u007f\\u009b\\u202e"`)
 }

@@ -12,7 +12,7 @@ const (
 	handWritten dialect = iota
 	deadLetter
 	kcat
-	rpk
+	rpk // and kfeed peek
 	kafkactl
 	kaf
 )

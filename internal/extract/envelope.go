@@ -161,8 +161,7 @@ func (e *Extractor) warnOfLoss(r *record.Record, v *envelope, d dialect) {
 		e.warn(nullsLost, r, nil)
 	}
 	// Dead letters and base64 are exact, so their U+FFFD is the record's own.
-	if d != deadLetter && !e.warned[bytesLost] && (!v.key.base64 && hasReplacement(r.Key) || !v.value.base64 && hasReplacement(r.Value) ||
-		slices.ContainsFunc(e.headers, func(h record.Header) bool { return hasReplacement(h.Key) || hasReplacement(h.Value) })) {
+	if d != deadLetter && !e.warned[bytesLost] && (!v.key.base64 && hasReplacement(r.Key) || !v.value.base64 && hasReplacement(r.Value) || e.headerReplaced) {
 		e.warn(bytesLost, r, nil)
 	}
 }

@@ -36,6 +36,8 @@ type Extractor struct {
 	chunk *record.Chunk
 	// headers are those of the record at hand.
 	headers []record.Header
+	// headerReplaced says that the text of a header of the envelope holds U+FFFD.
+	headerReplaced bool
 	// source is its origin, if it is an envelope that has a whole one.
 	source record.Origin
 	// documents are the chunk's values before a part or nothing took their place.

@@ -13,7 +13,7 @@ var errHeaderShape = bad("they are not a list of names and values").
 // takeHeaders appends an envelope's headers to e.headers. They are an object, a
 // list of objects, or kcat's flat list of names and values.
 func (e *Extractor) takeHeaders(headers []byte, d dialect) (err *problem.Error) {
-	if isNull(headers) {
+	if e.headerReplaced = false; isNull(headers) {
 		return nil
 	}
 	var pendingName []byte
@@ -21,9 +21,9 @@ func (e *Extractor) takeHeaders(headers []byte, d dialect) (err *problem.Error) 
 		switch {
 		case err != nil:
 		case name != nil:
-			err = e.addHeader(e.chunk.Keep(name), encoded{json: value})
+			err = e.addHeader(e.chunk.Keep(name), false, encoded{json: value})
 		case pendingName != nil:
-			err, pendingName = e.addHeader(pendingName, encoded{json: value}), nil
+			err, pendingName = e.addHeader(pendingName, false, encoded{json: value}), nil
 		case isString(value):
 			pendingName, err = e.text(value)
 		default:
@@ -64,11 +64,12 @@ func (e *Extractor) addHeaderObject(object []byte, d dialect) *problem.Error {
 	if err != nil {
 		return err
 	}
-	return e.addHeader(name, value)
+	return e.addHeader(name, key.base64, value)
 }
 
-func (e *Extractor) addHeader(name []byte, value encoded) *problem.Error {
+func (e *Extractor) addHeader(name []byte, nameWasBase64 bool, value encoded) *problem.Error {
 	decoded, err := e.decode(value)
+	e.headerReplaced = e.headerReplaced || !nameWasBase64 && hasReplacement(name) || !value.base64 && hasReplacement(decoded)
 	e.headers = append(e.headers, record.Header{Key: name, Value: decoded})
 	return err
 }

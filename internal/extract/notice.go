@@ -26,7 +26,7 @@ var notices = [noticeCount]struct{ message, hint string }{
 		"for binary data, dump with --key-encoding base64 --value-encoding base64, and load with --key-format base64 --value-format base64"},
 	nullsLost: {"kaf dumps null and empty alike: an empty key is sent as null, and an empty value as empty", "add -Z to send empty values as tombstones"},
 	bytesLost: {"the record holds U+FFFD, which jq, rpk and kaf write in place of bytes that are not UTF-8",
-		"for binary data, dump with kcat -C -J, and put any jq between 'iconv -f latin1 -t utf-8' and 'iconv -f utf-8 -t latin1'"},
+		"for binary data, dump with 'kfeed peek TOPIC -c 0 --raw', which jq leaves whole"},
 	flagsLacking: {"a mended dead letter lacks parts that its first run would have given it",
 		"such entries need that run's flags, in a replay of their own"},
 	unopenedDump: {"this looks like a dump of kcat -J, and each of its objects is sent whole, as a value", "in a new load, --format envelope sends the records in it"},

@@ -17,7 +17,7 @@ const (
 )
 
 var errNoOrigin = problem.New(problem.Input, "the envelope lacks the topic, partition or offset that it was consumed from").
-	WithHint("--commit-group needs all three; keep them when you reshape the output of kcat -C -J")
+	WithHint("--commit-group needs all three; keep them when you reshape a dump")
 
 // A Group keeps a run's progress in a consumer group's offsets, which the run's
 // envelopes name. One source record may have given several envelopes, which must

@@ -25,11 +25,12 @@ type feeder struct {
 	window   *window
 	timeUp   <-chan time.Time // nil without a duration
 	admitter *admitter
-	// sync takes one record at a time. pacer, group and committer may be nil.
+	// sync takes one record at a time. pacer, group, committer and preview may be nil.
 	sync      bool
 	pacer     pacer
 	group     *job.Group
 	committer *committer
+	preview   *preview
 
 	sink    sink
 	ledger  *report.Ledger
@@ -46,7 +47,7 @@ func (r *run) newFeeder() *feeder {
 	f := &feeder{
 		piped: r.reader.Kind() == source.Piped || r.reader.Kind() == source.Typed, window: &window{bounds: r.plan.Window},
 		admitter: newAdmitter(&r.plan, r.topics, r.stopper, r.env.Console), sync: r.plan.Sync, group: r.history.group,
-		committer: r.committer, sink: r.sink, ledger: r.ledger, stopper: r.stopper, console: r.env.Console,
+		committer: r.committer, preview: r.newPreview(), sink: r.sink, ledger: r.ledger, stopper: r.stopper, console: r.env.Console,
 	}
 	if r.reader.Kind() == source.Typed {
 		f.keyboard = r.env.Stdin
@@ -72,6 +73,7 @@ func (r *run) newFeeder() *feeder {
 
 // feed returns when reading has ended.
 func (f *feeder) feed() {
+	defer f.preview.close()
 	for f.waitForRoom() {
 		chunk, err := f.next()
 		// A hangup looks like the end of typing, and the shell may be slow to pass on its signal.
@@ -147,6 +149,7 @@ func (f *feeder) appendAll(chunk *record.Chunk) bool {
 		from += read
 		// From here on, a record counts as read.
 		f.ledger.Add(&piece)
+		f.preview.show(&piece)
 		if f.sink.Append(&piece); f.sync {
 			f.sink.Flush()
 		}

@@ -13,6 +13,9 @@ import (
 func (f *Flags) planOutputs(d *draft, args []string) {
 	p, out := &d.plan, &d.plan.Outputs
 	p.Report = report.Options{Style: report.Style(p.Config.Report), AllReceipts: p.Config.Explicit(config.Report)}
+	if p.Show = f.show.value; p.Show > 0 {
+		p.Report.Style = report.None
+	}
 	if f.reportFormat.given() {
 		var err error
 		p.Report.Template, err = report.ParseTemplate(f.reportFormat.value)

@@ -62,7 +62,9 @@ type Plan struct {
 	// Transactions is nil without them.
 	Transactions *Transactions
 	// Report says how receipts look; the run adds where they go.
-	Report  report.Options
+	Report report.Options
+	// Show, unless 0, is how many records a dry run prints in place of receipts.
+	Show    int64
 	Outputs Outputs
 	Monitor monitor.Options
 }

@@ -59,6 +59,7 @@ const (
 	Settings
 	Catalog
 	Jobs
+	Peek
 
 	sending = Produce | Bench
 	placing = Produce | Bench | Partition

@@ -46,6 +46,10 @@ type fields struct {
 	framing  enum[serde.Framing]
 	avroJSON enum[avroJSON]
 
+	last field[int]
+	raw  field[bool]
+	show field[int64]
+
 	progress field[duration]
 	metrics  field[string]
 
@@ -86,6 +90,8 @@ func (f *Flags) table() []group {
 		{name: "topic", short: "t", to: &f.topic, in: Partition, change: free, help: "ask the cluster how many partitions `TOPIC` has"},
 		{name: "config", to: &f.catalogFile, in: Catalog, change: free, help: "list the profiles of a YAML `FILE`, not kfeed/config.yaml in your config folder"},
 		{name: "position-topic", to: f.positionTopic.or(job.DefaultTopic), offers: AllTopics, in: Jobs, change: free, help: "read the positions in `TOPIC`"},
+		{name: "limit", short: "c", to: f.last.or(10), in: Peek, change: free, help: "print the last `N` records, or all for 0"},
+		{name: "raw", to: &f.raw, in: Peek, change: free, help: "decode nothing, for a dump that replays byte for byte"},
 		{name: "records", to: &f.records, in: Bench, sources: generated, change: free,
 			help:  "without a file, generate `N` records (default: 100000, or fewer to make 20 MB)",
 			rules: []rule{atLeast(&f.records, 1, "leave it out for the default")}},
@@ -93,6 +99,9 @@ func (f *Flags) table() []group {
 	}}, {"Destination", []row{
 		{name: "topic", short: "t", to: &f.topic, change: free, help: "send to `TOPIC`; every argument is then a file"}, // a position has its own field for it
 		{name: "dry-run", to: &f.dryRun, in: Produce, change: free, help: "send nothing: list every bad record, and chart the partitions", rules: []rule{f.needsAnEnd}},
+		{name: "show", to: &f.show, in: Produce, change: free, help: "with --dry-run, print the first `N` records, decoded, in place of receipts",
+			rules: []rule{needs(f.dryRun.on, " without --dry-run", "add --dry-run; to send, leave it out, and see the result with 'kfeed peek TOPIC'"),
+				atLeast(&f.show, 1, "give the number of records to print"), both("say what to print", &f.report, &f.reportFormat)}},
 		{name: "sandbox", to: &f.sandbox, change: free, help: "send to a throwaway cluster inside the process"},
 		{name: "create-topic", to: &f.createTopic, change: free, help: "create the topic if it is missing"},
 		{name: "partitions", to: &f.partitions, change: free,

@@ -1,9 +1,6 @@
 package report
 
 import (
-	"encoding/base64"
-	"unicode/utf8"
-
 	"kfeed/internal/record"
 )
 
@@ -22,7 +19,7 @@ func appendDeadLetter(dst []byte, source string, status record.Status, r *letter
 	case r.Oversize > 0:
 		dst = appendDecimal(append(dst, `,"size":`...), r.Oversize)
 	case r.Fate == record.Unparsed:
-		dst = appendMember(append(dst, ','), "raw", r.Raw)
+		dst = AppendMember(append(dst, ','), "raw", r.Raw)
 	default:
 		dst = appendParts(dst, &r.Record)
 	}
@@ -39,17 +36,9 @@ func appendParts(dst []byte, r *record.Record) []byte {
 	if r.Timestamp != record.NoTimestamp {
 		dst = appendDecimal(append(dst, `,"timestamp":`...), r.Timestamp)
 	}
-	dst = appendMember(append(dst, ','), "key", r.Key)
-	dst = appendMember(append(dst, ','), "value", r.Value)
-	dst = append(dst, `,"headers":[`...)
-	for i, h := range r.Headers {
-		if i > 0 {
-			dst = append(dst, ',')
-		}
-		dst = appendMember(append(dst, '{'), "key", h.Key)
-		dst = append(appendMember(append(dst, ','), "value", h.Value), '}')
-	}
-	return appendCellMarks(append(dst, ']'), r.Cells)
+	dst = AppendMember(append(dst, ','), "key", r.Key)
+	dst = AppendMember(append(dst, ','), "value", r.Value)
+	return appendCellMarks(AppendHeaders(append(dst, ','), r.Headers, AppendMember), r.Cells)
 }
 
 func appendCellMarks(dst []byte, marks record.CellMarks) []byte {
@@ -63,17 +52,4 @@ func appendCellMarks(dst []byte, marks record.CellMarks) []byte {
 		dst = append(dst, `,"nulls_marked":true`...)
 	}
 	return dst
-}
-
-// appendMember writes bytes as text where they are text, and else in base64.
-func appendMember(dst []byte, name string, value []byte) []byte {
-	dst = append(append(dst, '"'), name...)
-	switch {
-	case value == nil:
-		return append(dst, `":null`...)
-	case utf8.Valid(value):
-		return appendString(append(dst, `":`...), string(value))
-	default:
-		return append(base64.StdEncoding.AppendEncode(append(dst, `_base64":"`...), value), '"')
-	}
 }

@@ -18,6 +18,11 @@ import (
 // It ends the run, but deserves no message.
 var ErrOutputClosed = errors.New("standard output was closed")
 
+// ReaderLeft reports whether a write failed because its pipe was closed, or its terminal hung up.
+func ReaderLeft(err error, terminal bool) bool {
+	return errors.Is(err, syscall.EPIPE) || terminal && errors.Is(err, syscall.EIO)
+}
+
 const (
 	flushBytes = 64 << 10
 	// patience is how long an interrupted run waits for an output that takes nothing.
@@ -165,7 +170,7 @@ func (pr *printer) flush() {
 		switch err := pr.write(); {
 		case err == nil:
 			pr.owed.Add(-pr.buffered)
-		case errors.Is(err, syscall.EPIPE), pr.terminal && errors.Is(err, syscall.EIO): // it was hung up
+		case ReaderLeft(err, pr.terminal):
 			pr.fail(ErrOutputClosed)
 		default:
 			pr.fail(problem.New(problem.Output, "cannot write receipts: %w", withoutPath(err)).

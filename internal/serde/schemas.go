@@ -187,6 +187,7 @@ func (s *Schemas) ShapeKeys(fields int) (isObject, isJSON bool) {
 
 // Complete fills in the serializers that need a schema or the registry.
 func (s *Schemas) Complete(options Options) Options {
+	options.Schemas = s
 	if s.key.used() {
 		options.Key = &s.key
 	}

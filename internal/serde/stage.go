@@ -17,6 +17,8 @@ const maxGrowth = 2 << 20
 // Options name the serializers of a run. A nil one leaves bytes as they are.
 type Options struct {
 	Key, Value Serializer
+	// Schemas are those that the serializers write under, once they are resolved.
+	Schemas *Schemas
 }
 
 // A Stage serializes chunks. It belongs to one goroutine.

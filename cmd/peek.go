@@ -1,0 +1,72 @@
+package cmd
+
+import (
+	"errors"
+	"os"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"kfeed/internal/console"
+	"kfeed/internal/peek"
+	"kfeed/internal/pipeline"
+	"kfeed/internal/plan"
+	"kfeed/internal/report"
+)
+
+func (a *app) newPeekCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "peek TOPIC",
+		Short: "Print a topic's last records, or dump all of it",
+		Long: `Print the last committed records of a topic, oldest first, as one line of JSON
+each. Keys and values that have a schema are decoded through the registry.
+'kfeed produce --format envelope' reads these lines. This creates nothing, and
+joins no consumer group.`,
+		Example: `  kfeed peek orders -b broker:9092
+  kfeed peek payments -c 1 --registry http://registry:8081 | jq .value
+  kfeed peek orders -c 0 --raw > dump.jsonl`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: a.peek,
+	}
+	return a.withFlags(command, plan.Peek)
+}
+
+func (a *app) peek(command *cobra.Command, args []string) error {
+	cfg, settingsErr := a.loadSettings(command)
+	request, err := a.flags[command].BuildPeek(cfg, args)
+	if err = errors.Join(err, settingsErr); err != nil {
+		return err
+	}
+	client, err := a.connect(cfg)
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	// Signals are caught only now, as nothing else would end a wait for a file of credentials.
+	signals := a.stopSignals()
+	printer := &peek.Printer{Write: a.printLines, Terminal: console.IsTerminal(a.stdout), Console: a.console}
+	if !request.Raw {
+		printer.Schemas = pipeline.SchemasToShow(a.stopped, cfg, a.console)
+	}
+	request.MaxRecordSize, _ = pipeline.RecordLimit(cfg)
+	switch err = peek.PrintLast(a.stopped, client, request, printer); {
+	case err == nil:
+		return nil
+	case a.stopped.Err() != nil:
+		return exitBy(<-signals)
+	case errors.Is(err, report.ErrOutputClosed):
+		a.stop()
+		return exitBy(syscall.SIGPIPE)
+	}
+	return err
+}
+
+func (a *app) printLines(lines []byte) error {
+	err := a.print(string(lines))
+	if report.ReaderLeft(err, console.IsTerminal(a.stdout)) {
+		return report.ErrOutputClosed
+	}
+	return stdoutProblem(err)
+}
+
+func exitBy(signal os.Signal) exitCode { return exitCode(exitSignalBase + signal.(syscall.Signal)) }
