@@ -17,6 +17,7 @@ import (
 func (a *app) prepareCompletion(root *cobra.Command) {
 	arguments := map[string]cobra.CompletionFunc{
 		"produce":    a.completeTopicThenFiles,
+		"verify":     a.completeTopicThenFiles,
 		"bench":      a.completeTopicThenFiles,
 		"peek":       firstOnly(a.completeAnyTopic),
 		"doctor":     firstOnly(a.completeTopics),

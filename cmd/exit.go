@@ -11,6 +11,7 @@ import (
 const (
 	exitOK           = 0
 	exitSomeRejected = 10
+	exitDiffers      = 11 // ranks just before exitSomeRejected
 	exitSignalBase   = 128
 )
 
@@ -47,6 +48,7 @@ var exitCodeHelp = []helpEntry{
 	{"8", "the registry lacks or refused the schema"},
 	{"9", "records ran out of time or retries, and are not in the log"},
 	{"10", "the whole input was read, but some records were rejected"},
+	{"11", "verify: records are missing, doubled or out of order"},
 	{"128+N", "signal N: 129 SIGHUP, 130 Ctrl-C, 141 closed stdout, 143 SIGTERM"},
 }
 

@@ -114,6 +114,7 @@ func (a *app) newRootCommand() *cobra.Command {
 
 	root.AddCommand(
 		a.newProduceCommand(),
+		a.newVerifyCommand(),
 		a.newPeekCommand(),
 		a.newVersionCommand(),
 		a.newValidateCommand(),

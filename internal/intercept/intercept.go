@@ -3,6 +3,7 @@
 package intercept
 
 import (
+	"bytes"
 	"strconv"
 
 	"kfeed/internal/expression"
@@ -10,6 +11,11 @@ import (
 )
 
 var sourceHeader, lineHeader = []byte("kfeed.source"), []byte("kfeed.line")
+
+// IsStamp reports whether a header has one of the names that Stamp adds.
+func IsStamp(name []byte) bool {
+	return bytes.Equal(name, sourceHeader) || bytes.Equal(name, lineHeader)
+}
 
 // Options choose the interceptors. The zero Options choose none.
 type Options struct {

@@ -20,6 +20,8 @@ import (
 type admitter struct {
 	config     *config.Config
 	topicsVary bool
+	// verifying leaves a record with no time as it is, so that any time matches.
+	verifying bool
 	// keysMayMove holds until a record has been found that moves.
 	keysMayMove bool
 	restamp     *int64
@@ -31,7 +33,7 @@ type admitter struct {
 }
 
 func newAdmitter(p *plan.Plan, t *topics, s *stopper, out *console.Console) *admitter {
-	a := &admitter{config: p.Config, topicsVary: p.TopicsVary, keysMayMove: p.KeysMayMove, restamp: p.Restamp, topics: t, stopper: s, console: out}
+	a := &admitter{config: p.Config, topicsVary: p.TopicsVary, verifying: p.Verify != nil, keysMayMove: p.KeysMayMove, restamp: p.Restamp, topics: t, stopper: s, console: out}
 	if earlyPartitioner(p) == nil {
 		a.partitioner = partition.New(p.Partition)
 	}
@@ -78,17 +80,19 @@ func (a *admitter) warnIfKeysMove(chunk *record.Chunk) {
 func (a *admitter) check(chunk *record.Chunk) (anyBad bool) {
 	now := time.Now().UnixMilli()
 	limit, setting := RecordLimit(a.config)
-	// With acks=0, no broker would tell of a refusal.
-	unanswered := a.config.Acks == produce.AcksNone
+	// With acks=0 or in a verification, no broker would tell of a refusal.
+	unanswered := a.config.Acks == produce.AcksNone || a.verifying
 	for i := range chunk.Records {
 		r := &chunk.Records[i]
 		if r.Fate == record.Live {
 			if a.restamp != nil {
 				r.Timestamp = *a.restamp
 			}
-			if r.Timestamp == record.NoTimestamp {
+			switch {
+			case a.verifying:
+			case r.Timestamp == record.NoTimestamp:
 				r.Timestamp = now
-			} else {
+			default:
 				a.topics.checkAge(chunk.Source, r, now)
 			}
 			if unanswered && r.Key == nil && a.topics.byName[r.Topic].config.Compacted {

@@ -48,6 +48,7 @@ func (r *run) conclude() Result {
 		transactions := r.committer.machine.Totals()
 		ending.Commits, ending.Aborted, ending.Resumable = transactions.Committed, transactions.Aborted, r.history != history{}
 	}
+	ending.Verified = r.plan.Verify != nil
 	r.ledger.Conclude(ending)
 	return Result{Totals: totals, Retries: r.sink.Retries(), WireBytes: r.client.WireBytes(), Kinds: verdict.Kinds, Signal: verdict.Signal}
 }

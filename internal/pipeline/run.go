@@ -17,6 +17,7 @@ import (
 	"kfeed/internal/report"
 	"kfeed/internal/source"
 	"kfeed/internal/stop"
+	"kfeed/internal/verify"
 )
 
 // An Environment is what the process lends to a run.
@@ -43,6 +44,8 @@ type Result struct {
 	Signal syscall.Signal
 	// Caught is the first signal that came, even if too late to stop the run.
 	Caught syscall.Signal
+	// Comparison is nil unless the run has verified its whole input.
+	Comparison *verify.Report
 }
 
 // A run is the parts that start-up has made, and that the ending needs again.
@@ -112,9 +115,12 @@ func (r *run) deliver() Result {
 		r.committer.finish()
 	}
 	r.sink.Finish()
+	comparison := r.compare()
 	stopWatching()
 	r.monitoring.endProgress()
-	return r.conclude()
+	result := r.conclude()
+	result.Comparison = comparison
+	return result
 }
 
 func (r *run) newLedger() *report.Ledger {

@@ -8,8 +8,8 @@ import (
 	"kfeed/internal/stop"
 )
 
-// A sink gives each live record its outcome: a produce.Producer, or the plan of
-// a dry run.
+// A sink gives each live record its outcome: a produce.Producer, the plan of a
+// dry run, or a verify.Verifier.
 type sink interface {
 	AddTopic(cluster.Topic)
 	Configure(topic string, config cluster.TopicConfig)

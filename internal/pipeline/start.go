@@ -70,6 +70,9 @@ func (r *run) resolveSchemas(ctx context.Context) (err error) {
 }
 
 func (r *run) startSink(ctx context.Context) (err error) {
+	if r.plan.Verify != nil {
+		return r.startVerifier(ctx)
+	}
 	config := producerConfig(r.plan.Config, r.stopper.policy())
 	if r.plan.Transactions != nil {
 		if config.Transactor, err = r.claimTransactions(ctx); err != nil {

@@ -79,6 +79,9 @@ func (ts *topics) find(ctx context.Context, name string) (*topic, *problem.Error
 		}
 		count := len(t.layout.Partitions)
 		switch t.imagined = err != nil && create != nil && cluster.IsMissingTopic(err); {
+		case t.imagined && ts.plan.Verify != nil:
+		case err != nil && ts.plan.Verify != nil && cluster.IsMissingTopic(err):
+			return nil, err.WithHint("%s", cluster.NearestTopicHint(err))
 		case t.imagined && create.Partitions == 0:
 			ts.console.Notef("topic %q would be created; give --partitions to see how records would spread", name)
 		case t.imagined:
@@ -141,6 +144,8 @@ func (ts *topics) configure(ctx context.Context, t *topic) {
 	var err *problem.Error
 	if t.config, err = ts.client.TopicConfig(ctx, t.layout.Name); err == nil {
 		ts.sink.Configure(t.layout.Name, t.config)
+	} else if ctx.Err() == nil && ts.plan.Verify != nil {
+		ts.console.Warning(problem.New(err.Kind, "%w; it is taken not to be compacted", err).WithHint("if it is, ask for the DESCRIBE_CONFIGS permission on it"))
 	} else if ctx.Err() == nil {
 		ts.console.Debugf("%s", err.Message)
 	}

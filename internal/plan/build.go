@@ -44,6 +44,7 @@ func (f *Flags) draft(cfg *config.Config, args []string) *draft {
 	f.planTransactions(d)
 	f.planOutputs(d, args)
 	f.planWatching(d)
+	f.planVerify(d)
 	d.plan.Source = d.source.build(d)
 	return d
 }

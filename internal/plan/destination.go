@@ -21,6 +21,9 @@ func (f *Flags) takeArguments(d *draft, args []string) error {
 	p.Topic, p.TopicsVary, d.paths = f.topic.value, f.topicsVary(), args
 	named := f.topic.given()
 	if restarts := f.restart.given() && len(args) == 0; f.TopicIsArgument() && !restarts {
+		if len(args) == 0 && f.command == Verify {
+			return problem.New(problem.Usage, "no topic was given").WithHint("name it first, before any files")
+		}
 		if len(args) == 0 {
 			return problem.New(problem.Usage, "no topic was given").WithHint("run it as 'kfeed produce TOPIC [FILE...]'")
 		}
@@ -43,7 +46,7 @@ func (f *Flags) takeArguments(d *draft, args []string) error {
 
 func (f *Flags) planDestination(d *draft) {
 	p := &d.plan
-	p.Sandbox, p.DryRun = f.sandbox.value, f.dryRun.value
+	p.Sandbox, p.DryRun = f.sandbox.value && f.command != Verify, f.dryRun.value || f.command == Verify
 	shape := cluster.NewTopic{Partitions: f.partitions.value, ReplicationFactor: f.replicationFactor.value}
 	if p.Sandbox {
 		if !p.ReadsTopic {

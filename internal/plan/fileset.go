@@ -22,7 +22,7 @@ const maxShards = 1000
 
 // selectFiles returns the set that the only argument names, if it names one.
 func (f *Flags) selectFiles(d *draft) (set files.Set, ok bool) {
-	if f.command != Produce || len(d.paths) != 1 || d.paths[0] == record.StdinSource {
+	if !f.command.takes(Produce) || len(d.paths) != 1 || d.paths[0] == record.StdinSource {
 		return set, false
 	}
 	path := d.paths[0]

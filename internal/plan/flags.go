@@ -39,15 +39,15 @@ func AddFlags(set *pflag.FlagSet, command Command) *Flags {
 			case r.setting != "" && command != Catalog:
 				r.name = r.setting
 				set.AddFlag(ofSettings.Lookup(r.name))
-			case cmp.Or(r.in, sending)&command != 0:
+			case command.takes(cmp.Or(r.in, sending)):
 				r.to.define(set, &r)
 			default:
 				continue
 			}
 			defined := set.Lookup(r.name)
-			defined.Hidden = r.hiddenIn&command != 0
+			defined.Hidden = r.hiddenIn&command != 0 || f.inVerify(&r, idle) || f.inVerify(&r, refused)
 			// A command that reads no records has few flags of its own, and they stay together.
-			if r.setting != "" || command&sending != 0 {
+			if r.setting != "" || command.takes(sending) {
 				defined.Annotations = map[string][]string{groupKey: {group.title}}
 			}
 			*r.to.handle() = flag{&r, defined}

@@ -17,6 +17,7 @@ import (
 	"kfeed/internal/serde"
 	"kfeed/internal/source"
 	"kfeed/internal/stop"
+	"kfeed/internal/verify"
 )
 
 // A Plan is all that one run is to do. It holds no state and no open file, and a
@@ -31,6 +32,8 @@ type Plan struct {
 	// DryRun sends and creates nothing. Offline does not even connect, and takes
 	// every topic to be as Create says.
 	DryRun, Offline bool
+	// Verify, unless nil, makes a dry run compare its records with those of their topics.
+	Verify *verify.Options
 	// Sandbox has the command start throwaway servers, and aim the run at them.
 	Sandbox bool
 

@@ -37,12 +37,14 @@ type row struct {
 	change change
 	// stored gives what a job compares, if that is not the flag's text.
 	stored storer
+
+	verify inVerify
 }
 
 // settings are the rows of settings that no rule names.
-func settings(meaning change, names ...string) (rows []row) {
+func settings(meaning change, use inVerify, names ...string) (rows []row) {
 	for _, name := range names {
-		rows = append(rows, row{setting: name, change: meaning})
+		rows = append(rows, row{setting: name, change: meaning, verify: use})
 	}
 	return rows
 }
@@ -60,6 +62,7 @@ const (
 	Catalog
 	Jobs
 	Peek
+	Verify
 
 	sending = Produce | Bench
 	placing = Produce | Bench | Partition

@@ -63,7 +63,7 @@ func notEmpty(text, hint string) rule {
 // checkRows holds each flag that was given against its row.
 func (f *Flags) checkRows(d *draft) {
 	for _, r := range f.rows {
-		if self := r.to.handle(); self.given() {
+		if self := r.to.handle(); self.given() && !f.inVerify(r, refused) {
 			d.refuseFlags(!r.actsOn(d.source.kind), "cannot act"+d.source.why, d.source.hint, self)
 			f.checkFormats(d, self)
 			for _, check := range r.rules {

@@ -71,11 +71,13 @@ func (f *Flags) pickSource(d *draft) sourceRow {
 }
 
 func (f *Flags) stream(d *draft) source.Source {
-	return stream.Files{Paths: d.paths, Input: d.input, ExpectsText: !d.plan.Config.Explicit(config.ValueFormat), LastLine: f.lastLine()}
+	return stream.Files{Paths: d.paths, Input: d.input, ExpectsText: !d.plan.Config.Explicit(config.ValueFormat), LastLine: f.lastLine(), AsJob: f.command == Verify}
 }
 
 func (f *Flags) lastLine() stream.LastLine {
 	switch {
+	case f.command == Verify:
+		return f.lastLineInVerify()
 	case f.complete.value:
 		return stream.Complete
 	case f.growing.value:

@@ -57,7 +57,7 @@ func (f *Flags) planTransactions(d *draft) {
 	}
 	d.refuseIf(!cfg.Idempotence && cfg.TransactionalID == "", "transactions need idempotence, and "+cfg.Describe(config.Idempotence), "use --acks all with retries, and leave idempotence on")
 	d.refuseFlags(f.format.value != input.Envelope, "needs envelopes, which say where each record came from", "add --format envelope", &f.commitGroup)
-	d.refuseFlags(t.Restart && p.DryRun, "cannot act in a dry run", giveOneHint, &f.restart)
+	d.refuseFlags(t.Restart && f.dryRun.value, "cannot act in a dry run", giveOneHint, &f.restart)
 }
 
 func (f *Flags) storesPosition() bool { return f.resume.given() || f.commitGroup.given() }

@@ -163,6 +163,9 @@ func (c *Client) checkNew(ctx context.Context, e *entry, permission Permission) 
 	switch {
 	case err != nil:
 		return err
+	case permission == ReadOnly:
+		return problem.New(problem.Schema, "the registry does not have %s, so no load has used it", e).
+			WithHint("give the schema that the load used, or leave out the file for the subject's latest")
 	case permission == Nothing:
 		return problem.New(problem.Schema, "the registry does not have %s, and this run registers nothing", e).
 			WithHint("register it first, as 'kfeed produce --register' does without --no-register")

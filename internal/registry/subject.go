@@ -34,4 +34,5 @@ const (
 	NewSubjects Permission = iota
 	NewVersions            // and new subjects
 	Nothing
+	ReadOnly // is Nothing for a run that looks for what was written
 )

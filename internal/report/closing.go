@@ -37,13 +37,17 @@ type Ending struct {
 	// DryRun adds a chart of the partitions, and of HotKeys.
 	DryRun  bool
 	HotKeys []HotKey
+	// Verified leaves the last word to the comparison.
+	Verified bool
 }
 
 // Conclude prints, after Close, the counts of repeated failures and then the
 // closing line. It comes after WaitForReceipts, so that it is last on a screen.
 func (l *Ledger) Conclude(end Ending) {
 	totals := l.Close()
-	l.failures.printCounts()
+	if l.failures.printCounts(); end.Verified {
+		return
+	}
 	if d := l.letters; d != nil && d.lost > 0 {
 		l.console.Error(problem.New(problem.Output, "%s lacks %s", d.out.path, Counted(d.lost, "dead letter")))
 	}

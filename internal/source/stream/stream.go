@@ -15,8 +15,9 @@ type Files struct {
 	Input input.Options
 	// ExpectsText warns of the first line that is not UTF-8.
 	ExpectsText bool
-	// LastLine matters only to a job.
+	// LastLine matters only to a job, or if AsJob asks for what a new job would read.
 	LastLine LastLine
+	AsJob    bool
 }
 
 // Open checks every path.
@@ -29,7 +30,11 @@ func (f Files) Open(env source.Environment) (source.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &reader{in: in, read: in.Read, lastLine: f.LastLine}, nil
+	r := &reader{in: in, read: in.Read, lastLine: f.LastLine}
+	if f.AsJob && f.LastLine != Complete {
+		r.Resume(source.Resumption{})
+	}
+	return r, nil
 }
 
 // OptionsFor completes options with what the run says of its records.

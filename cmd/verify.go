@@ -1,0 +1,70 @@
+package cmd
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"kfeed/internal/pipeline"
+	"kfeed/internal/plan"
+	"kfeed/internal/verify"
+)
+
+func (a *app) newVerifyCommand() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "verify TOPIC [FILE...]",
+		Short: "Check that a topic has every record of an input, once",
+		Long: `Work out the records that produce would send, and compare them with the topic's
+committed records. The exit code is 11 if any is missing, doubled or out of
+order. Nothing is written, created or registered. Flags of produce that only
+concern sending are accepted too, so that its command can be pasted.`,
+		Example: `  kfeed verify orders orders.jsonl --key-field id -b broker:9092
+  kfeed verify orders-copy --from-topic orders -b broker:9092 --exact --json`,
+		RunE: func(command *cobra.Command, args []string) error { return a.verify(command, args, asJSON) },
+	}
+	addJSONFlag(a.withFlags(command, plan.Verify), &asJSON)
+	return command
+}
+
+// A verification is the result of verify, as --json prints it.
+type verification struct {
+	OK bool `json:"ok"`
+	// Rejected counts the input's bad records, which are not expected.
+	Rejected int64 `json:"rejected"`
+	*verify.Report
+}
+
+func (a *app) verify(command *cobra.Command, args []string, asJSON bool) error {
+	flags := a.flags[command]
+	cfg, settingsErr := a.loadSettings(command)
+	p, err := flags.Build(cfg, args)
+	if err = errors.Join(err, settingsErr); err != nil {
+		return err
+	}
+	if idle := flags.IdleFlags(); len(idle) > 0 {
+		a.console.Notef("verify sends nothing, so %s did nothing", strings.Join(idle, ", "))
+	}
+	result, err := a.run(p, pipeline.Environment{Stdin: a.stdin, Stdout: a.stdout, Console: a.console})
+	if err != nil {
+		return err
+	}
+	code := codeForRun(result)
+	if result.Comparison == nil || result.Signal != 0 {
+		return exitCode(code)
+	}
+	if result.Comparison.Differs(p.Verify.Exact) && (code == exitOK || code == exitSomeRejected) {
+		code = exitDiffers
+	}
+	v := verification{OK: code == exitOK, Rejected: result.Totals.Failed, Report: result.Comparison}
+	if asJSON {
+		err = a.printJSON(v)
+	} else {
+		err = a.printPage(a.verifyPage(v, p.Verify.Exact))
+	}
+	if err != nil {
+		return err
+	}
+	return exitCode(code)
+}

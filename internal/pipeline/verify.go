@@ -1,0 +1,28 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+
+	"kfeed/internal/consume"
+	"kfeed/internal/produce"
+	"kfeed/internal/verify"
+)
+
+func (r *run) startVerifier(ctx context.Context) (err error) {
+	limit, _ := RecordLimit(r.plan.Config)
+	r.sink, err = verify.Start(ctx, *r.plan.Verify, verify.Environment{
+		Client: r.client, Settle: listener{r}.Settle, Fail: r.stopper.fail,
+		Reading: consume.Options{Patience: cmp.Or(r.plan.Config.DeliveryTimeout, produce.Forever), MaxRecordSize: limit, Console: r.env.Console},
+	})
+	r.topics.sink = r.sink
+	return err
+}
+
+// compare returns nil unless the run verifies, and both sides were read to their ends.
+func (r *run) compare() *verify.Report {
+	if verifier, ok := r.sink.(*verify.Verifier); ok && r.stopper.state().Exhausted {
+		return verifier.Compare()
+	}
+	return nil
+}
