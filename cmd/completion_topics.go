@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"kfeed/internal/cluster"
 	"kfeed/internal/config"
@@ -39,11 +38,27 @@ func (a *app) completeAnyTopic(command *cobra.Command, _ []string, typed string)
 	if a.flags[command].Sandbox() {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
+	return offerTopics(typed, func() (*config.Config, error) { return config.Load(command.Flags()) })
+}
+
+// completeSourceTopic asks the cluster that --from-topic would read.
+func (a *app) completeSourceTopic(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	named := a.flags[command].SourceCluster()
+	if named == (config.SourceCluster{}) {
+		return a.completeTopics(command, args, typed)
+	}
+	return offerTopics(typed, func() (*config.Config, error) {
+		destination, _ := config.Load(command.Flags()) // whose faults do not matter to the source
+		return destination.LoadSource(named)
+	})
+}
+
+func offerTopics(typed string, load func() (*config.Config, error)) ([]string, cobra.ShellCompDirective) {
 	ctx, cancel := context.WithTimeout(context.Background(), topicPatience)
 	defer cancel()
 	// Reading a file or fetching credentials can block, whatever ctx says.
 	found := make(chan []string, 1)
-	go func() { found <- listTopics(ctx, command.Flags()) }()
+	go func() { found <- listTopics(ctx, load) }()
 	select {
 	case names := <-found:
 		return startingWith(typed, names), cobra.ShellCompDirectiveNoFileComp
@@ -52,8 +67,8 @@ func (a *app) completeAnyTopic(command *cobra.Command, _ []string, typed string)
 	}
 }
 
-func listTopics(ctx context.Context, flags *pflag.FlagSet) (names []string) {
-	cfg, err := config.Load(flags)
+func listTopics(ctx context.Context, load func() (*config.Config, error)) (names []string) {
+	cfg, err := load()
 	if err != nil || cfg.LacksPassword() {
 		return nil
 	}

@@ -68,6 +68,8 @@ func (a *app) flagCompletion(command *cobra.Command, flag *pflag.Flag, settingCh
 		return a.completeProperty
 	case plan.AllTopics:
 		return a.completeAnyTopic
+	case plan.SourceTopics:
+		return a.completeSourceTopic
 	}
 	if choice, ok := flag.Value.(plan.Choice); ok {
 		words = choice.Choices()

@@ -35,6 +35,7 @@ func TestMain(m *testing.M) {
 //	seed TOPIC RECORD...       writes records with another client (see seed)
 //	pending TOPIC RECORD...    writes them in a transaction that stays open (see leavePending)
 //	trim TOPIC PARTITION N     deletes the records before offset N
+//	locked TOPIC VALUE...      starts a cluster at LOCKED, for alice with the password wonder
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 filepath.Join("..", "testdata", "script"),
@@ -51,7 +52,7 @@ func TestScripts(t *testing.T) {
 			"exits": exits, "cluster": startCluster, "consume": consume, "printf": printf, "replace": replace,
 			"registry": registryCommand, "drop": dropTopic, "grow": growTopic,
 			"append": appendText, "age": age, "gzip": gzipFile, "holds": holds, "await": awaitValues,
-			"seed": seed, "trim": trimLog, "pending": leavePending,
+			"seed": seed, "trim": trimLog, "pending": leavePending, "locked": startLockedCluster,
 		},
 	})
 }

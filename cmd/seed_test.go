@@ -12,7 +12,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/sasl/plain"
 )
 
 // seed, given [-commit | -abort] TOPIC[:PARTITIONS] RECORD..., writes to a topic, which
@@ -109,4 +111,17 @@ func wholeNumber(ts *testscript.TestScript, digits string) int64 {
 	n, err := strconv.ParseInt(digits, 10, 64)
 	ts.Check(err)
 	return n
+}
+
+func startLockedCluster(ts *testscript.TestScript, _ bool, args []string) {
+	cluster, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(1, args[0]), kfake.EnableSASL(), kfake.Superuser("PLAIN", "alice", "wonder"))
+	ts.Check(err)
+	ts.Defer(cluster.Close)
+	ts.Setenv("LOCKED", cluster.ListenAddrs()[0])
+	client, err := kgo.NewClient(kgo.SeedBrokers(cluster.ListenAddrs()...), kgo.SASL(plain.Auth{User: "alice", Pass: "wonder"}.AsMechanism()))
+	ts.Check(err)
+	defer client.Close()
+	for _, text := range args[1:] {
+		ts.Check(client.ProduceSync(context.Background(), parseRecord(ts, args[0], text)).FirstErr())
+	}
 }

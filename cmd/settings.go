@@ -36,10 +36,14 @@ func (a *app) connect(cfg *config.Config) (*cluster.Client, error) {
 // askPassword returns the settings with a password that is needed and missing, which
 // it asks for on the terminal. A piped stdin holds the records, and is never read for it.
 func (a *app) askPassword(cfg *config.Config) (*config.Config, error) {
+	return a.askPasswordAt(cfg, "")
+}
+
+func (a *app) askPasswordAt(cfg *config.Config, where string) (*config.Config, error) {
 	if !cfg.LacksPassword() {
 		return cfg, nil
 	}
-	typed := a.readHidden("Password for " + console.Escape(cfg.Security.SASL.Username) + ": ")
+	typed := a.readHidden("Password for " + console.Escape(cfg.Security.SASL.Username) + where + ": ")
 	if typed == "" {
 		return cfg, problem.New(problem.Usage, "%s, which needs a password", cfg.Describe(config.Mechanism)).
 			WithHint("set KFEED_PASSWORD or give --password-file; on a terminal, kfeed asks")
@@ -52,9 +56,9 @@ func (a *app) askSourcePassword(cfg *config.Config) (*config.Config, error) {
 	for _, warning := range cfg.Warnings {
 		a.console.Warning(warning)
 	}
-	cfg, err := a.askPassword(cfg)
+	cfg, err := a.askPasswordAt(cfg, " at the source")
 	if err != nil {
-		return nil, problem.From(err).WithHint("give the source's password with its other settings; on a terminal, kfeed asks")
+		return nil, problem.From(err).WithHint("set sasl.password among the source's settings, where ${env:NAME} takes it from a variable; on a terminal, kfeed asks")
 	}
 	return cfg, nil
 }

@@ -2,9 +2,11 @@ package config
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 
 	"kfeed/internal/credentials"
+	"kfeed/internal/problem"
 )
 
 // A SourceCluster names the cluster that a topic is read from, by the flags that
@@ -36,5 +38,23 @@ func (c *Config) LoadSource(named SourceCluster) (*Config, error) {
 	if !ld.Explicit(ConnectTimeout) {
 		ld.ConnectTimeout, ld.origins[ConnectTimeout] = c.ConnectTimeout, c.origins[ConnectTimeout]
 	}
-	return ld.Config, errors.Join(ld.problems...)
+	return ld.Config, AboutSource(errors.Join(ld.problems...))
+}
+
+var destinationFlag = regexp.MustCompile(`(^|\s)(-[bFX]\b|--(tls|sasl|username|password-file|broker-map|cluster|properties)\b|KFEED_)`)
+
+// AboutSource mends the hints of problems with the source's cluster, where they name
+// flags that would change only the destination's.
+func AboutSource(err error) error {
+	if err == nil {
+		return nil
+	}
+	var problems []error
+	for _, p := range problem.Split(err) {
+		if destinationFlag.MatchString(p.Hint) {
+			p = p.WithHint("the source takes its settings only from --from-brokers, --from-cluster or --from-properties, so give it there what this would give the destination: %s", p.Hint)
+		}
+		problems = append(problems, p)
+	}
+	return errors.Join(problems...)
 }

@@ -2,12 +2,10 @@ package job
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
-	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"kfeed/internal/cluster"
 	"kfeed/internal/console"
@@ -24,10 +22,6 @@ const (
 	// with the default limit has aborted it.
 	quietWait   = 2 * time.Second
 	longestWait = 16 * time.Minute
-
-	readCommitted = 1
-	earliest      = -2
-	latest        = -1
 )
 
 // topicConfigs has small segments, as only closed ones are compacted and every
@@ -38,12 +32,12 @@ var topicConfigs = map[string]string{"cleanup.policy": "compact", "segment.bytes
 // that is lost has its job send everything again.
 const replicas = 3
 
-// An extent is how much of the topic to read. Its values are Kafka's isolation levels.
-type extent int8
+// An extent is how much of the topic to read.
+type extent = cluster.OffsetQuery
 
-const (
-	whole  extent = 0             // which waits for open transactions to end
-	stable extent = readCommitted // up to the first open transaction
+var (
+	whole  = cluster.HighWatermark // which waits for open transactions to end
+	stable = cluster.LastStable    // up to the first open transaction
 )
 
 // A store is the topic that keeps a job's position.
@@ -131,8 +125,8 @@ func (s *store) checkCleanup(ctx context.Context) *problem.Error {
 func (s *store) read(ctx context.Context, to extent) *problem.Error {
 	var start, end int64
 	if err := s.atLeader(ctx, func(ctx context.Context, topic cluster.Topic) (err *problem.Error) {
-		if start, err = s.listOffset(ctx, topic, earliest, to); err == nil {
-			end, err = s.listOffset(ctx, topic, latest, to)
+		if start, err = s.listOffset(ctx, topic, cluster.LogStart); err == nil {
+			end, err = s.listOffset(ctx, topic, to)
 		}
 		return err
 	}); err != nil {
@@ -142,7 +136,7 @@ func (s *store) read(ctx context.Context, to extent) *problem.Error {
 	for moved, told := time.Now(), false; s.next < end; {
 		from := s.next
 		if err := s.atLeader(ctx, func(ctx context.Context, topic cluster.Topic) *problem.Error {
-			records, next, err := s.fetch(ctx, topic, s.next)
+			records, next, err := s.client.Fetch(ctx, topic, cluster.Fetch{Offset: s.next, MaxBytes: fetchBytes, MaxWait: fetchWait, Decompressor: kgo.DefaultDecompressor()})
 			for _, r := range records {
 				k, name := parseKey(string(r.Key))
 				s.put(k, name, r.Value, r.Timestamp)
@@ -184,60 +178,7 @@ func (s *store) atLeader(ctx context.Context, ask func(context.Context, cluster.
 	})
 }
 
-func (s *store) listOffset(ctx context.Context, topic cluster.Topic, which int64, to extent) (int64, *problem.Error) {
-	at := kmsg.NewListOffsetsRequestTopicPartition()
-	at.Timestamp, at.CurrentLeaderEpoch = which, topic.Partitions[0].LeaderEpoch
-	req := kmsg.NewPtrListOffsetsRequest()
-	req.IsolationLevel = int8(to)
-	req.Topics = []kmsg.ListOffsetsRequestTopic{{Topic: topic.Name, Partitions: []kmsg.ListOffsetsRequestTopicPartition{at}}}
-	resp, err := s.client.RequestFrom(ctx, topic.Partitions[0].Leader, req)
-	if err != nil {
-		return 0, err
-	}
-	for _, t := range resp.(*kmsg.ListOffsetsResponse).Topics {
-		for _, p := range t.Partitions {
-			return p.Offset, s.unreadable(p.ErrorCode)
-		}
-	}
-	return 0, s.leftOut()
-}
-
-func (s *store) fetch(ctx context.Context, topic cluster.Topic, offset int64) (_ []*kgo.Record, next int64, _ *problem.Error) {
-	at := kmsg.NewFetchRequestTopicPartition()
-	at.FetchOffset, at.PartitionMaxBytes, at.CurrentLeaderEpoch = offset, fetchBytes, topic.Partitions[0].LeaderEpoch
-	req := kmsg.NewPtrFetchRequest()
-	req.IsolationLevel, req.MinBytes, req.MaxBytes, req.MaxWaitMillis = readCommitted, 1, fetchBytes, int32(fetchWait.Milliseconds())
-	req.Topics = []kmsg.FetchRequestTopic{{Topic: topic.Name, TopicID: topic.ID, Partitions: []kmsg.FetchRequestTopicPartition{at}}}
-	answer, err := s.client.RequestFrom(ctx, topic.Partitions[0].Leader, req)
-	if err != nil {
-		return nil, offset, err
-	}
-	resp := answer.(*kmsg.FetchResponse)
-	if resp.ErrorCode != 0 {
-		return nil, offset, s.unreadable(resp.ErrorCode)
-	}
-	if len(resp.Topics) == 0 || len(resp.Topics[0].Partitions) == 0 {
-		return nil, offset, s.leftOut()
-	}
-	partition := &resp.Topics[0].Partitions[0]
-	if partition.ErrorCode != 0 {
-		return nil, offset, s.unreadable(partition.ErrorCode)
-	}
-	options := kgo.ProcessFetchPartitionOpts{Offset: offset, IsolationLevel: kgo.ReadCommitted(), Topic: topic.Name}
-	fetched, next := kgo.ProcessFetchPartition(options, partition, kgo.DefaultDecompressor(), nil)
-	if fetched.Err != nil {
-		return nil, offset, problem.New(problem.Refused, "cannot read topic %q at offset %d: %w", topic.Name, offset, fetched.Err)
-	}
-	return fetched.Records, next, nil
-}
-
-func (s *store) unreadable(code int16) *problem.Error {
-	if code == 0 {
-		return nil
-	}
-	return cluster.CodeProblem(fmt.Sprintf("cannot read the position from topic %q", s.job.PositionTopic), code, "")
-}
-
-func (s *store) leftOut() *problem.Error {
-	return problem.Retriable("the broker left %s[0] out of its answer", s.job.PositionTopic)
+func (s *store) listOffset(ctx context.Context, topic cluster.Topic, query cluster.OffsetQuery) (int64, *problem.Error) {
+	offsets, err := s.client.ListOffsets(ctx, topic, []int32{0}, query)
+	return offsets[0], err
 }

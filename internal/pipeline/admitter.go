@@ -99,7 +99,11 @@ func (a *admitter) check(chunk *record.Chunk) (anyBad bool) {
 				r.Reject(dryrun.NeedsKey(r.Topic))
 			}
 			if wire.MayExceed(r, limit) && wire.MaxSize(r) > limit {
-				r.RejectOversize(int64(len(r.Key)+len(r.Value)), a.tooLarge(wire.MaxSize(r), setting))
+				if err := a.tooLarge(wire.MaxSize(r), setting); chunk.Content == record.Consumed {
+					r.Reject(err) // its dead letter may outlast the source's copy
+				} else {
+					r.RejectOversize(int64(len(r.Key)+len(r.Value)), err)
+				}
 			}
 		}
 		anyBad = anyBad || r.Fate.Bad()

@@ -3,8 +3,10 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"kfeed/internal/cluster"
+	"kfeed/internal/config"
 	"kfeed/internal/job"
 	"kfeed/internal/plan"
 	"kfeed/internal/problem"
@@ -22,7 +24,14 @@ func (r *run) connectSource(ctx context.Context) (err error) {
 	default:
 		r.sourceClient, err = unlessInterrupted(ctx, func() (*cluster.Client, error) { return cluster.New(ClusterOptions(cfg, r.env.Console)) })
 	}
-	return err
+	return r.aboutSource(err)
+}
+
+func (r *run) aboutSource(err error) error {
+	if _, isProblem := errors.AsType[*problem.Error](err); !isProblem || r.plan.SourceConfig == nil {
+		return err
+	}
+	return config.AboutSource(err)
 }
 
 // describeSource tells the run's topics of the one that is read.

@@ -36,7 +36,7 @@ func (r *run) openSource(ctx context.Context) (err error) {
 	env := source.Environment{Stdin: r.env.Stdin, Console: r.env.Console, Topic: r.plan.Topic, MaxRecordSize: limit, MaxRecordSetting: string(setting)}
 	env.Cluster, env.WantsLag = r.sourceClient, r.plan.Monitor != monitor.Options{}
 	if r.reader, err = unlessInterrupted(ctx, func() (source.Reader, error) { return r.plan.Source.Open(env) }); err != nil {
-		return err
+		return r.aboutSource(err)
 	}
 	if r.plan.Window.Duration > 0 && r.reader.Kind() == source.Stored {
 		return problem.New(problem.Usage, "--duration cannot act: the input has an end of its own").WithHint("leave it out; it is for pipes and for --follow")

@@ -41,8 +41,7 @@ func (f *Flags) planSourceCluster(d *draft) {
 		d.refuseIf(p.Topic == f.fromTopic.value && !f.sandbox.value, "topic \""+p.Topic+"\" cannot be its own destination", OtherDestinationHint)
 		return
 	}
-	named := config.SourceCluster{Brokers: f.fromBrokers.value, Cluster: f.fromCluster.value, Properties: f.fromProperties.value}
-	if named != (config.SourceCluster{}) { // or else their rows refuse them
+	if named := f.SourceCluster(); named != (config.SourceCluster{}) { // or else their rows refuse them
 		var err error
 		p.SourceConfig, err = p.Config.LoadSource(named)
 		d.report(err)
@@ -65,12 +64,11 @@ func (f *Flags) topicWindow(d *draft) topic.Window {
 
 // moment reads a time as --timestamp does, or as a duration ago.
 func (f *Flags) moment(d *draft, from *field[string], now time.Time) *topic.Moment {
-	var ago duration
-	switch {
-	case !from.given():
+	if !from.given() {
 		return nil
-	case says(from.value, "now") || ago.Set(from.value) == nil:
-		return &topic.Moment{Text: from.value, Millis: now.Add(-time.Duration(ago)).UnixMilli()}
+	}
+	if ago, isRelative := timeAgo(from.value); isRelative {
+		return &topic.Moment{Text: from.value, Millis: now.Add(-ago).UnixMilli()}
 	}
 	millis, err := extract.ParseTimestamp(from.value, d.plan.Extract.Times)
 	if err != nil {
@@ -78,6 +76,22 @@ func (f *Flags) moment(d *draft, from *field[string], now time.Time) *topic.Mome
 		return nil
 	}
 	return &topic.Moment{Text: from.value, Millis: millis}
+}
+
+func timeAgo(text string) (_ time.Duration, isRelative bool) {
+	var ago duration
+	isRelative = says(text, "now") || ago.Set(text) == nil
+	return time.Duration(ago), isRelative
+}
+
+func namesATime(from *field[string]) bool {
+	_, isRelative := timeAgo(from.value)
+	return from.given() && !isRelative
+}
+
+// SourceCluster is the cluster of --from-topic. It is zero if that is the destination's.
+func (f *Flags) SourceCluster() config.SourceCluster {
+	return config.SourceCluster{Brokers: f.fromBrokers.value, Cluster: f.fromCluster.value, Properties: f.fromProperties.value}
 }
 
 // bringsHeaders reports whether records have headers and a timestamp as they are read.

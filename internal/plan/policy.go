@@ -27,7 +27,7 @@ func (f *Flags) planPolicy(d *draft) {
 	if p.Sync = f.sync.value; !p.DryRun {
 		p.Rate, p.Pace = f.rate.value, f.pace.value
 	}
-	if p.Pace > 0 {
+	if f.pace.given() { // which needs the records' own times first
 		p.Restamp, p.Extract.Timestamp = p.Extract.Timestamp, nil
 	}
 	d.refuseFlags(f.pace.value <= 0 || math.IsInf(f.pace.value, 1) || math.IsNaN(f.pace.value), "must be a number above 0", "give 1 for the records' own speed", &f.pace)

@@ -77,4 +77,5 @@ const (
 	Clusters
 	Properties
 	AllTopics
+	SourceTopics
 )

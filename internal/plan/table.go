@@ -146,7 +146,7 @@ func (f *Flags) table() []group {
 			rules: []rule{unlessTopic(needsFolder), conflicts(&f.atomic, "cannot act with --atomic: each shard commits on its own", giveOneHint),
 				conflicts(&f.expect, "cannot act with --expect: each shard counts only its own records", giveOneHint)}},
 	}}, {"A topic as the source", []row{
-		{name: "from-topic", to: &f.fromTopic, in: Produce, change: fixed, help: "copy the committed records of `TOPIC`, byte for byte"},
+		{name: "from-topic", to: &f.fromTopic, offers: SourceTopics, in: Produce, change: fixed, help: "copy the committed records of `TOPIC`, byte for byte"},
 		// A position has the source's topic ID, however its cluster is reached.
 		{name: "from-brokers", to: &f.fromBrokers, in: Produce, change: free, verify: acts, rules: []rule{ofTopic, namesOne}, help: "read it from the brokers in `LIST`, with none of the destination's credentials"},
 		{name: "from-cluster", to: &f.fromCluster, offers: Clusters, in: Produce, change: free, verify: acts, rules: []rule{ofTopic, namesOne}, help: "read it from the config file's cluster `NAME`"},
@@ -190,7 +190,7 @@ func (f *Flags) table() []group {
 			help: "remove the headers called `NAME` that a topic or an envelope brings (repeatable)"},
 		{name: "stamp", to: &f.stamp, in: Produce, change: noted, verify: idle, help: "add the headers kfeed.source and kfeed.line"},
 		{name: "timestamp", to: &f.timestamp, sources: own, change: noted, help: "the `TIME` to give every record: Unix milliseconds, RFC 3339 or now",
-			rules: []rule{both("give the time", &f.timestampField)}},
+			rules: []rule{f.unlessPaced(both("give the time", &f.timestampField))}},
 		{name: "timestamp-field", to: &f.timestampField, sources: withFields, readsField: true, change: fixed, help: "take the time from the field `PATH`", rules: []rule{namesField}},
 		{name: "time-format", to: &f.timeFormat, words: []string{"unix", "unix-ms", "unix-us", "unix-ns"}, sources: own, change: fixed, rules: []rule{f.needsTimes},
 			help: "the `FORMAT` of times in the input: unix, unix-ms, unix-us, unix-ns or a strftime pattern"},

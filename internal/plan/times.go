@@ -33,7 +33,17 @@ func (f *Flags) needsTimes(d *draft, self *flag) {
 func (f *Flags) readsTimes(d *draft) bool {
 	formats := []serde.Format{d.plan.Config.KeyFormat, d.plan.Config.ValueFormat}
 	inSchemas := slices.Contains(formats, serde.Avro) || slices.Contains(formats, serde.Protobuf)
-	return inSchemas || len(given(&f.timestampField, &f.since, &f.until)) > 0 || (f.timestamp.given() || d.reads(input.Envelope)) && !f.stampsNow()
+	return inSchemas || f.timestampField.given() || namesATime(&f.since) || namesATime(&f.until) ||
+		f.timestamp.given() && !f.stampsNow() || d.reads(input.Envelope) && (!f.stampsNow() || f.pace.given())
+}
+
+// unlessPaced is a rule that does not hold where --pace reads one time, and another is sent.
+func (f *Flags) unlessPaced(check rule) rule {
+	return func(d *draft, self *flag) {
+		if !f.pace.given() {
+			check(d, self)
+		}
+	}
 }
 
 func (f *Flags) stampsNow() bool { return says(f.timestamp.value, "now") }

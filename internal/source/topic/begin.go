@@ -35,9 +35,13 @@ func (r *Reader) begin() (*beginning, error) {
 	if r.ends == nil {
 		r.ends = r.endsOf(log)
 	}
+	before := maps.Clone(r.at)
 	spans, err := r.spans(log)
 	if err != nil {
 		return nil, err
+	}
+	if !maps.Equal(before, r.at) { // which explains why the last consumer ended
+		r.restarts = 0
 	}
 	consumer, failure := log.Consume(spans, consume.Options{
 		Patience: r.topic.Patience, MaxRecordSize: r.env.MaxRecordSize, ByTime: r.topic.ByTime, Console: r.env.Console,
@@ -56,14 +60,16 @@ func (r *Reader) begin() (*beginning, error) {
 
 func (r *Reader) takePositions() error {
 	for _, part := range r.job.From.Parts {
-		if part.Shard != r.topic.Shard.Index || part.ID == noteID || r.note.Topic == "" {
+		if part.Shard != r.topic.Shard.Index {
 			continue
 		}
-		var at consume.Position
-		if err := json.Unmarshal(part.State, &at); err != nil || at.Offset < 0 {
-			return problem.New(problem.Usage, "the position of job %q in %s is damaged", r.job.Job, part.Label).WithHint("%s", r.job.RestartCost)
+		at := consume.At(-1)
+		switch {
+		case !r.noted || part.ID != noteID && (json.Unmarshal(part.State, &at) != nil || at.Offset < 0):
+			return problem.New(problem.Usage, "the position of job %q in topic %q is damaged", r.job.Job, r.topic.Name).WithHint("%s", r.job.RestartCost)
+		case part.ID != noteID && r.note.Topic != "":
+			r.at[int32(part.ID)] = at
 		}
-		r.at[int32(part.ID)] = at
 	}
 	return nil
 }

@@ -51,16 +51,16 @@ func (r *Reader) recreation(log *consume.Log) change {
 func (r *Reader) settle(changes ...change) error {
 	var problems []error
 	for i, c := range changes {
-		refusal := problem.New(problem.Input, "%s", c.what).WithCause("the source topic has changed").AsLastWord()
-		switch {
-		case r.topic.AcceptsChanges:
+		if r.topic.AcceptsChanges {
 			r.env.Console.Warnf("%s; %s", c.what, c.accepted)
 			continue
-		case i < len(changes)-1:
-		case r.job.Job == "" && r.offsets.Load() > 0:
-			refusal = refusal.WithHint("the copy is not whole, and running it again would send its records twice")
-		default:
+		}
+		refusal := problem.New(problem.Input, "%s", c.what).WithCause("the source topic has changed")
+		if i == len(changes)-1 {
 			refusal = refusal.WithHint("no run can undo that; add --on-change skip to accept it, and send what the topic holds from there on")
+		}
+		if r.job.Job != "" { // otherwise the closing line has to say what another run would send twice
+			refusal = refusal.AsLastWord()
 		}
 		problems = append(problems, refusal)
 	}

@@ -62,7 +62,10 @@ func (r *Reader) Resume(job source.Resumption) source.Cursor {
 		if ours {
 			c.parts[part.ID] = &part
 		}
-		if part.ID != noteID || json.Unmarshal(part.State, &stored) != nil || !stored.asksTheSame(asked) {
+		if part.ID != noteID || json.Unmarshal(part.State, &stored) != nil || stored.Topic == "" {
+			continue
+		}
+		if r.noted = r.noted || ours; !stored.asksTheSame(asked) {
 			continue
 		}
 		if ours {

@@ -34,19 +34,22 @@ func (r *Reader) Read(chunk *record.Chunk) (err error) {
 	return nil
 }
 
+// fill leaves out the records that are outside the window, which are no part of the input.
 func (r *Reader) fill(chunk *record.Chunk) {
-	batch, size := &r.batch, 0
+	batch, size, taken := &r.batch, 0, 0
 	done := &step{partition: batch.Partition, last: noRecord, next: batch.Next}
 	chunk.Source, chunk.SourcePartition, chunk.Part = r.label(batch.Partition), batch.Partition, done
 	for i, consumed := range batch.Records {
-		if i > 0 && (size >= chunkBytes || i == record.MaxChunkRecords || consumed.LeaderEpoch != done.epoch) {
-			done.next = consume.Position{Offset: done.last + 1, Epoch: done.epoch}
+		if i > 0 && (size >= chunkBytes || len(chunk.Records) == record.MaxChunkRecords || consumed.LeaderEpoch != done.epoch) {
+			done.next = consume.Position{Offset: batch.Records[i-1].Offset + 1, Epoch: done.epoch}
 			break
 		}
-		done.last, done.epoch = consumed.Offset, consumed.LeaderEpoch
-		size += r.add(chunk, consumed)
+		if taken, done.epoch = i+1, consumed.LeaderEpoch; r.topic.Window.holds(consumed.Timestamp.UnixMilli()) {
+			done.last = consumed.Offset
+			size += r.add(chunk, consumed)
+		}
 	}
-	batch.Records = batch.Records[len(chunk.Records):]
+	batch.Records = batch.Records[taken:]
 	r.held.Store(int64(len(batch.Records)))
 	r.bytes.Add(int64(size))
 	r.offsets.Add(done.next.Offset - r.at[batch.Partition].Offset)
@@ -63,9 +66,7 @@ func (r *Reader) add(chunk *record.Chunk, consumed *kgo.Record) int {
 	if r.topic.KeepPartition {
 		added.Partition = consumed.Partition
 	}
-	if !r.topic.Window.holds(added.Timestamp) {
-		added.Fate = record.Skipped
-	} else if len(consumed.Headers) > 0 {
+	if len(consumed.Headers) > 0 {
 		r.headers = r.headers[:0]
 		for _, header := range consumed.Headers {
 			r.headers = append(r.headers, record.Header{Key: chunk.KeepText(header.Key), Value: header.Value})

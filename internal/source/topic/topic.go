@@ -38,6 +38,8 @@ type Reader struct {
 	// opened is the log at start-up.
 	opened *consume.Log
 	job    source.Resumption
+	// noted says that the job has a note for this shard, without which its positions mean nothing.
+	noted bool
 
 	// These belong to the goroutine that reads. at has a position for each partition
 	// that was begun, which are positions in the topic that note names.
