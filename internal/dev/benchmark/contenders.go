@@ -32,6 +32,8 @@ type contender struct {
 	// files, unless zero, puts the input in a folder of so many.
 	files   int
 	isRerun bool
+	// copies puts the input in a topic, whose name ends the command.
+	copies bool
 }
 
 func (c contender) onOneIn(divisor int) contender {

@@ -41,7 +41,7 @@ var (
 		repeats: 5,
 	}
 
-	races = []*race{discardRace, lateRace, kafkaRace, oneRecordRace, rerunRace, manyFilesRace}
+	races = []*race{discardRace, lateRace, kafkaRace, oneRecordRace, rerunRace, manyFilesRace, copyRace}
 )
 
 // A row is what --rows names. Rows of one race share its runs.
@@ -89,6 +89,10 @@ var rows = []row{
 		{resumingKfeed.onFolder(10_000).rerun(), wallTime, resumingKfeed.onFolder(10_000), atMost(0.2)},
 	}},
 	{"files", manyFilesRace, slices.Concat(tenTimesTheFiles(plainKfeed), tenTimesTheFiles(resumingKfeed), tenTimesTheFiles(resumingKfeed.rerun()))},
+	{"copy", copyRace, []goal{
+		{copyingKfeed, speed, kcatPipe, atLeast(2)},
+		{subject: copyingKfeed, figure: peakMemory, bound: atMost(128)},
+	}},
 	{"one", oneRecordRace, []goal{
 		{plainKfeed, wallTime, plainKgo, atMost(2.5)},
 		{plainKfeed, speed, plainKcat, noBound},
