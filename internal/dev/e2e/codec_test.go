@@ -50,6 +50,7 @@ func TestOlderBrokers(t *testing.T) {
 			cluster := kafkatest.New(t, kafkatest.Options{Version: version, Proxied: true})
 			roundTrip(t, cluster, false)
 			t.Run("a load is killed", func(t *testing.T) { killAndResume(t, cluster, suite.Pick(50_000, 100_000), suite.Pick(3, 10)) })
+			t.Run("a copy is killed", func(t *testing.T) { copyWithinACluster(t, cluster) })
 			if suite.Full {
 				t.Run("the position topic is deleted", func(t *testing.T) { deletePositions(t, cluster) })
 				t.Run("a pipeline is killed", func(t *testing.T) { killAPipeline(t, cluster) })

@@ -33,6 +33,8 @@ type Options struct {
 	JavaFlags []string
 	// Properties add to and override each broker's server.properties.
 	Properties map[string]string
+	// ClusterID, 16 bytes in base64, tells this cluster from the others, which share one.
+	ClusterID string
 	// FormatArgs are added to the storage tool's format command, which releases
 	// that need ZooKeeper lack.
 	FormatArgs []string

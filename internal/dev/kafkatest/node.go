@@ -1,6 +1,7 @@
 package kafkatest
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -49,7 +50,7 @@ func (n *node) start(options Options) error {
 	}
 	if !options.Version.needsZooKeeper() {
 		format, err := n.java(options.Version, quickJVM,
-			[]string{formatClass, "format", "-t", clusterID, "-c", n.configPath()}, options.FormatArgs)
+			[]string{formatClass, "format", "-t", cmp.Or(options.ClusterID, clusterID), "-c", n.configPath()}, options.FormatArgs)
 		if err != nil {
 			return err
 		}
