@@ -13,11 +13,13 @@ import (
 
 	"pgregory.net/rapid"
 
+	"kfeed/internal/console"
 	"kfeed/internal/consume"
 	"kfeed/internal/dev/property"
 	"kfeed/internal/extract"
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
+	"kfeed/internal/serde"
 )
 
 // A modelLog has the committed records of each partition, and counts the offsets read.
@@ -146,4 +148,24 @@ func TestARawDumpReplaysExactly(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestWarningsPastTheLimitAreCounted(t *testing.T) {
+	var stdout, stderr bytes.Buffer
+	printer := Printer{
+		Write:   func(lines []byte) error { stdout.Write(lines); return nil },
+		Schemas: &Schemas{Catalog: func() (*serde.Catalog, error) { return serde.NewCatalog(t.Context(), nil), nil }},
+		Console: console.New(&stderr, console.Normal, console.ColorNever),
+	}
+	for offset := range int64(maxWarnings + 7) {
+		if err := printer.Print("t[0]", &record.Record{Value: []byte{0, 0, 0, 0, 9}, Line: offset}, offset); err != nil {
+			t.Fatal(err)
+		}
+	}
+	err := printer.Close()
+	printer.Console.Flush(t.Context())
+	if said := stderr.String(); err != nil || strings.Count(stdout.String(), "\n") != maxWarnings+7 ||
+		strings.Count(said, "the value is shown raw") != maxWarnings || !strings.Contains(said, "warning: 7 more") {
+		t.Errorf("got %v, and\n%s%s", err, &stdout, said)
+	}
 }
