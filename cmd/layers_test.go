@@ -20,7 +20,7 @@ var layers = [][]string{
 	{"serde/avro", "consume"},
 	{"input", "intercept", "partition", "produce", "registry", "sandbox", "source"},
 	{"extract", "serde", "report"},
-	{"source/stream", "dryrun", "peek", "verify", "monitor", "stop"},
+	{"source/stream", "decode", "dryrun", "peek", "verify", "monitor", "stop"},
 	{"source/files", "source/topic"},
 	{"config", "job", "commit"},
 	{"plan"},

@@ -79,6 +79,9 @@ func Compile(source string, purpose Purpose) (*Program, error) {
 // NamesKey reports whether the expression has the variable key in it.
 func (p *Program) NamesKey() bool { return p.uses.variables["key"] > 0 }
 
+// Reads reports whether the expression may look at a variable.
+func (p *Program) Reads(variable string) bool { return p.uses.reads(variable) }
+
 func (p Purpose) checkResult(result reflect.Type) error {
 	if result == nil || result.Kind() == reflect.Interface || slices.Contains(p.kinds, result.Kind()) {
 		return nil

@@ -1,10 +1,12 @@
 package pipeline
 
 import (
+	"slices"
 	"time"
 
 	"kfeed/internal/config"
 	"kfeed/internal/console"
+	"kfeed/internal/decode"
 	"kfeed/internal/dryrun"
 	"kfeed/internal/partition"
 	"kfeed/internal/plan"
@@ -24,8 +26,10 @@ type admitter struct {
 	verifying bool
 	// keysMayMove holds until a record has been found that moves.
 	keysMayMove bool
-	restamp     *int64
-	topics      *topics
+	// decodes says that a record may halt the run, and hasAdmitted that one has gone to the sink.
+	decodes, hasAdmitted bool
+	restamp              *int64
+	topics               *topics
 	// partitioner is nil if the stages have chosen the partitions.
 	partitioner *partition.Partitioner
 	stopper     *stopper
@@ -33,7 +37,7 @@ type admitter struct {
 }
 
 func newAdmitter(p *plan.Plan, t *topics, s *stopper, out *console.Console) *admitter {
-	a := &admitter{config: p.Config, topicsVary: p.TopicsVary, verifying: p.Verify != nil, keysMayMove: p.KeysMayMove, restamp: p.Restamp, topics: t, stopper: s, console: out}
+	a := &admitter{config: p.Config, topicsVary: p.TopicsVary, verifying: p.Verify != nil, keysMayMove: p.KeysMayMove, decodes: p.Decode.Acts(), restamp: p.Restamp, topics: t, stopper: s, console: out}
 	if earlyPartitioner(p) == nil {
 		a.partitioner = partition.New(p.Partition)
 	}
@@ -44,8 +48,11 @@ func newAdmitter(p *plan.Plan, t *topics, s *stopper, out *console.Console) *adm
 // job is done with. If the run goes on, the rest are offered again.
 func (a *admitter) admit(piece *record.Chunk) (read, done int) {
 	routed := *piece
+	if a.decodes {
+		routed = piece.Slice(0, a.countUntilHalt(piece))
+	}
 	if a.topicsVary {
-		n, err := a.topics.openNamed(a.stopper.interrupted, piece.Records)
+		n, err := a.topics.openNamed(a.stopper.interrupted, routed.Records)
 		if routed = piece.Slice(0, n); err != nil && a.stopper.reading.Err() == nil {
 			a.stopper.fail(err.AtLine(piece.Source, piece.Records[n].Line))
 		}
@@ -63,6 +70,16 @@ func (a *admitter) admit(piece *record.Chunk) (read, done int) {
 		a.stopper.tell(func(m *stop.Machine) { read, done = m.Admit(routed.Records) })
 	}
 	return read, done
+}
+
+// countUntilHalt leaves unread the record that ends the run, so that a job goes on with it.
+func (a *admitter) countUntilHalt(piece *record.Chunk) int {
+	n, halt := decode.FindHalt(piece.Records, a.hasAdmitted)
+	a.hasAdmitted = a.hasAdmitted || slices.ContainsFunc(piece.Records[:n], func(r record.Record) bool { return r.Fate == record.Live })
+	if halt != nil && n == 0 && a.stopper.reading.Err() == nil {
+		a.stopper.fail(halt.AtLine(piece.Source, piece.Records[0].Line))
+	}
+	return n
 }
 
 func (a *admitter) warnIfKeysMove(chunk *record.Chunk) {

@@ -26,6 +26,14 @@ func ResolveSchemas(ctx context.Context, p plan.Plan, out *console.Console, hist
 		}
 		context.AfterFunc(ctx, env.Registry.Close)
 	}
+	if p.SourceRegistry != nil && p.Decode.Decodes() {
+		client, err := newRegistry(p.SourceRegistry, p.Config, out)
+		if err != nil {
+			return p, err
+		}
+		context.AfterFunc(ctx, client.Close)
+		p.Decode.Catalog = serde.NewCatalog(ctx, client)
+	}
 	schemas, err := serde.Resolve(ctx, p.Schemas, env)
 	if err != nil {
 		return p, err
@@ -39,7 +47,10 @@ func ResolveSchemas(ctx context.Context, p plan.Plan, out *console.Console, hist
 
 // NewRegistry returns a client for the registry in the settings.
 func NewRegistry(cfg *config.Config, out *console.Console) (*registry.Client, *problem.Error) {
-	r := &cfg.Registry
+	return newRegistry(&cfg.Registry, cfg, out)
+}
+
+func newRegistry(r *config.RegistrySettings, cfg *config.Config, out *console.Console) (*registry.Client, *problem.Error) {
 	tlsConfig, err := r.TLS.Config()
 	if err != nil {
 		return nil, err

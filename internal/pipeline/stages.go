@@ -5,6 +5,7 @@ import (
 	"runtime"
 
 	"kfeed/internal/console"
+	"kfeed/internal/decode"
 	"kfeed/internal/extract"
 	"kfeed/internal/intercept"
 	"kfeed/internal/partition"
@@ -39,9 +40,12 @@ func (s stages) prepare(ctx context.Context, in read, await func(<-chan struct{}
 
 func (s stages) all() stage {
 	extractor, interceptors, serialize := extract.New(s.extract), intercept.New(s.plan.Intercept), s.serializing()
+	decoder := decode.New(s.plan.Decode)
 	return func(chunk *record.Chunk) {
+		decoder.Decode(chunk)
 		extractor.Extract(chunk)
 		interceptors.Intercept(chunk)
+		decoder.Finish(chunk)
 		chunk.UseEncoded()
 		serialize(chunk)
 	}

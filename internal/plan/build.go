@@ -40,6 +40,7 @@ func (f *Flags) draft(cfg *config.Config, args []string) *draft {
 	f.planIntercept(d)
 	f.planSerializers(d)
 	f.planPartitions(d)
+	f.planDecoding(d)
 	f.planPolicy(d)
 	f.planTransactions(d)
 	f.planOutputs(d, args)

@@ -8,6 +8,7 @@ import (
 	"kfeed/internal/cluster"
 	"kfeed/internal/commit"
 	"kfeed/internal/config"
+	"kfeed/internal/decode"
 	"kfeed/internal/extract"
 	"kfeed/internal/intercept"
 	"kfeed/internal/job"
@@ -41,6 +42,10 @@ type Plan struct {
 	// ReadsTopic says that the source is a topic. SourceConfig is nil unless that is on another cluster.
 	ReadsTopic   bool
 	SourceConfig *config.Config
+	// SourceRegistry has the schemas of that topic's records, unless it is nil. Its Catalog
+	// is added to Decode when the run starts.
+	SourceRegistry *config.RegistrySettings
+	Decode         decode.Options
 	// KeysMayMove says that records of a topic go by their own keys, which may have been placed otherwise.
 	KeysMayMove bool
 	// InParts says that the source is files or partitions, whose order differs between runs.

@@ -136,7 +136,8 @@ func (f *Flags) refuseIdleSchemaFlags(d *draft, use schemaUse) {
 	}
 	const formatHint, fileHint = "name the format with --value-format or --key-format, or leave it out", "give one with --value-schema or --key-schema"
 	usesSchemas := uses(serde.Avro, serde.Protobuf, serde.JSONSchema)
-	require(usesSchemas, "nothing is written under a schema", formatHint, &f.framing, &f.ignoreUnknown)
+	require(usesSchemas, "nothing is written under a schema", formatHint, &f.framing)
+	require(usesSchemas || f.sendsDecoded(d), "nothing is written under a schema", formatHint, &f.ignoreUnknown)
 	require(uses(serde.Avro), "nothing is written as Avro", formatHint, &f.avroJSON)
 	require(!o.Value.Encoded || o.Key.Format.HasSchema(), "a container file's datums are sent unchanged", "leave it out", &f.avroJSON, &f.ignoreUnknown)
 	valuesAreRead := o.Value.Format.HasSchema() && !o.Value.Encoded
@@ -149,7 +150,7 @@ func (f *Flags) refuseIdleSchemaFlags(d *draft, use schemaUse) {
 	require(!hasOwn || f.framing.value != serde.Bare, "with --framing none, nothing is registered", "leave it out", &f.register, &f.noRegister)
 
 	// These are the ways past the check for a subject, which the registry's flags bring on.
-	waivesGuard := p.Extract.Tombstone || use.values && cfg.Explicit(config.ValueFormat) && cfg.ValueFormat == serde.Bytes
+	waivesGuard := p.Extract.Tombstone || d.source.kind == fromTopic || use.values && cfg.Explicit(config.ValueFormat) && cfg.ValueFormat == serde.Bytes
 	why, hint := "no schema is looked up", formatHint
 	if usesSchemas {
 		why, hint = "with --framing none, a schema of your own is not looked up", "leave it out; or leave out --framing none, to write the schema's ID"

@@ -53,6 +53,8 @@ type Chunk struct {
 	// Encoded is empty, or parallel to Records: each value in the input's own
 	// encoding, to be sent in place of its JSON.
 	Encoded [][]byte
+	// Framed is empty, or parallel to Records.
+	Framed []Framed
 	// Unterminated says that only the end of the input ended the last record,
 	// so that its writer may have been cut off, or may not have finished.
 	Unterminated bool
@@ -87,6 +89,10 @@ type Plain struct {
 	Document []byte
 }
 
+// Framed are the bytes of a key and a value whose Plain is only their JSON, for filters
+// and rules to read. Each is nil unless it is these bytes that are to be sent.
+type Framed struct{ Key, Value []byte }
+
 // An Origin is the place in Kafka that an envelope names. The zero Origin is none.
 type Origin struct {
 	Topic     string
@@ -103,7 +109,7 @@ func (c *Chunk) Reset() {
 		c.Scratch = nil
 	}
 	*c = Chunk{
-		Records: c.Records[:0], Plain: c.Plain[:0], Digests: c.Digests[:0], Origins: c.Origins[:0], Encoded: c.Encoded[:0],
+		Records: c.Records[:0], Plain: c.Plain[:0], Digests: c.Digests[:0], Origins: c.Origins[:0], Encoded: c.Encoded[:0], Framed: c.Framed[:0],
 		Buffer: c.Buffer, Scratch: c.Scratch[:0], headers: c.headers[:0],
 	}
 }
@@ -167,11 +173,23 @@ func (c *Chunk) PlainAt(i int) Plain {
 	return Plain{Key: r.Key, Value: r.Value, Document: r.Value}
 }
 
+// ReplayAt returns the key and value that record i can be made from again.
+func (c *Chunk) ReplayAt(i int) (key, value []byte) {
+	plain := c.PlainAt(i)
+	if i < len(c.Framed) && c.Framed[i].Key != nil {
+		plain.Key = c.Framed[i].Key
+	}
+	if i < len(c.Framed) && c.Framed[i].Value != nil {
+		plain.Value = c.Framed[i].Value
+	}
+	return plain.Key, plain.Value
+}
+
 // Slice returns a view of records i to j, which shares c's storage.
 func (c *Chunk) Slice(i, j int) Chunk {
 	return Chunk{
 		Source: c.Source, First: c.First + Ordinal(i), Content: c.Content, Reading: c.Reading, Part: c.Part, Below: c.Below, SourcePartition: c.SourcePartition, Records: c.Records[i:j],
-		Plain: part(c.Plain, i, j), Digests: part(c.Digests, i, j), Origins: part(c.Origins, i, j), Encoded: part(c.Encoded, i, j),
+		Plain: part(c.Plain, i, j), Digests: part(c.Digests, i, j), Origins: part(c.Origins, i, j), Encoded: part(c.Encoded, i, j), Framed: part(c.Framed, i, j),
 	}
 }
 
@@ -196,6 +214,10 @@ func (c *Chunk) Clone() *Chunk {
 	}
 	for i, p := range clone.Plain {
 		clone.Plain[i] = Plain{slices.Clone(p.Key), slices.Clone(p.Value), slices.Clone(p.Document)}
+	}
+	clone.Framed = slices.Clone(clone.Framed)
+	for i, f := range clone.Framed {
+		clone.Framed[i] = Framed{slices.Clone(f.Key), slices.Clone(f.Value)}
 	}
 	return &clone
 }

@@ -27,8 +27,8 @@ func (c *contents) fill(chunk *record.Chunk) {
 		case record.Live, record.Rejected:
 			out = binary.AppendVarint(binary.AppendVarint(out, r.Timestamp), int64(r.Partition))
 			out = binary.AppendVarint(out, int64(r.Cells))
-			plain := chunk.PlainAt(i)
-			out = packBytes(packBytes(out, plain.Key), plain.Value)
+			key, value := chunk.ReplayAt(i)
+			out = packBytes(packBytes(out, key), value)
 			out = binary.AppendVarint(out, int64(len(r.Headers)))
 			for _, h := range r.Headers {
 				out = packBytes(packBytes(out, h.Key), h.Value)
@@ -41,8 +41,9 @@ func (c *contents) fill(chunk *record.Chunk) {
 
 // keptBytes is about what fill keeps of record i.
 func keptBytes(chunk *record.Chunk, i int) int64 {
-	r, plain := &chunk.Records[i], chunk.PlainAt(i)
-	size := max(len(r.Raw)+len(chunk.Reading.KeySeparator)+len(chunk.Reading.PathFields), len(plain.Key)+len(plain.Value))
+	r := &chunk.Records[i]
+	key, value := chunk.ReplayAt(i)
+	size := max(len(r.Raw)+len(chunk.Reading.KeySeparator)+len(chunk.Reading.PathFields), len(key)+len(value))
 	for _, h := range r.Headers {
 		size += len(h.Key) + len(h.Value) + 2 // and their lengths
 	}

@@ -37,9 +37,9 @@ type Decoder struct {
 	json        []byte
 	// droppedJSON counts what an oversize datum had before json.
 	droppedJSON int64
-	// wraps names the branch of a union where the encoder could take another.
-	// inDoubt says that the encoder may do so in spite of that.
-	wraps, inDoubt bool
+	// forEncoder names the branch of a union where the encoder could take another, and
+	// spells out durations and big decimals. inDoubt says that it may take another still.
+	forEncoder, inDoubt bool
 	// field is the label of the innermost field being read.
 	field string
 	// After err, every read gives nothing.
@@ -188,6 +188,13 @@ func (d *Decoder) bytes(b []byte, n *node) {
 		d.fail(schema.BadValue("a decimal has more than %d bytes", maxDecimalSize))
 	case n.meaning == decimal:
 		d.json = formatDecimal(d.json, b, n.scale)
+	case n.meaning == bigDecimal && d.forEncoder:
+		var ok bool
+		if d.json, ok = formatBigDecimal(d.json, b); !ok {
+			d.fail(schema.BadValue("a big-decimal is damaged, or too large"))
+		}
+	case n.meaning == duration && d.forEncoder:
+		d.json = formatDuration(d.json, b)
 	case n.meaning == uuid:
 		d.json = fmt.Appendf(d.json, `"%x-%x-%x-%x-%x"`, b[:4], b[4:6], b[6:8], b[8:10], b[10:])
 	default:

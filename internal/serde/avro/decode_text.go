@@ -1,6 +1,8 @@
 package avro
 
 import (
+	"encoding/binary"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -41,6 +43,29 @@ func formatDecimal(dst, unscaled []byte, scale int) []byte {
 	digits = strings.Repeat("0", max(0, scale+1-len(digits))) + digits
 	point := len(digits) - scale
 	return append(append(append(dst, digits[:point]...), '.'), digits[point:]...)
+}
+
+// formatBigDecimal spells a decimal that holds its own scale, so that the scale is kept.
+func formatBigDecimal(dst, b []byte) (_ []byte, ok bool) {
+	size, used := binary.Varint(b)
+	if used <= 0 || size < 0 || size > int64(min(len(b)-used, maxDecimalSize)) {
+		return dst, false
+	}
+	unscaled, rest := b[used:used+int(size)], b[used+int(size):]
+	scale, used := binary.Varint(rest)
+	switch {
+	case used <= 0 || used < len(rest) || scale < -maxDecimalSize || scale > maxDecimalSize:
+		return dst, false
+	case scale < 0:
+		return strconv.AppendInt(append(formatDecimal(dst, unscaled, 0), 'e'), -scale, 10), true
+	}
+	return formatDecimal(dst, unscaled, int(scale)), true
+}
+
+// formatDuration spells months, days and milliseconds as ISO 8601 does.
+func formatDuration(dst, b []byte) []byte {
+	months, days, millis := binary.LittleEndian.Uint32(b), binary.LittleEndian.Uint32(b[4:]), binary.LittleEndian.Uint32(b[8:])
+	return fmt.Appendf(dst, `"P%dM%dDT%d.%03dS"`, months, days, millis/1000, millis%1000)
 }
 
 // formatCodePoints spells each byte as the character of that number.

@@ -2,6 +2,7 @@ package avro
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -26,12 +27,12 @@ func (c *codec) NewDecoder(check schema.Check) schema.Decoder {
 
 func (m *messageDecoder) Append(dst, data []byte, _ []int) (_ []byte, loss, err *problem.Error) {
 	// The JSON is written straight after dst, which the limits must therefore allow for.
-	limit := len(dst) + schema.MaxDecodedSize
-	m.Decoder = Decoder{root: m.codec.root, window: window{Block: Block{Data: data}, limit: 2 * limit}, maxJSON: int64(limit), json: dst, wraps: true}
+	limit := len(dst) + schema.MaxDecodedSize(len(data))
+	m.Decoder = Decoder{root: m.codec.root, window: window{Block: Block{Data: data}, limit: math.MaxInt}, maxJSON: int64(limit), json: dst, forEncoder: true}
 	m.value(m.root, 0)
 	switch {
 	case m.pastMaxJSON:
-		return dst, nil, schema.BadValue("it is more than %d bytes as JSON", schema.MaxDecodedSize)
+		return dst, nil, schema.BadValue("it is more than %d bytes as JSON", limit-len(dst))
 	case m.err != nil && m.err.Cause == errPastBlock.Cause:
 		return dst, nil, schema.BadValue("it ends too soon")
 	case m.err != nil:
@@ -76,7 +77,9 @@ func (m *messageDecoder) crossCheck(datum, text []byte) (loss, _ *problem.Error)
 // could take it first.
 func (d *Decoder) branch(union *node, i, depth int) {
 	n := union.branches[i]
-	if !d.wraps || !isMistakable(union, i) {
+	// A key's bare word is typed by its schema, so "1" and "null" could be strings.
+	isWord := depth == 1 && (n.kind == nullKind || n.kind <= doubleKind && slices.ContainsFunc(union.branches, (*node).takesText))
+	if !d.forEncoder || !isWord && !isMistakable(union, i) {
 		d.value(n, depth)
 		return
 	}
@@ -92,15 +95,12 @@ func (d *Decoder) branch(union *node, i, depth int) {
 // exactly. A value that is or holds a float may count as inexact in its own branch.
 func isMistakable(union *node, i int) bool {
 	n := union.branches[i]
-	rivals := union.branches[:i]
-	if n.kind == floatKind || n.kind == doubleKind || n.isObject() {
+	rivals, isFloat := union.branches[:i], n.kind == floatKind || n.kind == doubleKind
+	if isFloat || n.isObject() {
 		rivals = union.branches
 	}
-	isFloat := n.kind == floatKind || n.kind == doubleKind
-	isTime := n.unit != 0
-	mayBeNumber := n.kind == intKind || n.kind == longKind || isFloat || n.meaning == decimal
-	mayBeText := isFloat || isTime || n.meaning != decimal && (n.kind == bytesKind || n.kind == stringKind || n.kind == enumKind || n.kind == fixedKind)
+	mayBeText := isFloat || n.unit != 0 || n.takesText() && !n.takesNumber()
 	return slices.ContainsFunc(rivals, func(rival *node) bool {
-		return rival != n && (mayBeNumber && rival.takesNumber() || mayBeText && rival.takesText() || n.isObject() && rival.isObject())
+		return rival != n && (n.takesNumber() && rival.takesNumber() || mayBeText && rival.takesText() || n.isObject() && rival.isObject())
 	})
 }

@@ -40,7 +40,7 @@ func (d *decoder) Append(dst, data []byte, indexes []int) (_ []byte, loss, err *
 	if descriptor == nil {
 		return dst, nil, schema.BadValue("the schema has no message with the indexes %v", indexes)
 	}
-	d.out, d.limit, d.budget, d.loss, d.err = dst, len(dst)+schema.MaxDecodedSize, maxValues, nil, nil
+	d.out, d.limit, d.budget, d.loss, d.err = dst, len(dst)+schema.MaxDecodedSize(len(data)), maxValues, nil, nil
 	if m := d.parse(descriptor, data, 0); d.err == nil {
 		d.message(m, 0)
 	}
@@ -180,7 +180,7 @@ func (d *decoder) field(f protoreflect.FieldDescriptor, v protoreflect.Value, de
 		d.value(f, v, depth)
 	}
 	if len(d.out) > d.limit {
-		d.fail("it is more than %d bytes as JSON", schema.MaxDecodedSize)
+		d.fail("it is too large as JSON")
 	}
 }
 

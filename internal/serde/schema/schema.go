@@ -62,9 +62,9 @@ type Decoder interface {
 	Append(dst, data []byte, indexes []int) (out []byte, loss, err *problem.Error)
 }
 
-// MaxDecodedSize bounds the JSON of one key or value, since a few bytes can stand for
-// any number of empty items.
-const MaxDecodedSize = 128 << 20
+// MaxDecodedSize bounds the JSON of a key or value of so many bytes, since a few can
+// stand for any number of empty items.
+func MaxDecodedSize(encoded int) int { return min(64<<10+512*encoded, 128<<20) }
 
 // A Check says which of the values that a decoder reads get a second opinion, where
 // the language has one.
