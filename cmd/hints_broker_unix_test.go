@@ -193,6 +193,8 @@ func (b *hintBroker) inject(ts *testscript.TestScript, cluster *kfake.Cluster, f
 		})
 	case "commit":
 		hangUp(kmsg.EndTxn, func(kmsg.Request) bool { return fails() })
+	case "fetch":
+		hangUp(kmsg.Fetch, func(kmsg.Request) bool { return fails() })
 	case "producer-id":
 		hangUp(kmsg.InitProducerID, func(kmsg.Request) bool { return !b.recovering.Load() })
 	case "topic-u":

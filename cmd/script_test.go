@@ -36,6 +36,7 @@ func TestMain(m *testing.M) {
 //	pending TOPIC RECORD...    writes them in a transaction that stays open (see leavePending)
 //	trim TOPIC PARTITION N     deletes the records before offset N
 //	locked TOPIC VALUE...      starts a cluster at LOCKED, for alice with the password wonder
+//	configure TOPIC NAME=VALUE...  changes a topic's settings, and prints them all
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 filepath.Join("..", "testdata", "script"),
@@ -52,7 +53,7 @@ func TestScripts(t *testing.T) {
 			"exits": exits, "cluster": startCluster, "consume": consume, "printf": printf, "replace": replace,
 			"registry": registryCommand, "drop": dropTopic, "grow": growTopic,
 			"append": appendText, "age": age, "gzip": gzipFile, "holds": holds, "await": awaitValues,
-			"seed": seed, "trim": trimLog, "pending": leavePending, "locked": startLockedCluster,
+			"seed": seed, "trim": trimLog, "pending": leavePending, "locked": startLockedCluster, "configure": configureTopic,
 		},
 	})
 }

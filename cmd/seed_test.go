@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -123,5 +124,21 @@ func startLockedCluster(ts *testscript.TestScript, _ bool, args []string) {
 	defer client.Close()
 	for _, text := range args[1:] {
 		ts.Check(client.ProduceSync(context.Background(), parseRecord(ts, args[0], text)).FirstErr())
+	}
+}
+
+func configureTopic(ts *testscript.TestScript, _ bool, args []string) {
+	client := scriptClient(ts)
+	defer client.Close()
+	admin := kadm.NewClient(client)
+	for _, setting := range args[1:] {
+		name, value, _ := strings.Cut(setting, "=")
+		_, err := admin.AlterTopicConfigs(context.Background(), []kadm.AlterConfig{{Name: name, Value: &value}}, args[0])
+		ts.Check(err)
+	}
+	topics, err := admin.DescribeTopicConfigs(context.Background(), args[0])
+	ts.Check(err)
+	for _, setting := range topics[0].Configs {
+		fmt.Fprintf(ts.Stdout(), "%s=%s\n", setting.Key, setting.MaybeValue())
 	}
 }

@@ -49,14 +49,17 @@ func (l *Log) Check(ctx context.Context, span Span) (*Loss, *problem.Error) {
 	}
 	// After a change of leader, other records may have taken the offsets that were read.
 	kept := At(bounds.End)
-	if at.Epoch != cluster.NoEpoch && at.Epoch != l.Topic.Partitions[span.Partition].LeaderEpoch {
+	if current := l.Topic.Partitions[span.Partition].LeaderEpoch; at.Epoch != cluster.NoEpoch && at.Epoch != current {
 		if err := l.persist(ctx, func(ctx context.Context, topic cluster.Topic) (err *problem.Error) {
 			kept.Offset, kept.Epoch, err = l.client.EpochEnd(ctx, topic, span.Partition, at.Epoch)
 			return err
 		}); err != nil {
 			return nil, err
 		}
-		if kept.Offset < bounds.Start { // so nothing in the log is known to have been read
+		switch {
+		case kept.Offset < 0 && at.Epoch < current: // the leader has no history of epochs, so only its end can tell
+			kept = At(bounds.End)
+		case kept.Offset < bounds.Start: // so nothing in the log is known to have been read
 			kept = At(bounds.Start)
 		}
 	}
