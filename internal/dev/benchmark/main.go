@@ -13,7 +13,7 @@
 //
 //	go run ./internal/dev/benchmark --rows memory,scale
 //
-// The row follow also runs only when named, and needs Kafka.
+// The rows follow and verify also run only when named, and need Kafka.
 package main
 
 import (
@@ -46,7 +46,7 @@ func main() {
 	pflag.IntVar(&o.scaleRecords, "scale-records", 300_000, "the smaller of the scale row's two sizes")
 	pflag.IntVar(&o.runs, "runs", 3, "measured runs of each contender")
 	pflag.Uint64Var(&o.seed, "seed", 1, "seed of the input")
-	pflag.StringSliceVar(&o.rows, "rows", speedRowNames(), "rows to measure; there are also memory, scale, follow and all")
+	pflag.StringSliceVar(&o.rows, "rows", speedRowNames(), "rows to measure; there are also memory, scale, follow, verify and all")
 	pflag.StringVar(&o.kfeed, "kfeed", "", "measure this binary instead of building one")
 	pflag.StringVar(&o.chart, "chart", "", "draw the rows discard and kafka in this SVG file")
 	pflag.Parse()
@@ -109,6 +109,11 @@ func run(ctx context.Context, o options, out io.Writer) error {
 	}
 	if slices.Contains(o.rows, followName) {
 		if err := reportFollow(ctx, work, out); err != nil {
+			return err
+		}
+	}
+	if slices.Contains(o.rows, verifyName) {
+		if err := reportVerify(ctx, work, out); err != nil {
 			return err
 		}
 	}

@@ -121,7 +121,7 @@ func speedRowNames() []string {
 	return names
 }
 
-func allRowNames() []string { return append(speedRowNames(), memoryName, scaleName, followName) }
+func allRowNames() []string { return append(speedRowNames(), memoryName, scaleName, followName, verifyName) }
 
 func expandRowNames(names []string) ([]string, error) {
 	for _, name := range names {
