@@ -64,7 +64,7 @@ func redirectExample(typed []string) (args []string, runnable bool, err error) {
 		switch name := flag.Name; {
 		case name == "brokers" || name == "bootstrap-server" || name == "from-brokers":
 			value = os.Getenv("EXAMPLE_BROKERS")
-		case name == "registry":
+		case name == "registry" || name == "from-registry":
 			value = os.Getenv("EXAMPLE_REGISTRY")
 		case name == "set" && addressProperty.MatchString(value):
 			return fmt.Errorf("-X %s may name an address: write it as a flag", value)

@@ -48,7 +48,7 @@ func TestPlainFormats(t *testing.T) {
 
 func TestSerializeKeepsNullsAndPlainBytes(t *testing.T) {
 	chunk := &record.Chunk{Records: []record.Record{{Key: []byte("1")}, {Key: []byte("2"), Value: []byte("zz")}}}
-	New(Options{NewPlain(Int32, Key), NewPlain(Hex, Value)}).Serialize(chunk)
+	New(Options{Key: NewPlain(Int32, Key), Value: NewPlain(Hex, Value)}).Serialize(chunk)
 	if r := chunk.Records[0]; string(r.Key) != "\x00\x00\x00\x01" || r.Value != nil || string(chunk.PlainAt(0).Key) != "1" {
 		t.Errorf("got %+v", r)
 	}

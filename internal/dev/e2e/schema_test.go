@@ -33,6 +33,7 @@ func TestSchemas(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { test(t, schemaTopic{newTopic(t, 1, nil), registry}) })
 	}
+	t.Run("a copy between registries", func(t *testing.T) { copyBetweenRegistries(t, registry) })
 }
 
 var (

@@ -38,7 +38,7 @@ type Decoder struct {
 	// droppedJSON counts what an oversize datum had before json.
 	droppedJSON int64
 	// forEncoder names the branch of a union where the encoder could take another, and
-	// spells out durations and big decimals. inDoubt says that it may take another still.
+	// spells each value as it reads it. inDoubt says that it may take another branch still.
 	forEncoder, inDoubt bool
 	// field is the label of the innermost field being read.
 	field string
@@ -86,11 +86,11 @@ func (d *Decoder) value(n *node, depth int) {
 		d.integer(n)
 	case floatKind:
 		if b := d.take(4); b != nil {
-			d.json = schema.AppendFloat(d.json, float64(math.Float32frombits(binary.LittleEndian.Uint32(b))), 32)
+			d.float(float64(math.Float32frombits(binary.LittleEndian.Uint32(b))), 32)
 		}
 	case doubleKind:
 		if b := d.take(8); b != nil {
-			d.json = schema.AppendFloat(d.json, math.Float64frombits(binary.LittleEndian.Uint64(b)), 64)
+			d.float(math.Float64frombits(binary.LittleEndian.Uint64(b)), 64)
 		}
 	case bytesKind:
 		d.bytes(d.take(d.long()), n)
@@ -164,6 +164,15 @@ func (d *Decoder) integer(n *node) {
 		d.json = formatTime(d.json, n, value)
 	default:
 		d.json = strconv.AppendInt(d.json, value, 10)
+	}
+}
+
+func (d *Decoder) float(f float64, bits int) {
+	// The encoder refuses a whole number whose last digits were only rounded to zeros.
+	if size := math.Abs(f); d.forEncoder && size >= 1<<24 && size < 1e21 && f == math.Trunc(f) {
+		d.json = strconv.AppendFloat(d.json, f, 'f', 0, bits)
+	} else {
+		d.json = schema.AppendFloat(d.json, f, bits)
 	}
 }
 

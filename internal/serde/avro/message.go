@@ -11,12 +11,15 @@ import (
 	"kfeed/internal/serde/schema"
 )
 
+// firstChecked is how many datums schema.CheckFirst stands for.
+const firstChecked = 100
+
 // A messageDecoder reads keys or values that are one datum each.
 type messageDecoder struct {
 	codec *codec
 	Decoder
 	check   schema.Check
-	checked bool
+	checked int
 	encoder schema.Encoder
 }
 
@@ -42,11 +45,11 @@ func (m *messageDecoder) Append(dst, data []byte, _ []int) (_ []byte, loss, err 
 	case len(m.Data) > 0:
 		return dst, nil, schema.BadValue("%d bytes are left over", len(m.Data))
 	}
-	if text := m.json[len(dst):]; m.inDoubt || (m.check == schema.CheckAll || !m.checked) && len(text) <= maxReadBack {
+	if text := m.json[len(dst):]; m.inDoubt || (m.check == schema.CheckAll || m.checked < firstChecked) && len(text) <= maxReadBack {
 		if loss, err = m.crossCheck(data, text); err != nil {
 			return dst, nil, err
 		}
-		m.checked = true
+		m.checked++
 	}
 	return m.json, loss, nil
 }
