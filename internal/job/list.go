@@ -109,6 +109,9 @@ func (e *entries) status(j *Job, withParts bool) (Status, *problem.Error) {
 		}
 	})
 	slices.SortFunc(s.Parts, func(a, b PartStatus) int {
+		if heads[0].Kind == Partitions && len(a.Name) != len(b.Name) { // so that orders[2] precedes orders[10]
+			return cmp.Compare(len(a.Name), len(b.Name))
+		}
 		return cmp.Or(cmp.Compare(a.Name, b.Name), a.LastCommit.Compare(b.LastCommit))
 	})
 	return s, err
