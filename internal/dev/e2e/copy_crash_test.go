@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"strconv"
@@ -22,9 +23,9 @@ var (
 	copyKills     = suite.Pick(5, 50)
 )
 
-// crash kills a run at a seeded moment after its first commit, and returns how many
-// receipts it gave. Now and then, it first kills one that is starting.
-func (c topicCopy) crash(t *testing.T, random *rand.Rand, flags ...string) (receipts int) {
+// crash kills a run at a seeded moment after it has committed so many records, and returns
+// how many receipts it gave. Now and then, it first kills one that is starting.
+func (c topicCopy) crash(t *testing.T, random *rand.Rand, records int, flags ...string) (receipts int) {
 	t.Helper()
 	killAfter := func(awaited int) {
 		run := c.with(flags...).start(t, "--commit-every", "40ms")
@@ -39,7 +40,7 @@ func (c topicCopy) crash(t *testing.T, random *rand.Rand, flags ...string) (rece
 	if random.IntN(4) == 0 {
 		killAfter(0)
 	}
-	killAfter(1)
+	killAfter(records)
 	return receipts
 }
 
@@ -49,8 +50,9 @@ func (c topicCopy) crashAndFinish(t *testing.T, records, kills int) {
 	t.Helper()
 	random, left := rand.New(rand.NewPCG(uint64(records), 0)), records
 	for kill := range kills {
-		// The rate leaves the later runs something to do, however slowly the kills come.
-		left -= c.crash(t, random, "--rate", strconv.Itoa(3*left/(kills-kill+9)))
+		// Shares spread the kills over the copy, and the rate keeps a run from going far past its own.
+		share := left / (kills - kill + 9)
+		left -= c.crash(t, random, share, "--rate", strconv.Itoa(3*share))
 	}
 	last := c.run(t)
 	last.wantSuccess(t)
@@ -69,6 +71,23 @@ func (c topicCopy) wantNothingLeft(t *testing.T) {
 	}
 }
 
+// wantVerified has kfeed verify agree with kcat that the topics are equal.
+func (c topicCopy) wantVerified(t *testing.T, records int) {
+	t.Helper()
+	c.wantEqual(t, records)
+	verified := runToEnd(t, commandWithin(t, liveLimit, binary, append([]string{"verify", c.to.name, "-b", c.brokers, "--exact", "--json"}, c.flags...)...), "")
+	verified.wantSuccess(t)
+	type verdict struct {
+		OK              bool
+		Expected, Found int
+	}
+	var got verdict
+	must(t, json.Unmarshal([]byte(verified.stdout), &got))
+	if want := (verdict{true, records, records}); got != want {
+		t.Errorf("verify says %+v, want %+v", got, want)
+	}
+}
+
 func (p clusterPair) killACopy(t *testing.T) {
 	from := p.newSource(t, awkwardPartitions, compactedAtOnce)
 	writer := newAwkwardWriter(t, from)
@@ -79,7 +98,7 @@ func (p clusterPair) killACopy(t *testing.T) {
 		t.Parallel()
 		job := p.copyOf(t, from).asJob(t, awkwardPartitions)
 		job.crashAndFinish(t, copiedRecords, copyKills)
-		job.wantEqual(t, copiedRecords)
+		job.wantVerified(t, copiedRecords)
 	})
 	t.Run("in shards", func(t *testing.T) {
 		t.Parallel()
@@ -95,7 +114,7 @@ func (p clusterPair) killACopy(t *testing.T) {
 			})
 		}
 		running.Wait()
-		job.wantEqual(t, copiedRecords)
+		job.wantVerified(t, copiedRecords)
 	})
 }
 
@@ -107,7 +126,7 @@ func (p clusterPair) killAFollowingCopy(t *testing.T) {
 
 	random, share := rand.New(rand.NewPCG(1, 0)), (copiedRecords-writer.kept)/copyKills
 	for range copyKills {
-		writer.writeDuring(t, share, func() { job.crash(t, random, "--follow") })
+		writer.writeDuring(t, share, func() { job.crash(t, random, 1, "--follow") })
 	}
 	last := job.start(t, "--follow", "--commit-every", "40ms")
 	writer.writeDuring(t, 0, func() { last.awaitReceipts(1) })
@@ -118,7 +137,7 @@ func (p clusterPair) killAFollowingCopy(t *testing.T) {
 		t.Errorf("exit code %d, want that of SIGTERM:\n%s", stopped.exitCode, excerpt(stopped.stderr))
 	}
 	job.wantNothingLeft(t)
-	job.wantEqual(t, writer.kept)
+	job.wantVerified(t, writer.kept)
 }
 
 // writeDuring writes a burst at full speed, and then a trickle until act returns.
@@ -146,5 +165,5 @@ func copyWithinACluster(t *testing.T, cluster *kafkatest.Cluster) {
 	must(t, newAwkwardWriter(t, from).write(t.Context(), records))
 	job := topicCopy{from, missingTopicOn(t, cluster), cluster.Bootstrap(), []string{"--from-topic", from.name}}.asJob(t, awkwardPartitions)
 	job.crashAndFinish(t, records, 1)
-	job.wantEqual(t, records)
+	job.wantVerified(t, records)
 }
