@@ -26,7 +26,7 @@ func (a *app) prepareCompletion(root *cobra.Command) {
 		"completion": firstOnly(oneOf(shells...)),
 	}
 	settingChoices := config.FlagChoices()
-	for _, command := range append(slices.Clone(root.Commands()), root) {
+	for _, command := range append(commandsBelow(root), root) {
 		if complete, ok := arguments[command.Name()]; ok {
 			command.ValidArgsFunction = complete
 		}

@@ -32,11 +32,14 @@ func (a *app) newHelpCommand() *cobra.Command {
 		Use:     "help [COMMAND]",
 		Short:   "Show a command's examples and flags",
 		Example: "  kfeed help produce",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    cobra.MaximumNArgs(2),
 		RunE: func(help *cobra.Command, args []string) error {
 			command, rest, _ := help.Root().Find(args)
-			if len(rest) > 0 {
+			switch {
+			case len(rest) > 0 && command.HasSubCommands():
 				return unknownCommand(command, rest[0])
+			case len(rest) > 0:
+				return tooManyArguments(help)
 			}
 			return a.printHelp(command)
 		},
@@ -45,7 +48,7 @@ func (a *app) newHelpCommand() *cobra.Command {
 
 // answerHelpFlag checks the command's name, since Cobra obeys --help before it does.
 func (a *app) answerHelpFlag(command *cobra.Command) error {
-	if args := command.Flags().Args(); !command.HasParent() && len(args) > 0 {
+	if args := command.Flags().Args(); command.HasSubCommands() && len(args) > 0 {
 		return unknownCommand(command, args[0])
 	}
 	return a.printHelp(command)

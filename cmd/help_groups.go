@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"slices"
+	"strings"
 
 	"kfeed/internal/plan"
 
@@ -63,4 +64,17 @@ func commandNames(parent *cobra.Command) (names []string) {
 		}
 	}
 	return names
+}
+
+// commandsBelow includes the commands of commands, such as schema's.
+func commandsBelow(parent *cobra.Command) (commands []*cobra.Command) {
+	for _, command := range parent.Commands() {
+		commands = append(append(commands, command), commandsBelow(command)...)
+	}
+	return commands
+}
+
+// typedName is all the words that choose a command, as in "schema infer".
+func typedName(command *cobra.Command) string {
+	return strings.TrimPrefix(command.CommandPath(), command.Root().Name()+" ")
 }

@@ -22,7 +22,7 @@ var leadingName = regexp.MustCompile(`^[\pL\d._-]*`)
 // quote a secret or name a function of Go's.
 func usageProblem(command *cobra.Command, err error) *problem.Error {
 	args := command.Flags().Args()
-	if !command.HasParent() && len(args) > 0 {
+	if command.HasSubCommands() && len(args) > 0 {
 		return unknownCommand(command, args[0])
 	}
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
@@ -43,18 +43,25 @@ func usageProblem(command *cobra.Command, err error) *problem.Error {
 			return problem.New(problem.Usage, "%q is no argument of %s", word, command.Name()).WithHint("join it to its flag, as in --idempotence=%s", word)
 		}
 	}
+	return tooManyArguments(command)
+}
+
+func tooManyArguments(command *cobra.Command) *problem.Error {
 	return problem.New(problem.Usage, "too many arguments for %s", command.Name()).WithHint("run it as '%s'", command.UseLine())
 }
 
-func unknownCommand(root *cobra.Command, typed string) *problem.Error {
+func unknownCommand(parent *cobra.Command, typed string) *problem.Error {
 	typed = leadingName.FindString(typed)
 	p := problem.New(problem.Usage, "unknown command %q", typed)
 	name, ok := foreignCommands[typed]
-	if !ok {
-		name, ok = suggest.Nearest(typed, commandNames(root))
+	if !ok || parent.HasParent() {
+		name, ok = suggest.Nearest(typed, commandNames(parent))
 	}
 	if ok {
 		return p.WithHint("did you mean %s?", name)
+	}
+	if parent.HasParent() {
+		return p.WithHint("the commands of %s are %s", parent.Name(), strings.Join(commandNames(parent), " and "))
 	}
 	return p.WithHint("to send records, run 'kfeed produce TOPIC [FILE...]'; 'kfeed --help' lists the commands")
 }
@@ -114,10 +121,10 @@ func meantChoice(typed string, choices []string) (string, bool) {
 }
 
 func commandsWithFlag(root *cobra.Command, typed string) (names []string) {
-	for _, command := range root.Commands() {
+	for _, command := range commandsBelow(root) {
 		command.Flags().VisitAll(func(flag *pflag.Flag) {
 			if !flag.Hidden && (typed == "--"+flag.Name || flag.Shorthand != "" && typed == "-"+flag.Shorthand) {
-				names = append(names, command.Name())
+				names = append(names, typedName(command))
 			}
 		})
 	}

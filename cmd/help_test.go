@@ -36,13 +36,13 @@ func TestForeignHintsNameOnlyFlagsOfTheirCommand(t *testing.T) {
 	// Quoted commands, and other tools' flags, are not advice for this command.
 	notAdvice := regexp.MustCompile(`'kfeed [^']*'|kcat -\w|producer's --timeout`)
 	namedFlag := regexp.MustCompile(` (--[a-z-]+|-[A-Za-z])\b`)
-	for _, command := range Tree().Commands() {
+	for _, command := range commandsBelow(Tree()) {
 		allFlags(command)
 		for _, group := range foreignFlags {
 			for typed := range group.hints {
 				hint, _ := foreignHint(command, typed)
 				for _, named := range namedFlag.FindAllStringSubmatch(notAdvice.ReplaceAllString(hint, ""), -1) {
-					if !slices.Contains(commandsWithFlag(command.Root(), named[1]), command.Name()) {
+					if !slices.Contains(commandsWithFlag(command.Root(), named[1]), typedName(command)) {
 						t.Errorf("the hint for '%s %s' names %s, which it lacks", command.Name(), typed, named[1])
 					}
 				}

@@ -116,6 +116,7 @@ func (a *app) newRootCommand() *cobra.Command {
 		a.newProduceCommand(),
 		a.newVerifyCommand(),
 		a.newPeekCommand(),
+		a.newSchemaCommand(),
 		a.newVersionCommand(),
 		a.newValidateCommand(),
 		a.newProfilesCommand(),
