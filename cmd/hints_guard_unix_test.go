@@ -15,6 +15,7 @@ import (
 var followedInGo = map[string]string{
 	"add it, or give --cluster with -b":          "TestHintsAboutMissingBrokersNameTheBrokers",
 	"mend this line's name, or give -b":          "TestHintsAboutMissingBrokersNameTheBrokers",
+	"mend the --topic-config":                    "TestASettingThatTheBrokerRefusesIsNamedAndCanBeMended",
 	"kafka-topics.sh":                            "TestAPositionTopicThatIsCreatedAsTheHintSaysServes",
 	"produce with --create-topic":                "TestDoctorPassesOnceProduceHasCreatedTheTopic",
 	"run it once with --restart, and from then":  "TestAJobThatLosesATopicGoesOnAsItsHintSays",

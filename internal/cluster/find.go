@@ -21,12 +21,8 @@ const (
 	missingTries = 4
 )
 
-// A NewTopic is how to create a topic that is missing. 0 takes the broker's default.
-type NewTopic struct {
-	Partitions        int32
-	ReplicationFactor int16
-	Configs           map[string]string
-}
+// refusalsOfSettings are the codes with which a broker refuses a new topic's settings.
+var refusalsOfSettings = []int16{kerr.InvalidConfig.Code, kerr.InvalidRequest.Code, kerr.PolicyViolation.Code}
 
 // FindTopic returns a topic's layout within the connect timeout. If the topic is
 // missing and create is not nil, it is created, and created is true.
@@ -176,7 +172,7 @@ func (c *Client) createTopic(ctx context.Context, name string, shape NewTopic, v
 	req := kmsg.NewPtrCreateTopicsRequest()
 	req.ValidateOnly = validateOnly
 	req.Topics = []kmsg.CreateTopicsRequestTopic{{Topic: name, NumPartitions: cmp.Or(shape.Partitions, -1), ReplicationFactor: cmp.Or(shape.ReplicationFactor, -1)}}
-	for setting, value := range shape.Configs {
+	for setting, value := range shape.Settings() {
 		req.Topics[0].Configs = append(req.Topics[0].Configs, kmsg.CreateTopicsRequestTopicConfig{Name: setting, Value: &value})
 	}
 	resp, err := req.RequestWith(ctx, c.kafka)
@@ -186,6 +182,10 @@ func (c *Client) createTopic(ctx context.Context, name string, shape NewTopic, v
 	for _, t := range resp.Topics {
 		if t.ErrorCode == kerr.TopicAlreadyExists.Code {
 			return false, nil
+		}
+		if len(shape.Asked) > 0 && slices.Contains(refusalsOfSettings, t.ErrorCode) {
+			return false, CodeProblem(fmt.Sprintf("cannot create topic %q with %s", name, shape.Asked), t.ErrorCode, Text(t.ErrorMessage)).
+				WithHint("mend the --topic-config that the broker names, or leave it out")
 		}
 		if t.ErrorCode != 0 {
 			return false, CodeProblem(fmt.Sprintf("cannot create topic %q", name), t.ErrorCode, Text(t.ErrorMessage)).

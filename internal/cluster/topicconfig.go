@@ -25,6 +25,8 @@ type TopicConfig struct {
 	Retention time.Duration
 	// Cleanup is the settings that say which records are kept, for a copy of the topic.
 	Cleanup map[string]string
+	// All has every setting, as text.
+	All TopicSettings
 }
 
 var cleanupSettings = []string{"cleanup.policy", "retention.ms", "retention.bytes"}
@@ -40,7 +42,7 @@ func (c *Client) TopicConfig(ctx context.Context, name string) (TopicConfig, *pr
 	if failed != nil {
 		return TopicConfig{}, c.explainAll(failed)
 	}
-	values := map[string]string{}
+	values := TopicSettings{}
 	for _, r := range resp.Resources {
 		if r.ErrorCode != 0 {
 			return TopicConfig{}, CodeProblem(fmt.Sprintf("cannot read the settings of topic %q", name), r.ErrorCode, Text(r.ErrorMessage))
@@ -49,32 +51,37 @@ func (c *Client) TopicConfig(ctx context.Context, name string) (TopicConfig, *pr
 			values[entry.Name] = Text(entry.Value)
 		}
 	}
+	return values.config(), nil
+}
+
+func (s TopicSettings) config() TopicConfig {
 	number := func(name string) int {
-		n, _ := strconv.Atoi(values[name])
+		n, _ := strconv.Atoi(s[name])
 		return n
 	}
 	var retention time.Duration
 	// The sandbox gives its default under the broker's name for the setting.
-	keepsAll := (values["retention.ms"] == "-1" || values["log.retention.ms"] == "-1") && values["retention.bytes"] == "-1"
-	deletes := strings.Contains(values["cleanup.policy"], "delete") && !keepsAll
+	keepsAll := (s["retention.ms"] == "-1" || s["log.retention.ms"] == "-1") && s["retention.bytes"] == "-1"
+	deletes := strings.Contains(s["cleanup.policy"], "delete") && !keepsAll
 	if deletes {
 		const century = 100 * 365 * 24 * time.Hour
 		retention = time.Duration(min(max(int64(number("retention.ms")), 0), century.Milliseconds())) * time.Millisecond
 	}
 	cleanup := map[string]string{}
 	for _, name := range cleanupSettings {
-		if values[name] != "" {
-			cleanup[name] = values[name]
+		if s[name] != "" {
+			cleanup[name] = s[name]
 		}
 	}
 	return TopicConfig{
+		All:               s,
 		Cleanup:           cleanup,
 		Retention:         retention,
 		Deletes:           deletes,
 		MaxMessageBytes:   number("max.message.bytes"),
 		MinInSyncReplicas: number("min.insync.replicas"),
-		LogAppendTime:     values["message.timestamp.type"] == "LogAppendTime",
-		Compacted:         strings.Contains(values["cleanup.policy"], "compact"),
-		Compression:       values["compression.type"],
-	}, nil
+		LogAppendTime:     s["message.timestamp.type"] == "LogAppendTime",
+		Compacted:         strings.Contains(s["cleanup.policy"], "compact"),
+		Compression:       s["compression.type"],
+	}
 }

@@ -50,6 +50,8 @@ type topic struct {
 	layout cluster.Topic
 	// imagined says that it does not exist, and a dry run has made its layout up.
 	imagined bool
+	// created says that this run has created it.
+	created bool
 	// refusal, unless nil, is why no record can go there.
 	refusal *problem.Error
 	// config is set before configured closes. It stays zero if it cannot be read.
@@ -70,12 +72,11 @@ func (ts *topics) find(ctx context.Context, name string) (*topic, *problem.Error
 	}
 	t, create := &topic{imagined: ts.plan.Offline, configured: make(chan struct{})}, ts.create
 	if !t.imagined {
-		var created bool
 		var err *problem.Error
 		if ts.plan.DryRun {
 			t.layout, _, err = ts.client.FindTopic(ctx, name, nil)
 		} else {
-			t.layout, created, err = ts.client.FindTopic(ctx, name, create)
+			t.layout, t.created, err = ts.client.FindTopic(ctx, name, create)
 		}
 		count := len(t.layout.Partitions)
 		switch t.imagined = err != nil && create != nil && cluster.IsMissingTopic(err); {
@@ -90,7 +91,7 @@ func (ts *topics) find(ctx context.Context, name string) (*topic, *problem.Error
 			return nil, ts.cannotCreate
 		case err != nil:
 			return nil, err
-		case created:
+		case t.created:
 			ts.console.Notef("created topic %q with %d partitions", name, count)
 		case create != nil && create.Partitions != 0 && int(create.Partitions) != count:
 			ts.console.Warnf("topic %q exists, and keeps its %d partitions", name, count)
@@ -100,6 +101,9 @@ func (ts *topics) find(ctx context.Context, name string) (*topic, *problem.Error
 		t.layout = cluster.Topic{Name: name, Partitions: make([]cluster.Partition, cmp.Or(create.Partitions, 1))}
 	}
 	if err := ts.refuseSource(t); err != nil {
+		return nil, err
+	}
+	if err := ts.checkSettings(ctx, t); err != nil {
 		return nil, err
 	}
 	ts.byName[name] = t
@@ -139,11 +143,16 @@ func (ts *topics) open(ctx context.Context, name string) *problem.Error {
 func (ts *topics) configure(ctx context.Context, t *topic) {
 	defer close(t.configured)
 	if t.imagined {
+		if ts.plan.Verify == nil {
+			ts.assumeSettings(t)
+		}
 		return
 	}
 	var err *problem.Error
 	if t.config, err = ts.client.TopicConfig(ctx, t.layout.Name); err == nil {
 		ts.sink.Configure(t.layout.Name, t.config)
+	} else if t.created {
+		ts.assumeSettings(t)
 	} else if ctx.Err() == nil && ts.plan.Verify != nil {
 		ts.console.Warning(problem.New(err.Kind, "%w; it is taken not to be compacted", err).WithHint("if it is, ask for the DESCRIBE_CONFIGS permission on it"))
 	} else if ctx.Err() == nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"slices"
+	"strings"
 
 	"kfeed/internal/cluster"
 	"kfeed/internal/config"
@@ -47,7 +48,7 @@ func (f *Flags) takeArguments(d *draft, args []string) error {
 func (f *Flags) planDestination(d *draft) {
 	p := &d.plan
 	p.Sandbox, p.DryRun = f.sandbox.value && f.command != Verify, f.dryRun.value || f.command == Verify
-	shape := cluster.NewTopic{Partitions: f.partitions.value, ReplicationFactor: f.replicationFactor.value}
+	shape := cluster.NewTopic{Partitions: f.partitions.value, ReplicationFactor: f.replicationFactor.value, Asked: f.topicSettings(d)}
 	if p.Sandbox {
 		if !p.ReadsTopic {
 			shape.Partitions = cmp.Or(shape.Partitions, sandbox.DefaultPartitions)
@@ -62,6 +63,23 @@ func (f *Flags) planDestination(d *draft) {
 	if f.createTopic.value || p.Sandbox || p.Offline {
 		p.Create = &shape
 	}
+}
+
+// topicSettings leaves it to the broker to know the names and values.
+func (f *Flags) topicSettings(d *draft) cluster.TopicSettings {
+	settings := cluster.TopicSettings{}
+	for _, typed := range f.topicConfig.value {
+		name, value, found := strings.Cut(typed, "=")
+		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+		d.refuseFlags(!found || name == "", "'"+typed+"' is not NAME=VALUE", "write it as in cleanup.policy=compact", &f.topicConfig)
+		_, repeated := settings[name]
+		d.refuseFlags(repeated, "gives "+name+" twice", "give it once", &f.topicConfig)
+		settings[name] = value
+	}
+	if f.command == Verify {
+		return nil
+	}
+	return settings
 }
 
 func (f *Flags) countsPartitions(hint string) rule {

@@ -51,6 +51,8 @@ type fields struct {
 	show  field[int64]
 	exact field[bool]
 
+	topicConfig field[[]string]
+
 	progress field[duration]
 	metrics  field[string]
 
@@ -114,6 +116,8 @@ func (f *Flags) table() []group {
 		{name: "replication-factor", to: &f.replicationFactor, change: free, verify: idle, help: "give a created topic `N` replicas (default: the broker's)",
 			rules: []rule{atLeast(&f.replicationFactor, 1, "leave it out for the broker's default"),
 				needs(anyOn(&f.createTopic, &f.sandbox), ": no topic is created", "add --create-topic")}},
+		{name: "topic-config", to: &f.topicConfig, change: free, verify: idle, help: "give a created topic the setting `NAME=VALUE`, such as cleanup.policy=compact (repeatable)",
+			rules: []rule{needs(f.createTopic.on, ": no topic is created", "add --create-topic")}},
 	}}, {"Connection", append([]row{
 		{setting: "brokers", to: &f.brokers, change: free, verify: acts},
 		{setting: "bootstrap-server", to: &f.bootstrapServer, change: free, verify: acts},
