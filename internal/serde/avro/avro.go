@@ -50,6 +50,13 @@ func Compile(source schema.Source, options schema.Options) (schema.Codec, *probl
 	if err != nil {
 		return nil, err.At(source.Name)
 	}
+	if options.Origin != "" {
+		origin, err := parseWriterSchema(options.Origin)
+		if err != nil {
+			return nil, problem.From(err)
+		}
+		root = knowingOrigin(root, origin)
+	}
 	blank := encoder{ignoreUnknown: options.IgnoreUnknown, clock: newClock(options.Times)}
 	if options.Strict {
 		blank.dialect = strictJSON

@@ -75,6 +75,11 @@ type node struct {
 	labels []string
 	// index finds a field by name or alias, a symbol, or a branch by a wrapper's name.
 	index map[string]int
+
+	// originBranch is that of a union which has the values' own type, if that is known.
+	originBranch *int
+	// promoted is a string that is given bytes, or bytes that are given a string. Either keeps its bytes.
+	promoted bool
 }
 
 type field struct {

@@ -62,6 +62,12 @@ func (e *encoder) quoted(dst []byte, n *node, raw []byte) ([]byte, *fault) {
 	switch {
 	case !exact:
 		why = halfAPair
+	case n.promoted && e.dialect == plainJSON && n.kind == bytesKind:
+		out = appendBytes(dst, text)
+	case n.promoted && e.dialect == plainJSON:
+		if out, why = e.binary(dst, n, text); why == fits && !utf8.Valid(e.bytes) {
+			why = "is bytes that are not UTF-8"
+		}
 	case n.kind == stringKind && (n.meaning == physical || e.dialect == defaultJSON):
 		out = appendBytes(dst, text)
 	case n.kind == enumKind:

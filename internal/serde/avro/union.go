@@ -43,6 +43,8 @@ func (e *encoder) union(dst []byte, n *node, r ref) ([]byte, *fault) {
 			found: e.doc.raw(r), want: n, why: "is not wrapped in the name of a branch",
 			hint: `write it as in {"string":"a"}, or leave out --avro-json strict`,
 		}
+	case e.dialect == plainJSON && n.originBranch != nil && e.mayTake(n.branches[*n.originBranch], r):
+		return e.take(dst, n, choice{branch: *n.originBranch, value: r})
 	}
 	sole, candidates := wrapped, 0
 	if isWrapped {

@@ -24,6 +24,8 @@ type Options struct {
 	IgnoreUnknown bool
 	// Strict takes the JSON encoding of Avro's specification.
 	Strict bool
+	// Origin, unless empty, is the Avro schema of the values that the JSON was spelt from.
+	Origin string
 	// Message picks a Protobuf message. Empty takes the file's first.
 	Message string
 	// Times reads dates and times that are not in the schema's own units.

@@ -1,0 +1,71 @@
+package avro
+
+import (
+	"slices"
+
+	"kfeed/internal/problem"
+)
+
+// knowingOrigin returns a copy of n for JSON that was spelt from values of the type
+// origin. JSON alone cannot tell bytes from a string, or the double 1 from an int.
+func knowingOrigin(n, origin *node) *node {
+	if origin.kind == unionKind {
+		branches := slices.DeleteFunc(slices.Clone(origin.branches), func(b *node) bool { return b.kind == nullKind })
+		if len(branches) != 1 {
+			return n
+		}
+		origin = branches[0]
+	}
+	known := *n
+	switch {
+	case n.kind == unionKind:
+		known.branches = slices.Clone(n.branches)
+		for i, branch := range n.branches {
+			known.branches[i] = knowingOrigin(branch, origin)
+			if !origin.isNested() && branch.kind == origin.kind && branch.logicalName == origin.logicalName {
+				known.originBranch = &i
+			}
+		}
+	case n.kind == recordKind && origin.kind == recordKind:
+		known.fields = slices.Clone(n.fields)
+		for _, from := range origin.fields {
+			if i, found := n.index[from.name]; found {
+				f := *n.fields[i]
+				f.node, known.fields[i] = knowingOrigin(f.node, from.node), &f
+			}
+		}
+	case n.items != nil && n.kind == origin.kind:
+		known.items = knowingOrigin(n.items, origin.items)
+	case n.meaning == physical && origin.meaning == physical && (n.kind == stringKind && origin.kind == bytesKind || n.kind == bytesKind && origin.kind == stringKind):
+		known.promoted = true
+	default:
+		return n
+	}
+	return &known
+}
+
+// CheckFieldNames finds one that Avro forbids, in a schema that has no recursive type.
+func CheckFieldNames(text string) *problem.Error {
+	root, err := parseWriterSchema(text)
+	if err != nil {
+		return problem.From(err)
+	}
+	return checkFieldNames(root, "")
+}
+
+func checkFieldNames(n *node, path string) (err *problem.Error) {
+	if n.items != nil {
+		return checkFieldNames(n.items, path)
+	}
+	for i := 0; i < len(n.branches) && err == nil; i++ {
+		err = checkFieldNames(n.branches[i], path)
+	}
+	for i := 0; i < len(n.fields) && err == nil; i++ {
+		f := n.fields[i]
+		if !validName.MatchString(f.name) {
+			return problem.New(problem.Schema, "Avro cannot name a field %.200q: a name has only the letters A to Z, digits and _, and no digit first", path+f.name)
+		}
+		err = checkFieldNames(f.node, path+f.name+".")
+	}
+	return err
+}
