@@ -69,7 +69,7 @@ func New(options Options) *Extractor {
 	}
 	// Records share the headers, so a stage that appends one must get a copy.
 	e.fixedHeaders = slices.Clip(e.fixedHeaders)
-	e.reshapes = options.Key != nil || options.Tombstone || e.fields.wanted() || options.PathFields ||
+	e.reshapes = options.Key != nil || options.Tombstone || e.fields.wanted() || options.PathFields || options.ParquetPathFields ||
 		len(options.NullMarkers) > 0 || len(options.Headers) > 0 || options.Timestamp != nil ||
 		options.TopicHeader != "" || len(options.DropHeaders) > 0
 	e.onlySplits = !e.reshapes && len(options.KeySeparator) == 1 && !options.KeyIsJSON
@@ -185,7 +185,7 @@ func (e *Extractor) extract(r *record.Record) (document []byte, err *problem.Err
 
 	if o.PathFields && e.chunk.Reading.PathFields == "" {
 		e.warn(noPathFields, r, nil)
-	} else if o.PathFields {
+	} else if o.PathFields || o.ParquetPathFields {
 		if err := e.addPathFields(r, e.chunk.Reading.PathFields); err != nil {
 			return nil, err
 		}

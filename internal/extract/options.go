@@ -32,6 +32,8 @@ type Options struct {
 
 	// PathFields adds the name=value folders of a chunk's Below to its values, before any field is read.
 	PathFields bool
+	// ParquetPathFields does so for Parquet files only, and expects no such folders.
+	ParquetPathFields bool
 	// The fields are paths into the value, which they make us read as JSON.
 	KeyFields                                              []string
 	ValueField, TimestampField, PartitionField, TopicField string

@@ -27,7 +27,7 @@ func (f *folderFields) of(folders string) ([]reshape.Field, error) {
 
 // pathFolders returns the folders that give the chunk's records fields, if any do.
 func (e *Extractor) pathFolders(chunk *record.Chunk) string {
-	if !e.options.PathFields {
+	if !e.options.PathFields && (!e.options.ParquetPathFields || !chunk.IsParquet) {
 		return ""
 	}
 	folders := path.Dir(chunk.Below)

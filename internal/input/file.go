@@ -22,7 +22,7 @@ type File struct {
 }
 
 // NewFile frames a regular file of that size, in a resolved format. Its name says
-// whether it is compressed.
+// whether it is compressed. For Parquet, the stream must also be an io.ReaderAt.
 func NewFile(name string, format Format, stream io.Reader, size int64, options *Options) *File {
 	src := source{name: name, format: format, regular: true, size: size}
 	if format != Whole {
@@ -43,7 +43,7 @@ func (f *File) Read(chunk *record.Chunk) (err error) {
 		chunk.Reset()
 		return f.explain(err)
 	}
-	chunk.Source, chunk.Content = f.source.name, f.source.format.Content()
+	chunk.Source, chunk.Content, chunk.IsParquet = f.source.name, f.source.format.Content(), f.source.format == Parquet
 	// JSON that is not UTF-8 is rejected later, which says more than a warning.
 	if f.source.format == Lines && f.options.Warn != nil && !f.warned {
 		if warning := firstNotUTF8(chunk); warning != nil {

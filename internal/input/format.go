@@ -23,12 +23,13 @@ const (
 	Avro                    // a datum of an Avro container file, as JSON
 	Whole                   // a file or stream
 	Framed                  // a 4-byte length, then the bytes
+	Parquet                 // a row, as a JSON object
 )
 
 // Content says what the records of a resolved format hold.
 func (f Format) Content() record.Content {
 	switch f {
-	case JSONLines, JSON, Avro:
+	case JSONLines, JSON, Avro, Parquet:
 		return record.JSON
 	case CSV, TSV:
 		return record.Cells
@@ -44,7 +45,7 @@ func (f Format) String() string { return FormatNames()[f] }
 
 // FormatNames lists the values of --format, in the order of their constants.
 func FormatNames() []string {
-	return []string{"auto", "lines", "jsonl", "json", "csv", "tsv", "envelope", "avro", "whole", "framed"}
+	return []string{"auto", "lines", "jsonl", "json", "csv", "tsv", "envelope", "avro", "whole", "framed", "parquet"}
 }
 
 // Of resolves Auto for one source.
@@ -61,7 +62,7 @@ func (f Format) Of(source string) Format {
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 // CanGrow reports whether records can be appended to a file of a resolved format.
-func (f Format) CanGrow() bool { return f != JSON && f != Avro && f != Whole }
+func (f Format) CanGrow() bool { return f != JSON && f != Avro && f != Whole && f != Parquet }
 
 // Uncompressed returns path without the extension of any compression.
 func Uncompressed(path string) string { return path[:len(path)-len(compressionOf(path))] }
@@ -89,6 +90,8 @@ func formatByExtension(path string) (format Format, known bool) {
 		return TSV, true
 	case ".avro":
 		return Avro, true
+	case ".parquet":
+		return Parquet, true
 	case ".txt", ".log":
 		return Lines, true
 	}

@@ -22,6 +22,13 @@ func (s source) begin(stream io.Reader, options *Options, chunk *record.Chunk) (
 		}
 		return f, f.fill(chunk)
 	}
+	if s.format == Parquet {
+		f, err := s.openParquet(stream, options)
+		if err != nil {
+			return nil, err
+		}
+		return f, f.fill(chunk)
+	}
 	stream, err := s.decompress(stream)
 	if err == nil && s.format.Content() != record.Binary {
 		stream, err = s.decode(stream, options.Encoding)

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"kfeed/internal/console"
+	"kfeed/internal/input/parquet"
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
 	"kfeed/internal/serde/schema"
@@ -47,6 +48,8 @@ type Options struct {
 
 	// sharedSchema is set by KeepDatums.
 	sharedSchema *schema.Source
+	// surveyed is set by Survey.
+	surveyed parquet.Shape
 }
 
 // A Reader reads its sources in order, with one open at a time. Read belongs to
@@ -164,6 +167,13 @@ func (r *Reader) Terminal() bool {
 type countingReader struct {
 	stream io.Reader
 	count  *atomic.Int64
+}
+
+// ReadAt is for regular files only.
+func (c countingReader) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := c.stream.(io.ReaderAt).ReadAt(p, offset)
+	c.count.Add(int64(n))
+	return n, err
 }
 
 func (c countingReader) Read(p []byte) (int, error) {

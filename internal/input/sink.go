@@ -17,7 +17,7 @@ const (
 	// maxExcess is how far past the limit we look for the end of a record.
 	maxExcess = 256 << 20
 	// An envelope may spell a byte in six, and holds more than its record. So
-	// does the JSON of an Avro datum.
+	// does the JSON of an Avro datum or a Parquet row.
 	envelopeFactor, envelopeMargin = 6, 64 << 10
 )
 
@@ -35,7 +35,7 @@ type sink struct {
 
 func newSink(src source, options *Options) *sink {
 	limit := int64(options.MaxRecordSize)
-	if src.format == Envelope || src.format == Avro {
+	if src.format == Envelope || src.format == Avro || src.format == Parquet {
 		limit = limit*envelopeFactor + envelopeMargin
 	}
 	return &sink{source: src, options: options, limit: limit}

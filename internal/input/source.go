@@ -20,6 +20,8 @@ type source struct {
 	// A regular file has a size, and a read of it never waits for a writer.
 	regular bool
 	size    int64
+	// start is where the shell has left standard input.
+	start int64
 }
 
 // SourceNames returns the names that the chunks read from paths will carry.
@@ -49,6 +51,9 @@ func checkSources(names []string, stdin io.Reader, options *Options) ([]source, 
 			p = src.checkStdin(stdin)
 		} else {
 			p = src.checkFile()
+		}
+		if p == nil {
+			p = src.checkSeekable()
 		}
 		if p == nil && src.regular && name != record.StdinSource {
 			p = src.checkStart(options, &scratch)
@@ -108,7 +113,7 @@ func (s *source) checkStdin(stdin io.Reader) *problem.Error {
 	case info.Mode().IsRegular():
 		// The shell may have read the start of it already.
 		if offset, err := file.Seek(0, io.SeekCurrent); err == nil {
-			s.regular, s.size = true, max(0, info.Size()-offset)
+			s.regular, s.start, s.size = true, offset, max(0, info.Size()-offset)
 		}
 	}
 	return nil

@@ -18,7 +18,8 @@ const (
 func (f *Flags) planParts(d *draft) {
 	parts := &d.plan.Extract
 	*parts = extract.Options{
-		Tombstone: f.tombstone.value, Headers: f.parseHeaders(d), NullsMarked: f.nullCell.given(), PathFields: f.addsPathFields(),
+		Tombstone: f.tombstone.value, Headers: f.parseHeaders(d), NullsMarked: f.nullCell.given(),
+		PathFields: f.pathFields.value, ParquetPathFields: f.addsPathFieldsToParquet(d),
 		KeySeparator: parsed(d, &f.keySeparator, extract.ParseSeparator, escapesHint),
 		KeyFields:    f.keyField.value, ValueField: f.valueField.value, TimestampField: f.timestampField.value,
 		PartitionField: f.partitionField.value, TopicField: f.topicField.value,

@@ -5,9 +5,12 @@ import (
 	"kfeed/internal/record"
 )
 
-// addsPathFields is the one place that decides it, for the run and for its job. A
-// format that has them by default goes here.
-func (f *Flags) addsPathFields() bool { return f.pathFields.value }
+// addsPathFieldsToParquet is the default. It goes by each file, since a folder may
+// have none yet, or others too.
+func (f *Flags) addsPathFieldsToParquet(d *draft) bool {
+	wholeLineIsKey := f.tombstone.value && !f.keyField.given()
+	return !f.pathFields.given() && d.source.hasFolders && !wholeLineIsKey && (d.source.endless || d.mayRead(input.Parquet))
+}
 
 func (f *Flags) canAddPathFields(d *draft, self *flag) {
 	if !f.pathFields.on() {
@@ -25,5 +28,3 @@ func (f *Flags) canAddPathFields(d *draft, self *flag) {
 		}
 	}
 }
-
-func storedPathFields(p *Plan, _ *flag) (string, bool) { return "true", p.Extract.PathFields }

@@ -23,6 +23,8 @@ type schemaUse struct {
 	keys, values bool
 	// inInput says that the values are whole datums of container files, which bring a schema.
 	inInput bool
+	// inColumns says that the values are whole rows of Parquet files, from which one can be derived.
+	inColumns bool
 }
 
 func plainSerializers(cfg *config.Config) serde.Options {
@@ -37,7 +39,10 @@ func (f *Flags) planSerializers(d *draft) {
 	if _, err := p.SerializeKey(p.FixedKey()); err != nil {
 		d.report(err.At("--key"))
 	}
-	f.planSchemas(d, schemaUse{keys: f.hasKeys(), values: !f.tombstone.value, inInput: d.reads(input.Avro) && f.valueField.value == "" && !p.Extract.PathFields})
+	f.planSchemas(d, schemaUse{
+		keys: f.hasKeys(), values: !f.tombstone.value, inInput: d.reads(input.Avro) && f.valueField.value == "" && !p.Extract.PathFields,
+		inColumns: d.reads(input.Parquet) && len(d.source.formats) == 1 && f.valueField.value == "",
+	})
 }
 
 // planSchemas chooses the schemas, and reads their files.
@@ -75,7 +80,20 @@ func (f *Flags) planSchemas(d *draft, use schemaUse) {
 	o.Value.Encoded = use.inInput && !d.source.hasNoFileYet && o.Value.Format == serde.Avro && !o.Value.Chosen()
 	d.refuseIf(o.Value.Encoded && len(d.source.formats) > 1, "only some of the inputs are Avro container files, which bring their own schema",
 		"send them in separate runs, or convert all to one schema with --value-schema or --value-schema-version")
+	if use.inColumns && o.Value.Format == serde.Avro {
+		o.Value.Deriving = f.deriving(&o.Value)
+	}
 	f.refuseIdleSchemaFlags(d, use)
+}
+
+func (f *Flags) deriving(value *serde.Selection) serde.Deriving {
+	switch {
+	case value.Chosen() || f.framing.value == serde.Bare:
+		return serde.DerivedForTypes
+	case f.register.value:
+		return serde.DerivedForAnySubject
+	}
+	return serde.DerivedForNewSubject
 }
 
 func (f *Flags) permission(cfg *config.Config) registry.Permission {
@@ -145,8 +163,8 @@ func (f *Flags) refuseIdleSchemaFlags(d *draft, use schemaUse) {
 		"only keys are read under a schema, and a --key-field is never dropped", "leave it out, and any --key-field that the schema lacks", &f.ignoreUnknown)
 	require(either(func(s *serde.Selection) bool { return s.Format == serde.Protobuf && s.Source != nil }), "no .proto file is read", fileHint, &f.protoPath)
 
-	hasOwn := either(func(s *serde.Selection) bool { return s.Source != nil }) || o.Value.Encoded
-	require(hasOwn || d.source.hasNoFileYet && d.mayRead(input.Avro), "there is no schema file to register", fileHint, &f.register, &f.noRegister)
+	hasOwn := either(func(s *serde.Selection) bool { return s.Source != nil }) || o.Value.Encoded || o.Value.Deriving >= serde.DerivedForNewSubject
+	require(hasOwn || d.source.hasNoFileYet && d.mayRead(input.Avro, input.Parquet), "there is no schema file to register", fileHint, &f.register, &f.noRegister)
 	require(!hasOwn || f.framing.value != serde.Bare, "with --framing none, nothing is registered", "leave it out", &f.register, &f.noRegister)
 
 	// These are the ways past the check for a subject, which the registry's flags bring on.

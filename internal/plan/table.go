@@ -143,8 +143,8 @@ func (f *Flags) table() []group {
 			help: "take a file as complete once it has not changed for `TIME` (default: 5s with --follow)"},
 		{name: "on-change", to: &f.onChange, words: []string{"stop", "skip", "resend"}, in: Produce, change: free, verify: acts, rules: []rule{unlessTopic(needsFileSet)},
 			help: "the `ACTION` for a file or topic that has changed since it was read: stop, skip or resend"},
-		{name: "path-fields", to: &f.pathFields, in: Produce, change: fixed, stored: storedPathFields, rules: []rule{f.canAddPathFields},
-			help: "add the name=value folders below the named one to each record, as fields"},
+		{name: "path-fields", to: &f.pathFields, in: Produce, change: fixed, rules: []rule{f.canAddPathFields},
+			help: "add the name=value folders below the named one to each record, as fields (the default for Parquet)"},
 		// A position has its own field for the number of shards.
 		{name: "shard", to: &f.shard, in: Produce, change: free, verify: acts, help: "take share I of N of the files or partitions, as `I/N`, beside other processes of the same job",
 			rules: []rule{unlessTopic(needsFolder), conflicts(&f.atomic, "cannot act with --atomic: each shard commits on its own", giveOneHint),

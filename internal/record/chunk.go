@@ -70,6 +70,8 @@ type Chunk struct {
 	EndsPart bool
 	// Below is the file's path below the folder that was named, with slashes, if one was.
 	Below string
+	// IsParquet says that the file is, so that its path gives it fields by default.
+	IsParquet bool
 	// SourcePartition is the one that Consumed records were read from. Their lines are their offsets.
 	SourcePartition int32
 
@@ -188,7 +190,7 @@ func (c *Chunk) ReplayAt(i int) (key, value []byte) {
 // Slice returns a view of records i to j, which shares c's storage.
 func (c *Chunk) Slice(i, j int) Chunk {
 	return Chunk{
-		Source: c.Source, First: c.First + Ordinal(i), Content: c.Content, Reading: c.Reading, Part: c.Part, Below: c.Below, SourcePartition: c.SourcePartition, Records: c.Records[i:j],
+		Source: c.Source, First: c.First + Ordinal(i), Content: c.Content, Reading: c.Reading, Part: c.Part, Below: c.Below, IsParquet: c.IsParquet, SourcePartition: c.SourcePartition, Records: c.Records[i:j],
 		Plain: part(c.Plain, i, j), Digests: part(c.Digests, i, j), Origins: part(c.Origins, i, j), Encoded: part(c.Encoded, i, j), Framed: part(c.Framed, i, j),
 	}
 }

@@ -16,6 +16,9 @@ type Field struct {
 	member []byte
 }
 
+// Name returns the field's name.
+func (f Field) Name() string { return f.name }
+
 // An Editor belongs to one goroutine.
 type Editor struct {
 	scanner jsonscan.Scanner

@@ -62,7 +62,11 @@ func (r *resolver) compileOwn() (err *problem.Error) {
 }
 
 func (r *resolver) compile(source schema.Source) (schema.Codec, *problem.Error) {
-	codec, err := languages[r.Format].compile(source, r.Options)
+	options := r.Options
+	if r.Derived != nil {
+		options.Origin = r.Derived.Source.Text
+	}
+	codec, err := languages[r.Format].compile(source, options)
 	if err == nil && r.Fixed != nil {
 		if _, err = r.newEncoder(codec, nil).Encode(&record.Chunk{}, r.Fixed, schema.Literal); err != nil {
 			err = problem.New(problem.Usage, "%w", err).WithHint("%s", err.Hint).At("--" + string(r.part))
@@ -88,6 +92,8 @@ func (r *resolver) find(ctx context.Context, topic string) (b *binding, err *pro
 		return known, nil
 	}
 	switch options, pinned := &r.schemas.options, r.pinned(subject); {
+	case r.Derived != nil && r.Deriving >= DerivedForNewSubject:
+		b, err = r.findDerived(ctx, subject)
 	case r.Source == nil || pinned != 0:
 		b, err = r.fetch(ctx, subject, cmp.Or(pinned, r.ID))
 	case options.Framing == Bare:

@@ -16,6 +16,9 @@ type Selection struct {
 	// Encoded says that the input's values are already Source's bare encoding, so
 	// that they only need framing.
 	Encoded bool
+	// Deriving says what Derived is for. That is nil until the input is open, and if it has no file.
+	Deriving Deriving
+	Derived  *Derived
 
 	ID, Version int
 	// Subject, unless empty, takes the place of Strategy.

@@ -8,6 +8,7 @@ import (
 
 	"kfeed/internal/cluster"
 	"kfeed/internal/console"
+	"kfeed/internal/input/parquet"
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
 	"kfeed/internal/serde/schema"
@@ -66,6 +67,18 @@ type Reader interface {
 type SchemaBearer interface {
 	// KeepDatums returns that schema, and has chunks carry the values as it encodes them.
 	KeepDatums() (*schema.Source, error)
+}
+
+// A Surveyor is a Reader that can look at all its Parquet files before it reads one.
+type Surveyor interface {
+	Survey() (Survey, error)
+}
+
+// A Survey is what the rows of some files hold between them.
+type Survey struct {
+	Columns parquet.Shape
+	// PathFields are the names in their name=value folders.
+	PathFields []string
 }
 
 // A TopicReader is a Reader of a topic.

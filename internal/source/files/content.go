@@ -50,6 +50,18 @@ func (t *tail) Read(p []byte) (int, error) {
 	return n, nil
 }
 
+// ReadAt is for a format that is not read in order, whose offset only counts the bytes.
+func (t *tail) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := t.file.ReadAt(p, offset)
+	if n < len(p) && !errors.Is(err, io.EOF) {
+		t.failure = err
+	} else if n < len(p) {
+		t.failure = errMoved
+	}
+	t.offset = min(t.offset+int64(n), t.limit)
+	return n, t.failure
+}
+
 func (t *tail) isIntact(file File) bool {
 	if len(t.last) == 0 {
 		return true

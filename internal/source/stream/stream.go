@@ -53,6 +53,11 @@ func (r *reader) Read(chunk *record.Chunk) error      { return r.read(chunk) }
 func (r *reader) KeepDatums() (*schema.Source, error) { return r.in.KeepDatums() }
 func (r *reader) Close()                              { r.in.Close() }
 
+func (r *reader) Survey() (source.Survey, error) {
+	columns, err := r.in.Survey()
+	return source.Survey{Columns: columns}, err
+}
+
 func (r *reader) Kind() source.Kind {
 	if r.in.Terminal() {
 		return source.Typed

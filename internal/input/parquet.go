@@ -1,0 +1,126 @@
+package input
+
+import (
+	"errors"
+	"io"
+	"os"
+	"slices"
+
+	"kfeed/internal/input/parquet"
+	"kfeed/internal/problem"
+	"kfeed/internal/record"
+)
+
+// A parquetFramer makes a JSON record of each row.
+type parquetFramer struct {
+	file *parquet.Reader
+	out  *sink
+	done int64 // rows so far
+	// ended is held back until the records before it are out.
+	ended error
+}
+
+// checkSeekable refuses a Parquet source whose end cannot be read first.
+func (s source) checkSeekable() *problem.Error {
+	const why = "Parquet is read from its end, where it says what it holds"
+	switch {
+	case s.format != Parquet:
+	case s.compression != uncompressed:
+		return problem.New(problem.Input, "%s is compressed as a whole, but %s", s.name, why).
+			WithHint("decompress it to a file first; if it is plain Parquet with compressed pages, take %s off its name", s.compression)
+	case !s.regular:
+		return problem.New(problem.Input, "%s is a pipe or a device, but %s", displayName(s.name), why).WithHint("save it to a file, and name that")
+	}
+	return nil
+}
+
+// openParquet reads only the footer.
+func (s source) openParquet(stream io.Reader, options *Options) (*parquetFramer, error) {
+	if p := s.checkSeekable(); p != nil {
+		return nil, p
+	}
+	out := newSink(s, options)
+	file, err := parquet.NewReader(io.NewSectionReader(stream.(io.ReaderAt), s.start, s.size), s.size, out.limit, out.limit+maxExcess)
+	if p, ok := errors.AsType[*problem.Error](err); ok {
+		return nil, p.At(displayName(s.name))
+	} else if err != nil {
+		return nil, err
+	}
+	// A file may have arrived since the survey.
+	if !options.surveyed.IsZero() {
+		if _, p := options.surveyed.Merge(file.Shape(displayName(s.name))); p != nil {
+			return nil, p
+		}
+	}
+	return &parquetFramer{file: file, out: out}, nil
+}
+
+// Survey adds a Parquet file's columns to those that Surveyed returns. A file that
+// cannot be read adds none, and is reported when its turn comes.
+func (o *Options) Survey(name string, file io.ReaderAt, size int64) error {
+	rows, err := parquet.NewReader(file, size, 0, 0)
+	if err != nil {
+		return nil //nolint:nilerr // see above
+	}
+	merged, p := o.surveyed.Merge(rows.Shape(displayName(name)))
+	o.surveyed = merged
+	return p.OrNil()
+}
+
+// Surveyed returns the columns of all the files that Survey was given.
+func (o *Options) Surveyed() parquet.Shape { return o.surveyed }
+
+// Survey returns the columns of all the sources, which must be Parquet files, and unread.
+func (r *Reader) Survey() (parquet.Shape, error) {
+	for _, src := range r.sources {
+		if err := r.survey(src); err != nil {
+			return parquet.Shape{}, Unreadable(src.name, err)
+		}
+	}
+	return r.options.surveyed, nil
+}
+
+func (r *Reader) survey(src source) error {
+	if src.name == record.StdinSource {
+		return r.options.Survey(src.name, io.NewSectionReader(r.stdin.(io.ReaderAt), src.start, src.size), src.size)
+	}
+	file, err := os.Open(src.name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return r.options.Survey(src.name, file, src.size)
+}
+
+func (f *parquetFramer) fill(chunk *record.Chunk) error {
+	f.out.start(chunk)
+	for f.ended == nil && !f.out.full() {
+		f.ended = f.addNext(chunk)
+	}
+	if len(chunk.Records) > 0 {
+		return nil
+	}
+	return f.ended
+}
+
+func (f *parquetFramer) addNext(chunk *record.Chunk) error {
+	f.done++
+	start := len(chunk.Buffer)
+	buffer, row, err := f.file.Append(chunk.Buffer)
+	if err != nil {
+		if p, ok := errors.AsType[*problem.Error](err); ok {
+			return f.out.at(f.done, p)
+		}
+		return err
+	}
+	if chunk.Buffer = buffer; row.Oversize > 0 {
+		f.out.addOversize(row.Oversize, f.done)
+		f.out.weight += row.Oversize // it took as long to read as if it were kept
+	} else if r := f.out.add(slices.Clip(buffer[start:]), f.done); row.Flaw != nil {
+		r.RejectRaw(row.Flaw)
+	} else {
+		// Ending the chunk before a row like this one would outgrow its buffer spares a copy.
+		f.out.weight = max(f.out.weight, 2*int64(len(r.Value)))
+	}
+	return nil
+}
