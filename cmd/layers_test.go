@@ -18,6 +18,7 @@ var layers = [][]string{
 	{"record", "console", "credentials", "timestamp", "reshape"},
 	{"cluster", "expression", "serde/schema"},
 	{"serde/avro", "consume"},
+	{"input/parquet"},
 	{"input", "intercept", "partition", "produce", "registry", "sandbox", "source"},
 	{"extract", "serde", "report"},
 	{"source/stream", "decode", "dryrun", "peek", "verify", "monitor", "stop"},

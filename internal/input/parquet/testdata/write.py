@@ -3,6 +3,7 @@
 usage: pip install pyarrow duckdb && python write.py
 """
 
+import base64
 import datetime as dt
 import os
 import uuid
@@ -11,6 +12,7 @@ from decimal import Decimal
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pyarrow.parquet.encryption as pe
 
 os.chdir(os.path.dirname(os.path.abspath(__file__)))
 
@@ -92,3 +94,21 @@ write("binary_name", {"id": pa.array([3], pa.int32()), "name": ["é".encode()]})
 write("spaced", {"unit price": [5]})
 write("not_utf8", {"name": pa.array([b"\xff", b"a"]).view(pa.string())})
 write("empty", {"id": pa.array([], pa.int32())})
+
+# A partitioned export, as a warehouse writes it.
+duckdb.sql("""COPY (SELECT i AS id, ((i - 600)::DECIMAL(30,0) * 1000000000000000.0001)::DECIMAL(38,4) AS amount,
+        make_timestamptz(1700000000000001 + i * 1000000) AS created, CASE WHEN i % 3 > 0 THEN 'é' || i END AS note,
+        range(i % 3) AS items, CASE WHEN i % 5 > 0 THEN {'vip': i % 2 = 0, 'since': DATE '2024-02-29'} END AS customer,
+        MAP {'n': i / 2} AS scores, ['eu/west', 'us', NULL][i // 400 + 1] AS region
+    FROM range(1200) AS numbers(i))
+    TO 'export' (FORMAT parquet, COMPRESSION zstd, PARQUET_VERSION v2, PARTITION_BY region, OVERWRITE)""")
+
+
+class PlainKeys(pe.KmsClient):
+    def wrap_key(self, key, _):
+        return base64.b64encode(key)
+
+
+for name, plain in [("encrypted_footer", False), ("encrypted_column", True)]:
+    keys = pe.EncryptionConfiguration(footer_key="a", column_keys={"b": ["id"]}, plaintext_footer=plain, double_wrapping=False)
+    write(name, {"id": [1]}, encryption_properties=pe.CryptoFactory(lambda _: PlainKeys()).file_encryption_properties(pe.KmsConnectionConfig(), keys))
