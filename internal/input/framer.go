@@ -31,7 +31,7 @@ func (s source) begin(stream io.Reader, options *Options, chunk *record.Chunk) (
 	}
 	stream, err := s.decompress(stream)
 	if err == nil && s.format.Content() != record.Binary {
-		stream, err = s.decode(stream, options.Encoding)
+		stream, err = s.decode(stream, options)
 	}
 	if err != nil {
 		return nil, err

@@ -20,6 +20,18 @@ type parquetFramer struct {
 	ended error
 }
 
+// magicParquet includes the first byte of the header that follows, which no text has.
+const magicParquet = "PAR1\x15"
+
+// unexpectedParquet is for text that turns out to be Parquet, as Hive's files do, which have no extension.
+func (s source) unexpectedParquet() *problem.Error {
+	p := problem.New(problem.Input, "%s holds Parquet data, not text", displayName(s.name))
+	if s.format = Parquet; s.checkSeekable() != nil {
+		return p.WithHint("Parquet is read from its end, so save it, not compressed, to a file that ends in .parquet, and name that")
+	}
+	return p.WithHint("give --format parquet")
+}
+
 // checkSeekable refuses a Parquet source whose end cannot be read first.
 func (s source) checkSeekable() *problem.Error {
 	const why = "Parquet is read from its end, where it says what it holds"

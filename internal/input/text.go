@@ -42,14 +42,19 @@ func ParseEncoding(name string) (encoding.Encoding, error) {
 // decode honours a byte order mark, or else the named encoding. Other input
 // stays clear of x/text, whose reader would cut it into 4 KiB pieces and hold
 // back a first line that is shorter than a mark.
-func (s source) decode(stream io.Reader, named encoding.Encoding) (io.Reader, error) {
-	mark, stream, err := s.startsWith(stream, bomUTF8, bomUTF16LE, bomUTF16BE, magicGzip, magicZstd)
+func (s source) decode(stream io.Reader, options *Options) (io.Reader, error) {
+	named := options.Encoding
+	mark, stream, err := s.startsWith(stream, bomUTF8, bomUTF16LE, bomUTF16BE, magicGzip, magicZstd, magicParquet)
 	if err != nil {
 		return nil, err
 	}
 	switch mark {
 	case magicGzip, magicZstd:
 		return nil, s.unexpectedCompression(mark)
+	case magicParquet:
+		if options.Format == Auto {
+			return nil, s.unexpectedParquet()
+		}
 	case bomUTF8:
 		_, err := io.CopyN(io.Discard, stream, int64(len(mark)))
 		return stream, err
