@@ -243,6 +243,10 @@ func packSample(t *testing.T, file txtar.File) []byte {
 			must(t, err)
 			must(t, w.Append([]any{datum}))
 		}
+	case ".parquet":
+		data, err := os.ReadFile(filepath.Join(parquetSamples, strings.TrimSpace(string(file.Data))))
+		must(t, err)
+		return data
 	default:
 		return file.Data
 	}

@@ -46,7 +46,7 @@ func TestHints(t *testing.T) {
 				env.Setenv("HOME", env.WorkDir)
 				env.Setenv("XDG_CONFIG_HOME", filepath.Join(env.WorkDir, "config"))
 				env.Values[hintCaseKey{}] = &hintCase{}
-				return nil
+				return nameParquetSamples(env)
 			},
 			Cmds: map[string]func(*testscript.TestScript, bool, []string){
 				"printf": printf, "repeat": repeatText, "registry": registryCommand, "broker": startHintBroker,

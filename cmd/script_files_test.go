@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +12,15 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/twmb/franz-go/pkg/kgo"
 )
+
+// parquetSamples holds files that pyarrow and DuckDB have written.
+const parquetSamples = "../internal/input/parquet/testdata"
+
+func nameParquetSamples(env *testscript.Env) error {
+	folder, err := filepath.Abs(parquetSamples)
+	env.Setenv("PARQUET", folder)
+	return err
+}
 
 // valuesOf returns what is committed of a topic, by partition and offset.
 func valuesOf(ts *testscript.TestScript, topic string) (values []string) {

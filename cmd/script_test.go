@@ -47,7 +47,7 @@ func TestScripts(t *testing.T) {
 			env.Values[pendingKey{}] = new([1]*kgo.Client)
 			samples, err := filepath.Abs(filepath.Join("..", "testdata"))
 			env.Setenv("TESTDATA", samples)
-			return err
+			return errors.Join(err, nameParquetSamples(env))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "cluster": startCluster, "consume": consume, "printf": printf, "replace": replace,
