@@ -64,6 +64,8 @@ type Consumer struct {
 	failure *problem.Error
 	merger  *merger // nil unless ByTime
 	watch   watch
+	// doubtedTime says that the user was told of a timestamp that may be wrong.
+	doubtedTime bool
 }
 
 // A partition is how far a span has been fetched.
@@ -191,25 +193,30 @@ func (c *Consumer) take(fetched *kgo.FetchPartition) *problem.Error {
 		if first := fetched.Records[0].Offset; first > p.From.Offset && fetched.LogStartOffset > p.From.Offset {
 			return c.lost(p)
 		}
-		last, from := fetched.Records[n-1], p.From
+		from, next := p.From.Offset, after(fetched.Records, p.End)
 		p.stable = fetched.LastStableOffset
 		p.end.Store(min(fetched.HighWatermark, p.End))
-		next := Position{last.Offset + 1, last.LeaderEpoch}
 		records := slices.DeleteFunc(fetched.Records, func(r *kgo.Record) bool {
-			if r.Offset < p.End {
-				from.Epoch = r.LeaderEpoch
-			}
-			return r.Attrs.IsControl() || r.Offset < from.Offset || r.Offset >= p.End
+			return r.Attrs.IsControl() || r.Offset < from || r.Offset >= p.End
 		})
-		if next.Offset > p.End {
-			next = Position{p.End, from.Epoch}
-		}
+		c.restoreTimestamps(p, records)
 		c.advance(p, records, next)
 	}
 	if fetched.Err == nil || p.finished() {
 		return nil
 	}
 	return c.explain(p, fetched.Err)
+}
+
+// after returns the position that follows the records, but is not beyond end. Where the
+// record before end was aborted or compacted, it has the epoch of the next one, as the
+// log may have left an earlier epoch before end.
+func after(records []*kgo.Record, end int64) Position {
+	last := records[len(records)-1]
+	if last.Offset >= end {
+		last = records[slices.IndexFunc(records, func(r *kgo.Record) bool { return r.Offset >= end-1 })]
+	}
+	return Position{min(last.Offset+1, end), last.LeaderEpoch}
 }
 
 func (c *Consumer) advance(p *partition, records []*kgo.Record, next Position) {

@@ -13,7 +13,8 @@ import (
 )
 
 // A Position is the next offset to read, and the leader epoch of the record before
-// it, by which a truncation shows. The epoch is cluster.NoEpoch if it is not known.
+// it, or a later one, by which a truncation shows. The epoch is cluster.NoEpoch if it is
+// not known.
 type Position struct {
 	Offset int64 `json:"offset"`
 	Epoch  int32 `json:"leader_epoch"`

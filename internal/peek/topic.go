@@ -3,8 +3,6 @@ package peek
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -86,7 +84,7 @@ func eachBatch(ctx context.Context, log *consume.Log, spans []consume.Span, opti
 	defer consumer.Close()
 	for {
 		batch, err := consumer.Next(ctx)
-		if _, failed := errors.AsType[*problem.Error](err); !failed && errors.Is(err, io.EOF) { // a problem may wrap a connection's EOF
+		if problem.IsEOF(err) {
 			return nil
 		}
 		if err == nil {

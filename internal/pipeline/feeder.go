@@ -86,7 +86,7 @@ func (f *feeder) feed() {
 		}
 		switch {
 		case f.stopper.reading.Err() != nil:
-		case errors.Is(err, io.EOF), isUnfinished && f.window.full():
+		case problem.IsEOF(err), isUnfinished && f.window.full():
 			f.reachEnd()
 		case isUnfinished:
 			f.leave(unfinished)

@@ -5,6 +5,7 @@ package problem
 import (
 	"errors"
 	"fmt"
+	"io"
 )
 
 // A Kind says who can mend a problem.
@@ -84,6 +85,13 @@ func From(err error) *Error {
 		return p
 	}
 	return New(Internal, "%w", err)
+}
+
+// IsEOF reports whether err is the end of an input. A problem never is, though it may
+// wrap the io.EOF of a connection or a decompressor.
+func IsEOF(err error) bool {
+	_, isProblem := errors.AsType[*Error](err)
+	return !isProblem && errors.Is(err, io.EOF)
 }
 
 // Split returns the problems in err, which may have been built by errors.Join.

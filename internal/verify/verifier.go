@@ -6,7 +6,6 @@ package verify
 import (
 	"context"
 	"errors"
-	"io"
 	"sync"
 
 	"kfeed/internal/cluster"
@@ -104,7 +103,7 @@ func (v *Verifier) read(t *topic) error {
 	defer consumer.Close()
 	for {
 		batch, err := consumer.Next(v.disk.ctx)
-		if errors.Is(err, io.EOF) {
+		if problem.IsEOF(err) {
 			return nil
 		} else if err != nil {
 			return err

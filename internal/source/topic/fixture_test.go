@@ -3,7 +3,6 @@ package topic
 import (
 	"cmp"
 	"crypto/rand"
-	"errors"
 	"io"
 	"maps"
 	"slices"
@@ -109,7 +108,7 @@ func (r *run) take(limit int) (values []string, err error) {
 			delete(r.parts, part.ID)
 		}
 	}
-	if errors.Is(err, io.EOF) {
+	if problem.IsEOF(err) {
 		err = nil
 	}
 	return values, err

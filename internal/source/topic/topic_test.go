@@ -126,6 +126,22 @@ func TestANewLeaderIsNoChange(t *testing.T) {
 	run.gives(1, "c")
 }
 
+// The run never sees the aborted records at its end, which are of a later epoch than the last that it saw.
+func TestANewLeaderWhoseRecordsWereAbortedIsNoChange(t *testing.T) {
+	f := newFixture(t, 1, nil)
+	f.write("a")
+	f.must(f.kafka.MoveTopicPartition("s", 0, 1-f.kafka.LeaderFor("s", 0)))
+	open := f.transactor()
+	f.must(open.BeginTransaction())
+	f.must(open.ProduceSync(t.Context(), kgo.StringRecord("b")).FirstErr())
+	run := f.start(Topic{})
+	run.gives(1, "a")
+	f.must(open.EndTransaction(t.Context(), kgo.TryAbort))
+	run.gives(all)
+	f.write("c")
+	f.start(Topic{}).gives(all, "c")
+}
+
 func TestRetentionThatOvertakesARunIsAChange(t *testing.T) {
 	f := newFixture(t, 1, nil)
 	f.write("a", "b", "c")
