@@ -25,26 +25,25 @@ type Schemas struct {
 }
 
 // decode returns nil for bytes that have no schema. A problem of kind Input concerns
-// only these bytes. A loss is what they hold and the JSON does not.
-func (s *Schemas) decode(topic string, part serde.Part, data []byte) (json jsontext.Value, loss, err *problem.Error) {
-	var decoded serde.Decoded
+// only these bytes.
+func (s *Schemas) decode(topic string, part serde.Part, data []byte) (json jsontext.Value, decoded serde.Decoded, err *problem.Error) {
 	if under := s.ownSchema(topic, part); under != nil {
 		s.json, decoded, err = s.own.AppendUnder(s.json[:0], data, under)
 	} else if !serde.IsFramed(data) || serde.SchemaID(data) == 0 { // as in a small big-endian number
-		return nil, nil, nil
+		return nil, decoded, nil
 	} else if err = s.askForCatalog(); s.registered == nil {
-		return nil, nil, err
+		return nil, decoded, err
 	} else {
 		s.json, decoded, err = s.registered.Append(s.json[:0], data)
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, decoded, err
 	}
 	// Under a JSON Schema the text is its producer's own.
 	if json = s.json; json.Compact() != nil || !utf8.Valid(json) {
-		return nil, nil, schema.BadValue("it is not JSON in UTF-8")
+		return nil, decoded, schema.BadValue("it is not JSON in UTF-8")
 	}
-	return json, decoded.Loss, nil
+	return json, decoded, nil
 }
 
 func (s *Schemas) ownSchema(topic string, part serde.Part) *serde.Schema {

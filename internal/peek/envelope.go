@@ -43,17 +43,11 @@ func appendBytes(dst []byte, name string, value []byte) []byte {
 // appendDecoded writes compact JSON so that the part's format reads the same again.
 // In an envelope, null is a tombstone and a string stands for its text, so those two
 // are quoted once more. Only a key's format takes bare text as a string.
-func appendDecoded(dst []byte, part serde.Part, json jsontext.Value) []byte {
-	if kind := json.Kind(); kind == 'n' || kind == '"' && (part == serde.Value || !isWord(json)) {
+func appendDecoded(dst []byte, part serde.Part, json jsontext.Value, decoded serde.Decoded) []byte {
+	if kind := json.Kind(); kind == 'n' || kind == '"' && (part == serde.Value || !decoded.IsWord(json)) {
 		return report.AppendMember(dst, string(part), json)
 	}
 	return append(append(append(append(dst, '"'), part...), `":`...), json...)
-}
-
-// isWord reports whether the text of a JSON string cannot be taken for JSON that has parts.
-func isWord(quoted []byte) bool {
-	text, err := jsontext.AppendUnquote(nil, quoted)
-	return err == nil && serde.IsWord(text)
 }
 
 // appendForTerminal copies a line of compact JSON, and escapes all that is not visible.

@@ -56,22 +56,23 @@ func (p *Printer) Print(source string, r *record.Record, offset int64) error {
 
 func (p *Printer) addPart(source string, r *record.Record, part serde.Part, data []byte) error {
 	var json jsontext.Value
-	var loss, err *problem.Error
+	var decoded serde.Decoded
+	var err *problem.Error
 	if p.Schemas != nil && data != nil {
-		json, loss, err = p.Schemas.decode(r.Topic, part, data)
+		json, decoded, err = p.Schemas.decode(r.Topic, part, data)
 	}
 	switch {
 	case err != nil && err.Kind != problem.Input:
 		return err
 	case err != nil:
 		p.warn(problem.New(problem.Input, "the %s is shown raw: %w", part, err).AtLine(source, r.Line))
-	case loss != nil:
-		p.warn(problem.New(problem.Input, "the %s is shown only in part: %w", part, loss).AtLine(source, r.Line))
+	case decoded.Loss != nil:
+		p.warn(problem.New(problem.Input, "the %s is shown only in part: %w", part, decoded.Loss).AtLine(source, r.Line))
 	}
 	if p.line = append(p.line, ','); json == nil {
 		p.line = appendBytes(p.line, string(part), data)
 	} else {
-		p.line = appendDecoded(p.line, part, json)
+		p.line = appendDecoded(p.line, part, json, decoded)
 	}
 	return nil
 }

@@ -1,9 +1,12 @@
 package serde
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"kfeed/internal/problem"
 	"kfeed/internal/serde/schema"
@@ -26,6 +29,34 @@ type Decoded struct {
 	Format Format
 	// Loss, unless nil, says what the bytes hold and the JSON does not.
 	Loss *problem.Error
+
+	body *bodyDecoder
+}
+
+// A bodyDecoder decodes what follows the framing, under one schema.
+type bodyDecoder struct {
+	schema.Decoder
+	codec schema.Codec
+	// encoder is made when it is first needed.
+	encoder schema.Encoder
+}
+
+// IsWord reports whether the JSON string that was decoded is encoded the same from its bare
+// text, which the schema gives a type. Under ["long","string"], 12 would be a number.
+func (d Decoded) IsWord(quoted []byte) bool {
+	if text, err := jsontext.AppendUnquote(nil, quoted); err != nil || !isWord(text) {
+		return false
+	}
+	if d.Format == Protobuf { // whose encoder may be for another message of the file
+		return true
+	}
+	if d.body.encoder == nil {
+		d.body.encoder = d.body.codec.NewEncoder()
+	}
+	// What the schema refuses is refused either way.
+	asString, _ := d.body.encoder.Append(nil, quoted, schema.Literal)
+	asWord, _ := d.body.encoder.Append(nil, quoted, schema.CellsWithNulls)
+	return bytes.Equal(asString, asWord)
 }
 
 // A Decoder turns keys and values into the JSON that their formats take. It belongs to
@@ -35,12 +66,12 @@ type Decoder struct {
 	catalog *Catalog
 	check   schema.Check
 	byID    map[int]*Schema
-	bodies  map[*Schema]schema.Decoder
+	bodies  map[*Schema]*bodyDecoder
 }
 
 // NewDecoder returns a decoder that looks IDs up in c.
 func (c *Catalog) NewDecoder(check schema.Check) *Decoder {
-	return &Decoder{catalog: c, check: check, byID: map[int]*Schema{}, bodies: map[*Schema]schema.Decoder{}}
+	return &Decoder{catalog: c, check: check, byID: map[int]*Schema{}, bodies: map[*Schema]*bodyDecoder{}}
 }
 
 // Append adds the JSON of framed data to dst, on one line.
@@ -80,14 +111,14 @@ func (d *Decoder) AppendUnder(dst, data []byte, s *Schema) ([]byte, Decoded, *pr
 	}
 	body := d.bodies[s]
 	if body == nil {
-		body = s.codec.NewDecoder(d.check)
+		body = &bodyDecoder{Decoder: s.codec.NewDecoder(d.check), codec: s.codec}
 		remember(d.bodies, s, body)
 	}
 	out, loss, err := body.Append(dst, data, indexes)
 	if err != nil {
 		return dst, decoded, s.refuse(err)
 	}
-	decoded.Loss = loss
+	decoded.Loss, decoded.body = loss, body
 	return out, decoded, nil
 }
 

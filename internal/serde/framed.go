@@ -62,7 +62,7 @@ func (e *framed) Encode(chunk *record.Chunk, text []byte, strings schema.Strings
 // toJSON returns text as valid JSON, and what the strings in that stand for.
 func (e *framed) toJSON(content record.Content, text []byte, strings schema.Strings) ([]byte, schema.Strings, *problem.Error) {
 	switch {
-	case e.spelling == AsWord || e.spelling == AsWordOrJSON && IsWord(text):
+	case e.spelling == AsWord || e.spelling == AsWordOrJSON && isWord(text):
 		var err error
 		if e.quoted, err = jsontext.AppendQuote(e.quoted[:0], text); err != nil {
 			return nil, 0, e.refuse(text, errNotUTF8)
@@ -87,8 +87,8 @@ const prettyJSONHint = "--%s-format %s reads one JSON value a record: --format j
 
 var errTooDeep = errors.New("it is nested too deeply")
 
-// IsWord reports whether AsWordOrJSON takes text as a word.
-func IsWord(text []byte) bool {
+// isWord reports whether AsWordOrJSON takes text as a word.
+func isWord(text []byte) bool {
 	text = bytes.TrimLeft(text, " \t")
 	return len(text) == 0 || text[0] != '{' && text[0] != '[' && text[0] != '"'
 }
