@@ -49,6 +49,11 @@ func ParseTimestamp(text string, times timestamp.Reader) (int64, *problem.Error)
 	return readMillis([]byte(text), times)
 }
 
+// ParseTime is ParseTimestamp for a number that must be plainly milliseconds, or have a format.
+func ParseTime(text string, times timestamp.Reader) (int64, *problem.Error) {
+	return readMillis([]byte(text), times)
+}
+
 // ParseSeparator reads a delimiter or key separator: text with Go's backslash
 // escapes, and \0 for NUL.
 func ParseSeparator(text string) ([]byte, error) {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"strconv"
 	"time"
 
 	"kfeed/internal/cluster"
@@ -18,7 +19,11 @@ import (
 
 // topicRow is the row of a topic as the source.
 func (f *Flags) topicRow(d *draft) sourceRow {
-	d.refuseIf(len(d.paths) > 0, "a file cannot be read beside --from-topic", giveOneHint)
+	if len(d.paths) == 1 && f.topicsVary() && !input.LooksLikeFile(d.paths[0]) {
+		d.refuseIf(true, strconv.Quote(d.paths[0])+" cannot be the topic: each record names its own", giveOneHint)
+	} else {
+		d.refuseIf(len(d.paths) > 0, "a file cannot be read beside --from-topic", giveOneHint)
+	}
 	d.report(cluster.CheckTopicName(f.fromTopic.value, problem.Usage))
 	d.refuseIf(f.onChange.value == files.Resend, "--on-change resend cannot act: a topic does not get back what it has lost", "give --on-change skip in its place, to go on with what it holds")
 	f.planSourceCluster(d)
@@ -62,7 +67,8 @@ func (f *Flags) topicWindow(d *draft) topic.Window {
 	return w
 }
 
-// moment reads a time as --timestamp does, or as a duration ago.
+// moment reads a time, or a duration ago. A small number needs a unit: as milliseconds,
+// Unix seconds or a bare 24 would let every record pass --since.
 func (f *Flags) moment(d *draft, from *field[string], now time.Time) *topic.Moment {
 	if !from.given() {
 		return nil
@@ -70,7 +76,7 @@ func (f *Flags) moment(d *draft, from *field[string], now time.Time) *topic.Mome
 	if ago, isRelative := timeAgo(from.value); isRelative {
 		return &topic.Moment{Text: from.value, Millis: now.Add(-ago).UnixMilli()}
 	}
-	millis, err := extract.ParseTimestamp(from.value, d.plan.Extract.Times)
+	millis, err := extract.ParseTime(from.value, d.plan.Extract.Times)
 	if err != nil {
 		d.refuseFlags(true, "'"+from.value+"' "+err.Message, err.Hint+"; a duration such as 2h or 7d counts back from now", from)
 		return nil
