@@ -59,38 +59,40 @@ var foreignFlags = []struct {
 		"-n": useCount, "--num": useCount, "--count": useCount, "--max-messages": useCount, "-o": useCount, "--from-beginning": useCount,
 	}},
 	{printsJSON, map[string]string{"-J": "use --json", "-o": "use --json", "--output": "use --json", "--output-format": "use --json"}},
-	{takesSettings, map[string]string{
-		"-m":                           "use --connect-timeout",
-		"--timeout":                    "use --connect-timeout",
-		"--broker-list":                "use -b, or --bootstrap-server",
-		"--producer.config":            usePropertiesFile,
-		"--command-config":             usePropertiesFile,
-		"--config-file":                usePropertiesFile,
-		"--property":                   useProperty,
-		"--producer-property":          useProperty,
-		"--command-property":           useProperty,
+	{tunesSending, map[string]string{
 		"--request-required-acks":      "use --acks",
 		"--codec":                      "use -z CODEC, or --compression",
 		"--compression-codec":          "use -z CODEC",
-		"--request-timeout-ms":         "use --request-timeout",
 		"--message-send-max-retries":   "use --retries",
 		"--retry-backoff-ms":           "use --retry-backoff",
 		"--max-partition-memory-bytes": "use --batch-size",
-		"--max-memory-bytes":           "use --buffer-memory",
 		"--max-block-ms":               "use --max-block",
-		"--max-message-bytes":          "use --max-request-size",
-		"--metadata-expiry-ms":         "use -X metadata.max.age.ms=N",
-		"--socket-buffer-size":         "use -X send.buffer.bytes=N",
-		"--schema-registry":            "use --registry",
-		"--schema-registry-endpoint":   "use --registry",
-		"--registry-url":               "use --registry",
-		"--ssl":                        "use --tls",
-		"--password":                   usePassword,
-		"--sasl-password":              usePassword,
-		"--sasl.password":              usePassword,
-		"--api-secret":                 usePassword,
-		"--registry-password":          useRegistryPassword,
-		"--schema-registry-password":   useRegistryPassword,
+	}},
+	{takesSettings, map[string]string{
+		"-m":                         "use --connect-timeout",
+		"--timeout":                  "use --connect-timeout",
+		"--broker-list":              "use -b, or --bootstrap-server",
+		"--producer.config":          usePropertiesFile,
+		"--command-config":           usePropertiesFile,
+		"--config-file":              usePropertiesFile,
+		"--property":                 useProperty,
+		"--producer-property":        useProperty,
+		"--command-property":         useProperty,
+		"--request-timeout-ms":       "use --request-timeout",
+		"--max-memory-bytes":         "use --buffer-memory",
+		"--max-message-bytes":        "use --max-request-size",
+		"--metadata-expiry-ms":       "use -X metadata.max.age.ms=N",
+		"--socket-buffer-size":       "use -X send.buffer.bytes=N",
+		"--schema-registry":          "use --registry",
+		"--schema-registry-endpoint": "use --registry",
+		"--registry-url":             "use --registry",
+		"--ssl":                      "use --tls",
+		"--password":                 usePassword,
+		"--sasl-password":            usePassword,
+		"--sasl.password":            usePassword,
+		"--api-secret":               usePassword,
+		"--registry-password":        useRegistryPassword,
+		"--schema-registry-password": useRegistryPassword,
 	}},
 	{(*cobra.Command).Runnable, map[string]string{
 		"-C": usePeek,
@@ -103,6 +105,11 @@ var foreignFlags = []struct {
 
 func named(names ...string) func(*cobra.Command) bool {
 	return func(command *cobra.Command) bool { return slices.Contains(names, command.Name()) }
+}
+
+// tunesSending leaves out verify, which takes the sender's flags only to pass over them.
+func tunesSending(command *cobra.Command) bool {
+	return takesSettings(command) && !named("verify")(command)
 }
 
 // foreignCommands are what other tools call ours.

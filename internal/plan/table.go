@@ -155,7 +155,7 @@ func (f *Flags) table() []group {
 		{name: "from-brokers", to: &f.fromBrokers, in: Produce, change: free, verify: acts, rules: []rule{ofTopic, namesOne}, help: "read it from the brokers in `LIST`, with none of the destination's credentials"},
 		{name: "from-cluster", to: &f.fromCluster, offers: Clusters, in: Produce, change: free, verify: acts, rules: []rule{ofTopic, namesOne}, help: "read it from the config file's cluster `NAME`"},
 		{name: "from-properties", to: &f.fromProperties, in: Produce, change: free, verify: acts, rules: []rule{ofTopic, namesFile}, help: "read it with the connection settings in a properties `FILE`"},
-		{name: "from-registry", to: &f.fromRegistry, in: Produce, change: free, verify: acts, rules: []rule{ofTopic}, help: "decode its records through the registry at `URL` (default on one cluster: --registry)"},
+		{name: "from-registry", to: &f.fromRegistry, in: Produce, change: free, verify: acts, rules: []rule{ofTopic}, help: "decode its records through the registry at `URL` (default: --registry, on one cluster)"},
 		{name: "since", to: &f.since, in: Produce, change: fixed, rules: []rule{ofTopic}, help: "take only records from `TIME` on: a time as for --timestamp, or a duration ago such as 2h"},
 		{name: "until", to: &f.until, in: Produce, change: fixed, rules: []rule{ofTopic}, help: "take only records from before `TIME`"},
 		{name: "from-offsets", to: &f.fromOffsets, in: Produce, change: fixed, rules: []rule{ofTopic}, help: "take only the partitions and offsets in `RANGES`, as in 2:100-200,3:50-"},
