@@ -5,6 +5,7 @@ package sandbox
 import (
 	"cmp"
 	"errors"
+	"math"
 	"os"
 
 	"github.com/twmb/franz-go/pkg/kfake"
@@ -76,6 +77,7 @@ func Start(options Options) (*Sandbox, error) {
 	if !options.ClientCreates {
 		fake.ControlKey(kmsg.Metadata.Int16(), (&creator{asked: map[string]bool{}}).allow)
 	}
+	fake.ControlKey(kmsg.Fetch.Int16(), limitByPartition)
 	s.cluster, s.addrs = fake, fake.ListenAddrs()
 	return s, nil
 }
@@ -121,5 +123,23 @@ func (c *creator) allow(request kmsg.Request) (kmsg.Response, error, bool) { //n
 		}
 	}
 	metadata.AllowAutoTopicCreation = legal && (known || metadata.AllowAutoTopicCreation)
+	return nil, nil, false
+}
+
+// limitByPartition shares a fetch's limit out among its partitions. kfake leaves the
+// aborted transactions out of an answer that reaches the whole fetch's limit, so a
+// read_committed consumer would take their records for committed.
+func limitByPartition(request kmsg.Request) (kmsg.Response, error, bool) { //nolint:revive // kfake's signature
+	fetch := request.(*kmsg.FetchRequest)
+	var partitions int32
+	for _, t := range fetch.Topics {
+		partitions += int32(len(t.Partitions))
+	}
+	for _, t := range fetch.Topics {
+		for i := range t.Partitions {
+			t.Partitions[i].PartitionMaxBytes = min(t.Partitions[i].PartitionMaxBytes, fetch.MaxBytes/partitions)
+		}
+	}
+	fetch.MaxBytes = math.MaxInt32
 	return nil, nil, false
 }

@@ -85,3 +85,26 @@ func TestABusyPortIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAFetchThatIsFullShowsNoAbortedRecord(t *testing.T) {
+	must := func(err error) {
+		if t.Helper(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	_, client := start(t, Options{}, kgo.TransactionalID("writer"), kgo.AllowAutoTopicCreation(), kgo.DefaultProduceTopic("t"),
+		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.FetchMaxBytes(1))
+	for _, value := range []string{"aborted", "committed"} {
+		must(client.BeginTransaction())
+		must(client.ProduceSync(t.Context(), kgo.StringRecord(value)).FirstErr())
+		must(client.EndTransaction(t.Context(), value == "committed"))
+	}
+	client.AddConsumeTopics("t")
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	fetches := client.PollRecords(ctx, 1)
+	must(fetches.Err())
+	if first := string(fetches.Records()[0].Value); first != "committed" {
+		t.Errorf("read %q first", first)
+	}
+}
