@@ -15,10 +15,10 @@ import (
 // those of earlier rows.
 var layers = [][]string{
 	{"problem", "suggest", "jsonscan", "collector"},
-	{"record", "console", "credentials", "timestamp", "reshape"},
+	{"record", "console", "credentials", "timestamp"},
 	{"cluster", "expression", "serde/schema"},
 	{"serde/avro", "consume"},
-	{"input/parquet"},
+	{"input/parquet", "reshape"},
 	{"input", "intercept", "partition", "produce", "registry", "sandbox", "source"},
 	{"extract", "serde", "report"},
 	{"source/stream", "decode", "dryrun", "peek", "verify", "monitor", "stop"},

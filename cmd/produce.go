@@ -36,7 +36,7 @@ func (a *app) produce(command *cobra.Command, args []string) error {
 	env := pipeline.Environment{Stdin: a.stdin, Stdout: a.stdout, Console: a.console}
 	summary, summaryErr := report.CreateSummary(p.Outputs.Summary, p.Outputs.Named)
 	if err = errors.Join(err, settingsErr, summaryErr, report.CheckReceipts(a.stdout, p.Outputs.Inputs)); err == nil {
-		env.DeadLetters, err = report.OpenDeadLetters(p.Outputs.DeadLetter, p.Outputs.Named)
+		env.DeadLetters, err = report.OpenDeadLetters(p.Outputs.DeadLetter, p.Outputs.Named, p.Reshape.Acts())
 		defer env.DeadLetters.Close()
 		if warning := env.DeadLetters.Warning(); warning != nil {
 			a.console.Warning(warning)

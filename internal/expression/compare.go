@@ -11,6 +11,8 @@ import (
 	"github.com/expr-lang/expr"
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/vm/runtime"
+
+	"kfeed/internal/problem"
 )
 
 const (
@@ -80,13 +82,13 @@ func (op operator) apply(a, b any, cells bool) (bool, error) {
 	kindA, kindB := kindOf(a), kindOf(b)
 	switch {
 	case kindA != kindB && kindA != other && kindB != other, op.orders && (a == nil || b == nil):
-		return false, fmt.Errorf("cannot compare %s with %s", show(a), show(b))
+		return false, problem.New(problem.Input, "cannot compare %s with %s", show(a), show(b))
 	case cells && op.orders && spellsNumber(a) && spellsNumber(b):
-		return false, fmt.Errorf("%s and %s would be ordered as text, not as numbers", show(a), show(b))
+		return false, problem.New(problem.Input, "%s and %s would be ordered as text, not as numbers", show(a), show(b))
 	case kindA == numeric && kindB == numeric && (!fitsFloat(a) || !fitsFloat(b)):
 		x, y := exact(a), exact(b)
 		if x == nil || y == nil {
-			return false, fmt.Errorf("cannot compare %s with %s exactly", show(a), show(b))
+			return false, problem.New(problem.Input, "cannot compare %s with %s exactly", show(a), show(b))
 		}
 		return op.holds(x.Cmp(y)), nil
 	}
@@ -176,14 +178,18 @@ func exact(v any) *big.Float {
 }
 
 // show words a value for a message.
-func show(v any) string {
-	switch kind := kindOf(v); {
-	case v == nil:
-		return "nil (null or missing)"
-	case kind == textual:
-		return fmt.Sprintf("the text %.40q", v)
-	case kind == other:
-		return "a list, an object or a time"
+func show(v any) problem.Quote {
+	switch kindOf(v) {
+	case textual:
+		return problem.Quote{Text: fmt.Sprintf("the text %.40q", v), Instead: "text"}
+	case numeric:
+		return problem.Quote{Text: fmt.Sprintf("%.40s", fmt.Sprint(v)), Instead: "a number"}
+	case boolean:
+		return problem.Quote{Text: fmt.Sprint(v), Instead: "a boolean"}
+	case other:
 	}
-	return fmt.Sprintf("%.40s", fmt.Sprint(v))
+	if v == nil {
+		return problem.Quote{Text: "nil (null or missing)"}
+	}
+	return problem.Quote{Text: "a list, an object or a time"}
 }

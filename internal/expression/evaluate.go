@@ -1,11 +1,11 @@
 package expression
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/expr-lang/expr/vm"
 
+	"kfeed/internal/jsonscan"
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
 	"kfeed/internal/suggest"
@@ -19,30 +19,52 @@ type variables struct {
 	Headers    map[string]any `expr:"headers"`
 	Line       int            `expr:"line"`
 	Partitions int            `expr:"partitions"`
-	// Cells is for comparisons, and is not declared to users.
-	Cells bool `expr:"$cells"`
+	Source     string         `expr:"$source"`
+	Timestamp  any            `expr:"$timestamp"`
+	Partition  any            `expr:"$partition"`
+	Offset     any            `expr:"$offset"`
+	// Cells is for comparisons and Decimals for sha256. Neither is declared to users.
+	Cells    bool     `expr:"$cells"`
+	Decimals decimals `expr:"$decimals"`
 }
 
 // An Evaluator runs a program. It belongs to one goroutine.
 type Evaluator struct {
+	// Warn, unless nil, is told once if a variable hides a field of its name.
+	Warn func(*problem.Error)
+
 	program   *Program
 	machine   vm.VM
 	variables variables
 	parser    parser
 
-	readsKey, readsValue, readsJSON, readsHeaders bool
+	readsKey, readsValue, readsJSON, readsHeaders, readsOrigin bool
+	// shadowing finds the fields that have the names of the variables in shadowers.
+	shadowing *jsonscan.Scanner
+	shadowers []string
 }
 
 // NewEvaluator returns an evaluator of p.
 func (p *Program) NewEvaluator() *Evaluator {
-	return &Evaluator{
+	e := &Evaluator{
 		program:   p,
 		machine:   vm.VM{MemoryBudget: memoryBudget},
 		variables: variables{Headers: map[string]any{}},
 		parser:    parser{only: p.uses.onlyMembers()},
 		readsKey:  p.uses.reads("key"), readsValue: p.uses.reads("value"),
-		readsJSON: p.uses.reads("json"), readsHeaders: p.uses.reads("headers"),
+		readsJSON: p.uses.reads("json"), readsHeaders: p.uses.reads("headers"), readsOrigin: slices.ContainsFunc(originVariables, p.Names),
 	}
+	if p.purpose.kinds == nil || p.uses.variables[hashName] > 0 {
+		e.parser.decimals = decimals{}
+		e.variables.Decimals = e.parser.decimals
+	}
+	for _, name := range append([]string{"key", "value", "headers", "line"}, originVariables...) {
+		if p.purpose.bareFields && p.Names(name) {
+			e.shadowers = append(e.shadowers, name)
+		}
+	}
+	e.shadowing = jsonscan.New(e.shadowers...)
+	return e
 }
 
 // Matches runs a Filter on record i of the chunk.
@@ -73,7 +95,7 @@ func (e *Evaluator) Partition(chunk *record.Chunk, i int, partitions int32) (int
 	// Int64 saturates, so a huge number stays out of range.
 	n, _ := number.Int64()
 	if n < 0 || n >= int64(partitions) {
-		return record.AnyPartition, problem.New(problem.Input, "--partition-expr gave %v, and topic %q has partitions 0 to %d", result, chunk.Records[i].Topic, partitions-1).
+		return record.AnyPartition, e.bad("--partition-expr gave %v, and topic %q has partitions 0 to %d", show(result), chunk.Records[i].Topic, partitions-1).
 			WithHint("keep it in range, as in abs(...) %% partitions")
 	}
 	return int32(n), nil
@@ -86,7 +108,15 @@ func (e *Evaluator) run(chunk *record.Chunk, i int) (any, *problem.Error) {
 		v.Key = textOrNil(plain.Key)
 	}
 	if e.readsValue {
-		v.Value = textOrNil(plain.Value)
+		if v.Value = textOrNil(plain.Value); chunk.Records[i].Cells.Has(record.Reshaped) {
+			v.Value = textOrNil(plain.Document)
+		}
+	}
+	if e.readsOrigin {
+		v.setOrigin(chunk, i)
+	}
+	if err := e.checkShadows(chunk, i); err != nil {
+		return nil, err
 	}
 	if e.readsHeaders {
 		clear(v.Headers)
@@ -101,13 +131,16 @@ func (e *Evaluator) run(chunk *record.Chunk, i int) (any, *problem.Error) {
 			return nil, problem.New(problem.Input, "%s uses json, and the record is not JSON: %w", flag, err).
 				WithHint("mend the record, or use value, which is its text")
 		}
+		if err := e.checkBare(plain.Document); err != nil {
+			return nil, err
+		}
 		if err := e.checkColumns(plain.Document); err != nil {
 			return nil, err
 		}
 	}
 	result, err := e.machine.Run(e.program.code, v)
 	if err != nil {
-		return nil, problem.New(problem.Input, "%s failed: %s", flag, describe(err)).WithCause(flag+" failed").WithHint("%s", e.hint())
+		return nil, e.bad("%s failed: %s", flag, describe(err)).WithCause(flag+" failed").WithHint("%s", e.hint())
 	}
 	return result, nil
 }
@@ -121,13 +154,11 @@ func (e *Evaluator) checkColumns(document []byte) *problem.Error {
 		return nil
 	}
 	for _, name := range e.program.uses.required {
-		if _, found := row[name]; found {
+		if _, found := row[name]; found || slices.Contains(e.program.defaulted, name) {
 			continue
 		}
-		whole, _ := new(parser).parse(document) // it has just been parsed
-		all, _ := whole.(map[string]any)
-		columns := slices.Sorted(maps.Keys(all))
-		err := problem.New(problem.Input, "%s names the column %.60q, which the row lacks", e.program.purpose.flag, name)
+		columns := fieldsOf(document)
+		err := problem.New(problem.Input, "%s names the column %.60q, which the row lacks%.0w", e.program.purpose.flag, name, ErrNoField)
 		if nearest, ok := suggest.Nearest(name, columns); ok {
 			return err.WithHint("did you mean %q? For a column that may be missing, write json?.NAME", nearest)
 		}
@@ -136,9 +167,33 @@ func (e *Evaluator) checkColumns(document []byte) *problem.Error {
 	return nil
 }
 
+func (e *Evaluator) bad(format string, args ...any) *problem.Error {
+	err := problem.New(problem.Input, format, args...)
+	if e.program.hides {
+		return err.WithoutQuotes()
+	}
+	return err
+}
+
+func (v *variables) setOrigin(chunk *record.Chunk, i int) {
+	r := &chunk.Records[i]
+	v.Source, v.Timestamp, v.Partition, v.Offset = chunk.Source, nil, nil, nil
+	if v.Source == record.GeneratedSource {
+		v.Source = "generated"
+	}
+	if r.Timestamp != record.NoTimestamp {
+		v.Timestamp = int(r.Timestamp)
+	}
+	if chunk.Content == record.Consumed {
+		v.Partition, v.Offset = int(chunk.SourcePartition), int(r.Line)
+	} else if i < len(chunk.Origins) && chunk.Origins[i].Topic != "" {
+		v.Partition, v.Offset = int(chunk.Origins[i].Partition), int(chunk.Origins[i].Offset)
+	}
+}
+
 func (e *Evaluator) wrongResult(result any) *problem.Error {
 	purpose := e.program.purpose
-	return problem.New(problem.Input, "%s gave %s, not %s", purpose.flag, show(result), purpose.result).WithHint("%s", e.hint())
+	return e.bad("%s gave %s, not %s", purpose.flag, show(result), purpose.result).WithHint("%s", e.hint())
 }
 
 func (e *Evaluator) hint() string {

@@ -18,7 +18,7 @@ func chunkOf(content record.Content, value string) *record.Chunk {
 
 func evaluator(t testing.TB, source string, purpose Purpose) *Evaluator {
 	t.Helper()
-	program, err := Compile(source, purpose)
+	program, err := Compile(source, purpose, false)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -119,7 +119,7 @@ func TestCompileRefuses(t *testing.T) {
 		`partitions > 1`: "unknown name", `$cells`: "unknown name", `line + 1`: "not true or false", "true &&\n)": "line 2, column 1",
 		strings.Repeat(" ", maxLength+1): "the limit is", strings.Repeat("1+", maxNodes/2+1) + "1 > 0": "nodes",
 	} {
-		if _, err := Compile(source, Filter); err == nil || !strings.Contains(err.Error(), want) || problem.From(err).Kind != problem.Usage {
+		if _, err := Compile(source, Filter, false); err == nil || !strings.Contains(err.Error(), want) || problem.From(err).Kind != problem.Usage {
 			t.Errorf("%.30s: got %v, want %s", source, err, want)
 		}
 	}

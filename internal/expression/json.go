@@ -22,9 +22,11 @@ func (w wideNumber) String() string { return w.digits }
 // A parser builds the json variable, and keeps its integers exact.
 type parser struct {
 	// only, unless nil, holds the top-level members that are worth building.
-	only    map[string]bool
-	decoder jsontext.Decoder
-	input   bytes.Buffer
+	only map[string]bool
+	// decimals, unless nil, are filled with those of the document.
+	decimals decimals
+	decoder  jsontext.Decoder
+	input    bytes.Buffer
 }
 
 func (p *parser) parse(document []byte) (any, error) {
@@ -34,6 +36,10 @@ func (p *parser) parse(document []byte) (any, error) {
 	p.input = *bytes.NewBuffer(document)
 	p.decoder.Reset(&p.input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	tree := jsonscan.Tree{In: &p.decoder, Number: number}
+	if p.decimals != nil {
+		clear(p.decimals)
+		tree.Number = p.decimals.number
+	}
 	value, err := tree.Read(p.only)
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return nil, fmt.Errorf("%w, at byte %d", syntax.Err, syntax.ByteOffset+1)

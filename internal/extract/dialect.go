@@ -23,6 +23,7 @@ type envelope struct {
 	headers, timestamp                []byte
 	topic, partition, offset          []byte
 	version, status, raw, size, input []byte // of a dead letter
+	withheld                          []byte
 	rawName                           string
 	valueSize, undecoded              []byte // of dumps that lack the value
 	hasPayload, hasTS, hasCapitalized bool
@@ -94,7 +95,12 @@ func (v *envelope) set(name, value []byte) bool {
 		return v.mark(record.KeyCells, value)
 	case "nulls_marked":
 		return v.mark(record.NullsMarked, value)
-	case "source", "line", "error":
+	case "reshaped":
+		return v.mark(record.Reshaped, value)
+	case "withheld":
+		v.withheld = value
+		return v.version != nil
+	case "source", "line", "error", "rest":
 		return v.version != nil
 	case "value_size":
 		v.valueSize = value
@@ -153,6 +159,9 @@ func (v *envelope) check(d dialect) *problem.Error {
 			WithHint("%s", v.mendingHint())
 	case d == deadLetter && v.size != nil:
 		return bad("the dead letter must be mended first: its record was too large to keep").
+			WithHint("%s", v.mendingHint())
+	case d == deadLetter && v.withheld != nil:
+		return bad("the dead letter must be mended first: its record was withheld, since it had fields to drop or replace").
 			WithHint("%s", v.mendingHint())
 	case d == rpk: // which leaves out a tombstone's value
 		return nil

@@ -48,7 +48,7 @@ func (e *Extractor) unwrap(r *record.Record, wrappings int) (err *problem.Error)
 	if err := e.takeHeaders(v.headers, d); err != nil {
 		return err.At("the envelope's headers")
 	}
-	if e.options.Timestamp == nil && e.options.TimestampField == "" {
+	if e.options.Timestamp == nil && (e.options.TimestampField == "" || e.isSettled(r)) {
 		if r.Timestamp, err = e.envelopeTime(v.timestamp, d); err != nil {
 			return err.At("the envelope's timestamp")
 		}
@@ -130,15 +130,22 @@ func (e *Extractor) origin(v *envelope) (origin record.Origin, err *problem.Erro
 	return origin, nil
 }
 
+// isSettled reports whether r is a reshaped dead letter under flags that name its fields
+// as they were before. It has the parts that those gave it.
+func (e *Extractor) isSettled(r *record.Record) bool {
+	return r.Cells.Has(record.Reshaped) && len(e.options.ReshapeFlags) > 0
+}
+
 func (e *Extractor) keep(r *record.Record, origin record.Origin) *problem.Error {
-	if e.options.KeepTopic {
+	settled := e.isSettled(r)
+	if e.options.KeepTopic || settled && e.options.TopicField != "" {
 		if origin.Topic != "" {
 			r.Topic = origin.Topic
 		} else if r.Topic == "" {
 			return errNoTopic
 		}
 	}
-	if e.options.KeepPartition {
+	if e.options.KeepPartition || settled && e.options.PartitionField != "" {
 		r.Partition = origin.Partition
 	}
 	return nil

@@ -192,6 +192,15 @@ func (e *Extractor) extract(r *record.Record) (document []byte, err *problem.Err
 	}
 
 	document = r.Value
+	if content == record.Envelope && e.fields.wanted() && e.isSettled(r) {
+		for _, header := range o.Headers {
+			if header.Field == "" {
+				e.headers = append(e.headers, header.Header)
+			}
+		}
+		r.Headers = e.chunk.WithHeaders(e.headers)
+		return document, nil
+	}
 	switch {
 	case document == nil || content != record.JSON && !e.fields.wanted():
 	case content == record.Cells:

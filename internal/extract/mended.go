@@ -44,7 +44,7 @@ func partFlags(o *Options) (flags []string) {
 			flags = append(flags, option.flag)
 		}
 	}
-	return flags
+	return append(flags, o.ReshapeFlags...)
 }
 
 // noteReading completes what the input has said of how the chunk is read.
@@ -77,10 +77,12 @@ func (v *envelope) mendingHint() string {
 	switch {
 	case v.input == nil && v.raw != nil:
 		return `put the record's "value" (and "key") in place of "raw", as they are to be sent, so a CSV row as a JSON object; or remove the entry`
-	case v.input == nil:
+	case v.input == nil && v.withheld == nil:
 		return `take the record from its source and line, and put its "value" (and "key") in place of "size", as they are to be sent`
 	case v.raw != nil:
 		hint = `put the mended ` + text + `, as the string "value", in place of "` + v.rawName + `"`
+	case v.withheld != nil:
+		hint = `take the ` + text + ` from its source, and put it, mended, as the string "value" in place of "withheld"`
 	default:
 		hint = `take the ` + text + ` from its source, and put it, as the string "value", in place of "size"`
 	}

@@ -77,18 +77,18 @@ func (e *Extractor) neighboursOf(document []byte, path string) neighbours {
 	}
 }
 
-func (n neighbours) describe(noun string) string {
+func (n neighbours) describe(noun string) problem.Quote {
 	owner := "the record"
 	if n.prefix != "" {
 		owner = quoteName(strings.TrimSuffix(n.prefix, "."))
 	}
 	switch first := firstByte(n.value); {
 	case first == '[':
-		return fmt.Sprintf("%s is an array of %d, counted from 0", owner, n.count)
+		return problem.Quote{Text: fmt.Sprintf("%s is an array of %d, counted from 0", owner, n.count)}
 	case first != '{':
-		return fmt.Sprintf("%s is %s, which has no fields", owner, excerpt(n.value))
+		return problem.Quote{Text: fmt.Sprintf("%s is %s, which has no fields", owner, excerpt(n.value)), Instead: owner + " has no fields"}
 	case n.count == 0:
-		return owner + " is an empty object"
+		return problem.Quote{Text: owner + " is an empty object"}
 	}
 	var listed []string
 	for _, name := range n.names[:min(n.count, maxNamesListed)] {
@@ -97,17 +97,22 @@ func (n neighbours) describe(noun string) string {
 	if n.count > maxNamesListed {
 		listed = append(listed, fmt.Sprintf("and %d more", n.count-maxNamesListed))
 	}
-	return fmt.Sprintf("the %ss are %s", noun, strings.Join(listed, ", "))
+	names := problem.Quote{Text: fmt.Sprintf("the %ss are %s", noun, strings.Join(listed, ", "))}
+	if n.prefix != "" { // the names in a map are data
+		names.Instead = owner + " has other fields"
+	}
+	return names
 }
 
 func quoteName(name string) string { return fmt.Sprintf("%.80q", name) }
 
 // excerpt shows the start of a JSON value in a message, safely for a terminal.
-func excerpt(value []byte) string {
+func excerpt(value []byte) problem.Quote {
+	const instead = "its value"
 	if isString(value) {
 		text, _ := jsonscan.AppendUnquoted(nil, value)
-		return fmt.Sprintf("%.60q", text)
+		return problem.Quote{Text: fmt.Sprintf("%.60q", text), Instead: instead}
 	}
 	quoted := fmt.Sprintf("%.60q", value)
-	return strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`)
+	return problem.Quote{Text: strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`), Instead: instead}
 }

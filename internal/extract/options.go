@@ -44,6 +44,9 @@ type Options struct {
 	// KeepOrigins fills the Origins of chunks of envelopes.
 	KeepOrigins bool
 
+	// ReshapeFlags are those of the later stage that reshapes records, if the run has one.
+	ReshapeFlags []string
+
 	// KeyIsJSON and ValueIsJSON say that the serializer takes JSON text, so a
 	// field keeps its quotes, and a line is split after the complete key.
 	KeyIsJSON, ValueIsJSON bool

@@ -78,7 +78,7 @@ func (k cellKind) appendValue(dst, cell []byte) (_ []byte, ok bool) {
 var cellJSON = json.JoinOptions(jsontext.PreserveRawStrings(true), jsontext.AllowDuplicateNames(true))
 
 func (k cellKind) mismatch(column string, cell []byte) *problem.Error {
-	return problem.New(problem.Input, "column %q: %.60q is not of the type %s", column, cell, kindNames[k]).
+	return problem.New(problem.Input, "column %q: %s is not of the type %s", column, problem.Quote{Text: fmt.Sprintf("%.60q", cell), Instead: "the cell"}, kindNames[k]).
 		WithHint("write %s; if the cell stands for null, name it with --null-cell", kindExamples[k])
 }
 

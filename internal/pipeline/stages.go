@@ -11,6 +11,7 @@ import (
 	"kfeed/internal/partition"
 	"kfeed/internal/plan"
 	"kfeed/internal/record"
+	"kfeed/internal/reshape"
 	"kfeed/internal/serde"
 )
 
@@ -19,12 +20,14 @@ import (
 type stages struct {
 	plan    *plan.Plan
 	extract extract.Options
+	reshape reshape.Options
 	sink    sink
 }
 
 func newStages(p *plan.Plan, to sink, out *console.Console) stages {
-	s := stages{plan: p, extract: p.Extract, sink: to}
+	s := stages{plan: p, extract: p.Extract, reshape: p.Reshape, sink: to}
 	s.extract.Warn = extract.WarnOnce(out.Warning)
+	s.reshape.Warn = s.extract.Warn
 	return s
 }
 
@@ -40,12 +43,13 @@ func (s stages) prepare(ctx context.Context, in read, await func(<-chan struct{}
 
 func (s stages) all() stage {
 	extractor, interceptors, serialize := extract.New(s.extract), intercept.New(s.plan.Intercept), s.serializing()
-	decoder := decode.New(s.plan.Decode)
+	decoder, reshaper := decode.New(s.plan.Decode), reshape.New(s.reshape)
 	return func(chunk *record.Chunk) {
 		decoder.Decode(chunk)
 		extractor.Extract(chunk)
 		interceptors.Intercept(chunk)
 		decoder.Finish(chunk)
+		reshaper.Reshape(chunk)
 		chunk.UseEncoded()
 		serialize(chunk)
 	}

@@ -17,18 +17,20 @@ func (f *Flags) planDecoding(d *draft) {
 	}
 	p, cfg := &d.plan, d.plan.Config
 	reads := func(variable string) bool {
-		return slices.ContainsFunc([]*expression.Program{p.Intercept.Filter, p.Partition.Expression}, func(e *expression.Program) bool { return e != nil && e.Reads(variable) })
+		return slices.ContainsFunc(append(p.Reshape.Programs(), p.Intercept.Filter, p.Partition.Expression), func(e *expression.Program) bool { return e != nil && e.Reads(variable) })
 	}
 	key := decode.Use{AsText: !cfg.KeyFormat.TakesJSON(), Verbatim: cfg.KeyFormat == serde.Bytes && cfg.Explicit(config.KeyFormat)}
 	switch {
 	case f.key.given() || f.keyField.given():
 		key.Sent = decode.Nothing
+	case f.keyExpr.given():
+		key.Decodes, key.Sent, key.AsText = reads("key"), decode.Nothing, true
 	case cfg.KeyFormat != serde.Bytes:
 		key.Decodes, key.Sent = true, decode.ItsJSON
 	default:
 		key.Decodes = reads("key") || len(p.Partition.Routes)+len(p.Partition.Salts) > 0
 	}
-	readsJSON := reads("json") || readsFields(&p.Extract)
+	readsJSON := reads("json") || readsFields(&p.Extract) || f.editsValues()
 	value := decode.Use{
 		Decodes: readsJSON || reads("value"), AsText: !readsJSON && !cfg.ValueFormat.TakesJSON(),
 		Verbatim: cfg.ValueFormat == serde.Bytes && cfg.Explicit(config.ValueFormat),
@@ -36,7 +38,7 @@ func (f *Flags) planDecoding(d *draft) {
 	switch {
 	case p.Extract.Tombstone:
 		value.Sent = decode.Nothing
-	case cfg.ValueFormat != serde.Bytes || f.valueField.given():
+	case cfg.ValueFormat != serde.Bytes || f.valueField.given() || f.editsValues():
 		value.Decodes, value.Sent = true, decode.ItsJSON
 	}
 	p.Decode = decode.Options{Key: key, Value: value, OwnFlag: f.fromRegistry.given(), IgnoreUnknown: f.ignoreUnknown.value}
@@ -74,5 +76,5 @@ func (f *Flags) planSourceRegistry(d *draft) {
 // sendsDecoded reports whether what is sent may be made from the JSON of a topic's records.
 func (f *Flags) sendsDecoded(d *draft) bool {
 	cfg := d.plan.Config
-	return d.source.kind == fromTopic && (cfg.KeyFormat != serde.Bytes || cfg.ValueFormat != serde.Bytes || f.valueField.given())
+	return d.source.kind == fromTopic && (cfg.KeyFormat != serde.Bytes || cfg.ValueFormat != serde.Bytes || f.valueField.given() || f.editsValues())
 }

@@ -39,7 +39,7 @@ func (f *Flags) planPartitions(d *draft) {
 		Expression: f.compile(d, &f.partitionExpr, expression.Partition),
 	}
 	d.plan.KeysMayMove = d.source.kind == fromTopic && !f.keeps("partition") &&
-		len(given(append(f.partitionChoosers(), &f.partitionField, &f.key, &f.keyField)...)) == 0
+		len(given(append(f.partitionChoosers(), &f.partitionField, &f.key, &f.keyField, &f.keyExpr)...)) == 0
 	d.refuseFlags(cfg.Partitioner.IgnoresKeys(), "cannot act: "+cfg.Describe(config.Partitioner)+", which spreads every key", giveOneHint, &f.salt)
 
 	// Each of these places every record, so it leaves nothing to another.

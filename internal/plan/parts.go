@@ -88,7 +88,7 @@ func (f *Flags) refuseForFormats(d *draft) {
 		case input.Whole, input.Framed:
 			d.refuseFlags(true, cannotAct+"its records are bytes, and have no fields", "leave it out, or choose a format that has fields", f.fieldReaders()...)
 		case input.CSV, input.TSV:
-			d.refuseFlags(f.tombstone.value && !f.keyField.given(), cannotAct+"a whole row is no key", "name the key's column with --key-field", &f.tombstone)
+			d.refuseFlags(f.tombstone.value && !f.keyField.given() && !f.keyExpr.given(), cannotAct+"a whole row is no key", "name the key's column with --key-field", &f.tombstone)
 			d.refuseFlags(f.nullMarker.value != "" && !f.key.given() && !f.takesPartFromField(), cannotAct+"a whole row is never null",
 				"add --key-field or --value-field; or give --null-cell in its place, which names the text of a null cell", &f.nullMarker)
 		}
@@ -137,7 +137,10 @@ func (f *Flags) keeps(part string) bool {
 	return slices.ContainsFunc(f.keep.value, func(typed string) bool { return says(typed, part) })
 }
 
-func (f *Flags) hasKeys() bool {
+func (f *Flags) hasKeys() bool { return f.readsKeys() || f.keyExpr.given() }
+
+// readsKeys reports whether records have keys before they are reshaped.
+func (f *Flags) readsKeys() bool {
 	return len(given(&f.key, &f.keySeparator, &f.keyField, &f.tombstone, &f.fromTopic)) > 0 || f.format.value == input.Envelope
 }
 

@@ -15,6 +15,7 @@ import (
 	"kfeed/internal/monitor"
 	"kfeed/internal/partition"
 	"kfeed/internal/report"
+	"kfeed/internal/reshape"
 	"kfeed/internal/serde"
 	"kfeed/internal/source"
 	"kfeed/internal/stop"
@@ -53,6 +54,7 @@ type Plan struct {
 	Window    Window
 	Extract   extract.Options
 	Intercept intercept.Options
+	Reshape   reshape.Options
 	Serde     serde.Options
 	// Schemas are resolved once the source is open, and then complete Serde.
 	Schemas   serde.SchemaOptions

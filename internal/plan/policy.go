@@ -49,11 +49,15 @@ func (f *Flags) compile(d *draft, from *field[[]string], purpose expression.Purp
 		d.refuseFlags(true, "was given more than once", "write one expression; && and || join conditions", from)
 		return nil
 	}
-	program, err := expression.Compile(from.value[0], purpose)
+	return f.compileOne(d, from, from.value[0], purpose)
+}
+
+func (f *Flags) compileOne(d *draft, from *field[[]string], source string, purpose expression.Purpose) *expression.Program {
+	program, err := expression.Compile(source, purpose, f.drop.given() || f.setField.given())
 	if err != nil {
 		d.report(err)
 		return nil
 	}
-	d.refuseFlags(program.NamesKey() && !f.hasKeys(), "reads key, but the records have no keys", keySourcesHint+"; a field of the value is json.NAME", from)
+	f.checkVariables(d, from, program)
 	return program
 }

@@ -40,7 +40,7 @@ func (f *Flags) planSerializers(d *draft) {
 		d.report(err.At("--key"))
 	}
 	f.planSchemas(d, schemaUse{
-		keys: f.hasKeys(), values: !f.tombstone.value, inInput: d.reads(input.Avro) && f.valueField.value == "" && !p.Extract.PathFields,
+		keys: f.hasKeys(), values: !f.tombstone.value, inInput: d.reads(input.Avro) && f.valueField.value == "" && !p.Extract.PathFields && !f.editsValues(),
 		inColumns: d.reads(input.Parquet) && len(d.source.formats) == 1 && f.valueField.value == "",
 	})
 }

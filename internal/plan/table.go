@@ -46,6 +46,8 @@ type fields struct {
 	framing  enum[serde.Framing]
 	avroJSON enum[avroJSON]
 
+	drop, rename, setField, keyExpr, tombstoneIf field[[]string]
+
 	last  field[int]
 	raw   field[bool]
 	show  field[int64]
@@ -78,8 +80,9 @@ func (f *Flags) table() []group {
 		cells = []input.Format{input.CSV, input.TSV}
 		text  = []input.Format{input.Lines, input.JSONLines, input.JSON, input.CSV, input.TSV, input.Envelope}
 
-		hasKeys = needs(f.hasKeys, ": the records have no keys", keySourcesHint)
-		inJob   = needs(f.resume.on, " without --resume", "add --resume NAME")
+		hasKeys   = needs(f.hasKeys, ": the records have no keys", keySourcesHint)
+		hasValues = conflicts(&f.tombstone, "cannot act: with --tombstone, every value is null", giveOneHint)
+		inJob     = needs(f.resume.on, " without --resume", "add --resume NAME")
 
 		ofTopic    = needs(f.fromTopic.on, " without --from-topic", "name the topic to read, or leave it out")
 		namesOne   = notEmpty("is empty", "give a value, or leave the flag out")
@@ -186,6 +189,17 @@ func (f *Flags) table() []group {
 			help: "send null values: one for the key of -k, or else one for each record's key field or line"},
 		{name: "null-marker", to: &f.nullMarker, sources: withFields, change: released, help: "send a key or value that is exactly `TEXT` as null"},
 		{name: "null-empty", short: "Z", to: &f.nullEmpty, sources: withFields, change: released, help: "send an empty key or value as null"},
+	}}, {"Reshaping", []row{
+		{name: "drop", to: &f.drop, in: Produce, sources: withFields | generated, readsField: true, change: fixed, stored: storedSorted(&f.drop), rules: []rule{hasValues},
+			help: "remove the field `PATH`, which every record must have unless it is written PATH? (repeatable)"},
+		{name: "rename", to: &f.rename, in: Produce, sources: withFields | generated, readsField: true, change: fixed, rules: []rule{hasValues},
+			help: "give a field another path, as `OLD=NEW` (repeatable)"},
+		{name: "field", to: &f.setField, in: Produce, sources: withFields | generated, readsField: true, change: fixed, rules: []rule{hasValues},
+			help: "add or replace a field, as `NAME=EXPR`, such as 'email=sha256(email)' (repeatable)"},
+		{name: "key-expr", to: &f.keyExpr, in: Produce, sources: withFields | generated, change: fixed, help: "take the key from `EXPR`, as in 'lower(email)'",
+			rules: []rule{both("give the key", &f.key, &f.keyField)}},
+		{name: "tombstone-if", to: &f.tombstoneIf, in: Produce, sources: withFields | generated, change: fixed, rules: []rule{hasKeys, hasValues},
+			help: "send a null value for the records for which `EXPR` is true"},
 	}}, {"Headers and timestamps", []row{
 		{name: "header", short: "H", to: f.header.addsTo(&f.headers), change: noted, stored: storedHeaders,
 			help: "add the header `NAME=VALUE`, null for a bare NAME (repeatable)"},

@@ -62,6 +62,8 @@ type Error struct {
 	// code that does to word the hint.
 	Setting Setting
 
+	// unquoted is Message without its Quotes, if it has any.
+	unquoted string
 	lastWord bool
 	wrapped  error
 }
@@ -69,7 +71,7 @@ type Error struct {
 // New formats a problem as fmt.Errorf does. The format is its Cause.
 func New(kind Kind, format string, args ...any) *Error {
 	err := fmt.Errorf(format, args...)
-	return &Error{Kind: kind, Message: err.Error(), Cause: format, wrapped: err}
+	return &Error{Kind: kind, Message: err.Error(), Cause: format, unquoted: withoutQuotes(format, args), wrapped: err}
 }
 
 // Retriable formats a failure that may pass. If it lasts, its kind is Unreachable.
@@ -138,6 +140,9 @@ func (e *Error) WithCause(cause string) *Error {
 func (e *Error) At(place string) *Error {
 	c := *e
 	c.Place, c.Message = place, place+": "+e.Message
+	if e.HasQuotes() {
+		c.unquoted = place + ": " + e.unquoted
+	}
 	return &c
 }
 

@@ -154,6 +154,20 @@ func (c *Chunk) KeepPlain() {
 	}
 }
 
+// ReplaceKey gives record i another key, for its dead letter too. It follows KeepPlain.
+func (c *Chunk) ReplaceKey(i int, key []byte) {
+	if c.Records[i].Key, c.Plain[i].Key = key, key; i < len(c.Framed) {
+		c.Framed[i].Key = nil
+	}
+}
+
+// ReplaceValue is ReplaceKey for the value. Its Document stays.
+func (c *Chunk) ReplaceValue(i int, value []byte) {
+	if c.Records[i].Value, c.Plain[i].Value = value, value; i < len(c.Framed) {
+		c.Framed[i].Value = nil
+	}
+}
+
 // UseEncoded replaces the live values that are not null with their Encoded ones.
 func (c *Chunk) UseEncoded() {
 	if len(c.Encoded) > 0 {

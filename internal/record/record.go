@@ -33,7 +33,7 @@ func (f Fate) HasReceipt() bool { return f != Blank && f != Skipped }
 func (f Fate) Bad() bool { return f >= Rejected }
 
 // CellMarks say which parts of a record came from a row, so that their JSON
-// strings are cells, which a schema may give another type.
+// strings are cells, which a schema may give another type, and what reshaping did to it.
 type CellMarks uint8
 
 // The marks.
@@ -42,6 +42,10 @@ const (
 	ValueCells
 	// NullsMarked says that null cells are JSON's null already, so that an empty one is text.
 	NullsMarked
+	// Reshaped says that the record's fields have been edited, which is never done twice.
+	Reshaped
+	// Withheld says that a bad record has fields to hide, so that only its Plain value may be kept.
+	Withheld
 )
 
 // Has reports whether the mark is among m.

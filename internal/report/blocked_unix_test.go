@@ -18,7 +18,7 @@ import (
 func TestABlockedDeadLetterFileHoldsBackOnlyTheCommit(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "dead.fifo")
 	expect(t, "mkfifo", syscall.Mkfifo(path, 0o600), nil)
-	letters, err := OpenDeadLetters(path, nil)
+	letters, err := OpenDeadLetters(path, nil, false)
 	expect(t, "opening", err, nil)
 	f := start(Options{Style: None, Transactional: true, DeadLetters: letters})
 	f.deliver(liveChunk(0, 2))

@@ -18,25 +18,35 @@ func (c *contents) fill(chunk *record.Chunk) {
 	out := *c
 	var reading []byte
 	for i := range chunk.Records {
-		switch r := &chunk.Records[i]; r.Fate {
-		case record.Unparsed:
+		r := &chunk.Records[i]
+		if !r.Fate.HasReceipt() {
+			continue
+		}
+		if out = binary.AppendVarint(out, int64(r.Cells)); !hasParts(r) {
 			if reading == nil {
 				reading, _ = json.Marshal(chunk.Reading) // its types cannot fail
 			}
-			out = packBytes(packBytes(binary.AppendVarint(out, r.Oversize), r.Raw), reading)
-		case record.Live, record.Rejected:
+			text := r.Raw
+			if r.Cells.Has(record.Withheld) {
+				text = chunk.PlainAt(i).Value
+			}
+			out = packBytes(packBytes(binary.AppendVarint(out, r.Oversize), text), reading)
+		} else {
 			out = binary.AppendVarint(binary.AppendVarint(out, r.Timestamp), int64(r.Partition))
-			out = binary.AppendVarint(out, int64(r.Cells))
 			key, value := chunk.ReplayAt(i)
 			out = packBytes(packBytes(out, key), value)
 			out = binary.AppendVarint(out, int64(len(r.Headers)))
 			for _, h := range r.Headers {
 				out = packBytes(packBytes(out, h.Key), h.Value)
 			}
-		case record.Blank, record.Skipped:
 		}
 	}
 	*c = out
+}
+
+// hasParts reports whether a record's dead letter can be replayed as it is.
+func hasParts(r *record.Record) bool {
+	return r.Fate != record.Unparsed && !r.Cells.Has(record.Withheld)
 }
 
 // keptBytes is about what fill keeps of record i.
@@ -61,16 +71,17 @@ type letter struct {
 func (c *contents) next(fate record.Fate) letter {
 	in := (*record.Packed)(c)
 	r := letter{Record: record.Record{Fate: fate, Timestamp: record.NoTimestamp, Partition: record.AnyPartition}}
-	switch fate {
-	case record.Unparsed:
+	if !fate.HasReceipt() {
+		return r
+	}
+	if r.Cells = record.CellMarks(in.Varint()); !hasParts(&r.Record) {
 		r.Oversize, r.Raw, r.reading = in.Varint(), in.Field(), in.Field()
-	case record.Live, record.Rejected:
-		r.Timestamp, r.Partition, r.Cells = in.Varint(), int32(in.Varint()), record.CellMarks(in.Varint())
+	} else {
+		r.Timestamp, r.Partition = in.Varint(), int32(in.Varint())
 		r.Key, r.Value = in.Field(), in.Field()
 		for range in.Varint() {
 			r.Headers = append(r.Headers, record.Header{Key: in.Field(), Value: in.Field()})
 		}
-	case record.Blank, record.Skipped:
 	}
 	return r
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"errors"
+	"io/fs"
 	"time"
 
 	"kfeed/internal/problem"
@@ -23,7 +24,8 @@ type DeadLetters struct {
 
 // OpenDeadLetters opens path for appending, so that a bad one is found before
 // anything is sent. It removes the half entry of a killed run. An empty path gives nil.
-func OpenDeadLetters(path string, inputs []string) (*DeadLetters, error) {
+// With private, a new file is for its owner only.
+func OpenDeadLetters(path string, inputs []string, private bool) (*DeadLetters, error) {
 	if path == "" {
 		return nil, nil
 	}
@@ -33,7 +35,11 @@ func OpenDeadLetters(path string, inputs []string) (*DeadLetters, error) {
 	if isStdout(path) {
 		return nil, problem.New(problem.Usage, "--dead-letter %s is also standard output", path).WithHint("give each a file of its own")
 	}
-	out, err := openOutput(path, 0)
+	permissions := fs.FileMode(0o666)
+	if private {
+		permissions = 0o600
+	}
+	out, err := openOutput(path, 0, permissions)
 	if err != nil {
 		return nil, unwritableLetters(path, err)
 	}

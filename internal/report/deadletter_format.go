@@ -18,6 +18,10 @@ func appendDeadLetter(dst []byte, source string, status record.Status, r *letter
 	switch {
 	case r.Oversize > 0:
 		dst = appendDecimal(append(dst, `,"size":`...), r.Oversize)
+	case r.Cells.Has(record.Withheld):
+		if dst = append(dst, `,"withheld":true`...); r.Raw != nil {
+			dst = AppendMember(append(dst, ','), "rest", r.Raw)
+		}
 	case r.Fate == record.Unparsed:
 		dst = AppendMember(append(dst, ','), "raw", r.Raw)
 	default:
@@ -50,6 +54,9 @@ func appendCellMarks(dst []byte, marks record.CellMarks) []byte {
 	}
 	if marks.Has(record.NullsMarked) {
 		dst = append(dst, `,"nulls_marked":true`...)
+	}
+	if marks.Has(record.Reshaped) {
+		dst = append(dst, `,"reshaped":true`...)
 	}
 	return dst
 }

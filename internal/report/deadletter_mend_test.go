@@ -14,7 +14,7 @@ const wholeEntry = `{"kfeed_dead_letter":1,"source":"é.txt","line":31,"status":
 func reopened(t *testing.T, path, text string) (string, bool) {
 	t.Helper()
 	expect(t, "writing", os.WriteFile(path, []byte(text), 0o600), nil)
-	letters, err := OpenDeadLetters(path, nil)
+	letters, err := OpenDeadLetters(path, nil, false)
 	expect(t, "opening", err, nil)
 	letters.Close()
 	return fileText(t, path), letters.Warning() != nil

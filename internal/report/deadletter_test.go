@@ -11,7 +11,7 @@ import (
 
 func TestADeadLetterKeepsItsRecordAfterTheChunkIsReused(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "dead.jsonl")
-	letters, err := OpenDeadLetters(path, nil)
+	letters, err := OpenDeadLetters(path, nil, false)
 	expect(t, "error", err, nil)
 	defer letters.Close()
 	f := start(Options{Style: None, DeadLetters: letters})
@@ -38,7 +38,7 @@ func TestADeadLetterKeepsItsRecordAfterTheChunkIsReused(t *testing.T) {
 }
 
 func TestASharedHeaderKeepsTheLedgerWithinItsBudget(t *testing.T) {
-	letters, err := OpenDeadLetters(filepath.Join(t.TempDir(), "dead.jsonl"), nil)
+	letters, err := OpenDeadLetters(filepath.Join(t.TempDir(), "dead.jsonl"), nil, false)
 	expect(t, "error", err, nil)
 	f := start(Options{Style: None, DeadLetters: letters})
 	c := liveChunk(0, record.MaxChunkRecords)

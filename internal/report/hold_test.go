@@ -17,7 +17,7 @@ func TestReceiptsWaitForTheDecisionInBoundedMemory(t *testing.T) {
 			folder := t.TempDir()
 			t.Setenv("TMPDIR", folder)
 			path := filepath.Join(folder, "dead.jsonl")
-			letters, err := OpenDeadLetters(path, nil)
+			letters, err := OpenDeadLetters(path, nil, false)
 			expect(t, "error", err, nil)
 			defer letters.Close()
 			f := start(Options{Transactional: true, Budget: budget, DeadLetters: letters})

@@ -60,7 +60,7 @@ type output struct {
 }
 
 // openOutput does not wait for a FIFO's reader; the first write does.
-func openOutput(path string, mode int) (*output, error) {
+func openOutput(path string, mode int, permissions fs.FileMode) (*output, error) {
 	o := &output{path: path, regular: true, opened: make(chan struct{})}
 	var readerMissing <-chan time.Time
 	if info, err := os.Stat(path); err == nil {
@@ -76,7 +76,7 @@ func openOutput(path string, mode int) (*output, error) {
 	}
 	go func() {
 		defer close(o.opened)
-		o.file, o.openErr = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND|mode, 0o666)
+		o.file, o.openErr = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND|mode, permissions)
 	}()
 	select {
 	case <-o.opened:

@@ -32,7 +32,7 @@ func CreateSummary(path string, inputs []string) (*SummaryFile, error) {
 	if namesDescriptor(path) {
 		mode = 0 // whoever opened it chose between > and >>
 	}
-	out, err := openOutput(path, mode)
+	out, err := openOutput(path, mode, 0o666)
 	if err != nil {
 		return nil, unwritableSummary(path, err)
 	}
