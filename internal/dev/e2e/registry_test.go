@@ -33,19 +33,25 @@ func (to schemaTopic) load(t *testing.T, stdin string, args ...string) {
 // wantDeserialized checks the whole topic, as testdata/deserialize.py prints it.
 func (to schemaTopic) wantDeserialized(t *testing.T, keyFormat, valueFormat string, want ...string) {
 	t.Helper()
+	if got, want := to.deserialize(t, to.count(t), keyFormat, valueFormat), strings.Join(want, "\n")+"\n"; got != want {
+		t.Errorf("Confluent's deserializers read\n%swant\n%s", got, want)
+	}
+}
+
+// deserialize returns a line for each of the first committed records.
+func (to schemaTopic) deserialize(t *testing.T, records int, keyFormat, valueFormat string) string {
+	t.Helper()
 	python, err := kafkatest.Python()
 	must(t, err)
 	cmd := commandWithin(t, 2*time.Minute, python, "-X", "utf8", "testdata/deserialize.py",
-		to.cluster.Bootstrap(), to.registry.URL, to.name, strconv.Itoa(to.count(t)), keyFormat, valueFormat)
+		to.cluster.Bootstrap(), to.registry.URL, to.name, strconv.Itoa(records), keyFormat, valueFormat)
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	stdout, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("Confluent's deserializers: %v\n%s", err, excerpt(stderr.String()))
 	}
-	if got, want := string(stdout), strings.Join(want, "\n")+"\n"; got != want {
-		t.Errorf("Confluent's deserializers read\n%swant\n%s", got, want)
-	}
+	return string(stdout)
 }
 
 func (to schemaTopic) get(t *testing.T, path string, answer any) {

@@ -26,6 +26,7 @@ func TestSchemas(t *testing.T) {
 		"Avro unions":            avroUnions,
 		"CSV to Avro":            csvToAvro,
 		"a container file":       containerFile,
+		"a Parquet export":       parquetExport,
 		"Protobuf":               protobufWithReferences,
 		"nested Protobuf":        nestedProtobuf,
 		"JSON Schema":            jsonSchema,
