@@ -41,7 +41,7 @@ var (
 		repeats: 5,
 	}
 
-	races = []*race{discardRace, lateRace, kafkaRace, oneRecordRace, rerunRace, manyFilesRace, copyRace}
+	races = []*race{discardRace, lateRace, kafkaRace, oneRecordRace, rerunRace, manyFilesRace, copyRace, parquetRace}
 )
 
 // A row is what --rows names. Rows of one race share its runs.
@@ -93,6 +93,10 @@ var rows = []row{
 		{copyingKfeed, speed, kcatPipe, atLeast(2)},
 		{subject: copyingKfeed, figure: peakMemory, bound: atMost(128)},
 	}},
+	{"parquet", parquetRace, []goal{
+		{parquetKfeed, speed, duckDBPipe, atLeast(2.5)},
+		{subject: parquetKfeed, figure: peakMemory, bound: atMost(128)},
+	}},
 	{"one", oneRecordRace, []goal{
 		{plainKfeed, wallTime, plainKgo, atMost(2.5)},
 		{plainKfeed, speed, plainKcat, noBound},
@@ -121,7 +125,9 @@ func speedRowNames() []string {
 	return names
 }
 
-func allRowNames() []string { return append(speedRowNames(), memoryName, scaleName, followName, verifyName) }
+func allRowNames() []string {
+	return append(speedRowNames(), memoryName, scaleName, followName, verifyName)
+}
 
 func expandRowNames(names []string) ([]string, error) {
 	for _, name := range names {

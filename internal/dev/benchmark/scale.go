@@ -11,7 +11,7 @@ import (
 
 const scaleFactor = 10
 
-var scaledFormats = []*format{keyedLines, jsonLines, jsonArray, csvRows, tsvRows, envelopes, framed, avroContainer, gzippedJSON}
+var scaledFormats = []*format{keyedLines, jsonLines, jsonArray, csvRows, tsvRows, envelopes, framed, avroContainer, parquetRows, gzippedJSON}
 
 // reportScale shows how time and memory grow with the input, in each format.
 func reportScale(ctx context.Context, work workload, out io.Writer) error {
@@ -34,7 +34,7 @@ func reportScale(ctx context.Context, work workload, out io.Writer) error {
 		}
 		lines = append(lines, []string{f.name, growth(wallTime, 2), growth(cpuTime, 2), growth(peakMemory, 0)})
 	}
-	fmt.Fprintf(out, "\n### From %s to %s records\n\nkfeed into the discarding broker; medians of %d runs. The input is generated into a pipe (gzip: a file), so the time includes waiting for it. The CPU time is kfeed's alone.\n",
+	fmt.Fprintf(out, "\n### From %s to %s records\n\nkfeed into the discarding broker; medians of %d runs. The input is generated into a pipe (gzip and Parquet: a file), so the time includes waiting for it. The CPU time is kfeed's alone.\n",
 		grouped(sizes[0]), grouped(sizes[1]), work.runs)
 	lines.print(out)
 	return nil
