@@ -73,24 +73,26 @@ func (f *Flags) planSchemas(d *draft, use schemaUse) {
 	if o.Value.Format.HasSchema() && !o.Value.Chosen() && o.Value.Subject == "" && r.SchemaID > 0 {
 		o.Value.ID = r.SchemaID
 	}
-	unchosen := o.Key.Format.HasSchema() && !o.Key.Chosen() || o.Value.Format.HasSchema() && !o.Value.Chosen() && !use.inInput
-	d.refuseIf(r.UseLatest.Set && !r.UseLatest.Value && unchosen, cfg.Describe(config.UseLatest)+", and no other schema is named",
+	avoidsLatest := r.UseLatest.Set && !r.UseLatest.Value
+	if use.inColumns && o.Value.Format == serde.Avro {
+		o.Value.Deriving = f.deriving(&o.Value, avoidsLatest)
+	}
+	inputHasOne := use.inInput || o.Value.Deriving == serde.DerivedForAnySubject && !d.source.hasNoFileYet
+	unchosen := o.Key.Format.HasSchema() && !o.Key.Chosen() || o.Value.Format.HasSchema() && !o.Value.Chosen() && !inputHasOne
+	d.refuseIf(avoidsLatest && unchosen, cfg.Describe(config.UseLatest)+", and no other schema is named",
 		"name one by file, ID or version, as with --value-schema FILE")
 	// With no file to bring a schema, values are written under the subject's latest.
 	o.Value.Encoded = use.inInput && !d.source.hasNoFileYet && o.Value.Format == serde.Avro && !o.Value.Chosen()
 	d.refuseIf(o.Value.Encoded && len(d.source.formats) > 1, "only some of the inputs are Avro container files, which bring their own schema",
 		"send them in separate runs, or convert all to one schema with --value-schema or --value-schema-version")
-	if use.inColumns && o.Value.Format == serde.Avro {
-		o.Value.Deriving = f.deriving(&o.Value)
-	}
 	f.refuseIdleSchemaFlags(d, use)
 }
 
-func (f *Flags) deriving(value *serde.Selection) serde.Deriving {
+func (f *Flags) deriving(value *serde.Selection, avoidsLatest bool) serde.Deriving {
 	switch {
 	case value.Chosen() || f.framing.value == serde.Bare:
 		return serde.DerivedForTypes
-	case f.register.value:
+	case f.register.value, avoidsLatest:
 		return serde.DerivedForAnySubject
 	}
 	return serde.DerivedForNewSubject

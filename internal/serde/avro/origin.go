@@ -22,7 +22,7 @@ func knowingOrigin(n, origin *node) *node {
 		known.branches = slices.Clone(n.branches)
 		for i, branch := range n.branches {
 			known.branches[i] = knowingOrigin(branch, origin)
-			if !origin.isNested() && branch.kind == origin.kind && branch.logicalName == origin.logicalName {
+			if branch.kind == origin.kind && branch.logicalName == origin.logicalName && (branch.kind != recordKind || objectBranches(n) == 1) {
 				known.originBranch = &i
 			}
 		}
@@ -42,6 +42,16 @@ func knowingOrigin(n, origin *node) *node {
 		return n
 	}
 	return &known
+}
+
+// objectBranches counts those that take an object. Among several, its fields must choose.
+func objectBranches(union *node) (count int) {
+	for _, branch := range union.branches {
+		if branch.kind == recordKind || branch.kind == mapKind {
+			count++
+		}
+	}
+	return count
 }
 
 // CheckFieldNames finds one that Avro forbids, in a schema that has no recursive type.

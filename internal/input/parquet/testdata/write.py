@@ -93,6 +93,7 @@ write("text_id", {"id": ["x"]})
 write("binary_name", {"id": pa.array([3], pa.int32()), "name": ["é".encode()]})
 write("spaced", {"unit price": [5]})
 write("not_utf8", {"name": pa.array([b"\xff", b"a"]).view(pa.string())})
+write("map_key", {"m": pa.array([[("map", [])]], pa.map_(pa.string(), pa.map_(pa.string(), pa.int32())))})
 write("empty", {"id": pa.array([], pa.int32())})
 
 # A partitioned export, as a warehouse writes it.
