@@ -56,7 +56,7 @@ func (a *app) listJobs(command *cobra.Command, args []string) ([]job.Status, err
 	if len(args) == 1 && name == "" {
 		err = errors.Join(problem.New(problem.Usage, "the job's name is empty").WithHint("leave it out to list the jobs"), err)
 	}
-	if err = errors.Join(cluster.CheckTopicName(topic, problem.Usage), err); err != nil {
+	if err = errors.Join(cluster.CheckTopicName(topic, problem.Usage), a.flags[command].CheckJobs(), err); err != nil {
 		return nil, err
 	}
 	client, err := a.connect(cfg)

@@ -14,10 +14,10 @@ import (
 // These tests show why viper is not given the config file. If one fails because
 // viper has changed, it may be able to take that work over.
 
-// readWithViper uses a delimiter that keeps the dots of Kafka's names.
-func readWithViper(path string) (*viper.Viper, error) {
+// readWithViper reads c.yaml, with a delimiter that keeps the dots of Kafka's names.
+func readWithViper() (*viper.Viper, error) {
 	v := viper.NewWithOptions(viper.KeyDelimiter("::"))
-	v.SetConfigFile(path)
+	v.SetConfigFile("c.yaml")
 	return v, v.ReadInConfig()
 }
 
@@ -26,7 +26,7 @@ const plainLogin = "clusters:\n  a:\n    bootstrap.servers: a:1\n    sasl.mechan
 func TestViperChangesPasswordsThatLookLikeNumbers(t *testing.T) {
 	for written, changed := range map[string]string{"0123": "83", "1.10": "1.1", "0x1F": "31", "1e3": "1000"} {
 		inFolder(t, map[string]string{"c.yaml": plainLogin + written})
-		v, err := readWithViper("c.yaml")
+		v, err := readWithViper()
 		if got := v.GetString("clusters::a::sasl.password"); err != nil || got != changed {
 			t.Errorf("viper reads %s as %q, %v", written, got, err)
 		}
@@ -39,7 +39,7 @@ func TestViperChangesPasswordsThatLookLikeNumbers(t *testing.T) {
 
 func TestViperLosesTheCaseOfNames(t *testing.T) {
 	inFolder(t, map[string]string{"c.yaml": "clusters:\n  Prod.EU:\n    bootstrap.servers: a:1"})
-	v, err := readWithViper("c.yaml")
+	v, err := readWithViper()
 	if clusters := v.GetStringMap("clusters"); err != nil || clusters["prod.eu"] == nil {
 		t.Errorf("viper has %v, %v", clusters, err)
 	}
@@ -54,7 +54,7 @@ func TestViperDropsAClusterWithoutAnError(t *testing.T) {
 		"clusters: {a: {acks: 1}}\n---\nclusters: {b: {acks: 0}}": "line 2: a second document starts",
 	} {
 		inFolder(t, map[string]string{"c.yaml": text})
-		v, err := readWithViper("c.yaml")
+		v, err := readWithViper()
 		if clusters := v.GetStringMap("clusters"); err != nil || len(clusters) != 1 {
 			t.Errorf("viper has %v, %v", clusters, err)
 		}
@@ -65,7 +65,7 @@ func TestViperDropsAClusterWithoutAnError(t *testing.T) {
 
 func TestViperQuotesAPasswordInAnError(t *testing.T) {
 	inFolder(t, map[string]string{"c.yaml": plainLogin + "*hunter2"})
-	if _, err := readWithViper("c.yaml"); err == nil || !strings.Contains(err.Error(), "hunter2") {
+	if _, err := readWithViper(); err == nil || !strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("viper says %v", err)
 	}
 	if _, err := load(t, "--config c.yaml"); err == nil || strings.Contains(err.Error(), "hunter2") {

@@ -149,13 +149,14 @@ func (ts *topics) configure(ctx context.Context, t *topic) {
 		return
 	}
 	var err *problem.Error
-	if t.config, err = ts.client.TopicConfig(ctx, t.layout.Name); err == nil {
+	switch t.config, err = ts.client.TopicConfig(ctx, t.layout.Name); {
+	case err == nil:
 		ts.sink.Configure(t.layout.Name, t.config)
-	} else if t.created {
+	case t.created:
 		ts.assumeSettings(t)
-	} else if ctx.Err() == nil && ts.plan.Verify != nil {
+	case ctx.Err() == nil && ts.plan.Verify != nil:
 		ts.console.Warning(problem.New(err.Kind, "%w; it is taken not to be compacted", err).WithHint("if it is, ask for the DESCRIBE_CONFIGS permission on it"))
-	} else if ctx.Err() == nil {
+	case ctx.Err() == nil:
 		ts.console.Debugf("%s", err.Message)
 	}
 }

@@ -45,7 +45,7 @@ func AddFlags(set *pflag.FlagSet, command Command) *Flags {
 				continue
 			}
 			defined := set.Lookup(r.name)
-			defined.Hidden = r.hiddenIn&command != 0 || f.inVerify(&r, idle) || f.inVerify(&r, refused) || f.idleInPeek(&r)
+			defined.Hidden = r.hiddenIn&command != 0 || f.inVerify(&r, idle) || f.inVerify(&r, refused) || f.idleInReading(&r)
 			// A command that reads no records has few flags of its own, and they stay together.
 			if r.setting != "" || command.takes(sending) {
 				defined.Annotations = map[string][]string{groupKey: {group.title}}

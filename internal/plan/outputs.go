@@ -12,7 +12,7 @@ import (
 
 func (f *Flags) planOutputs(d *draft, args []string) {
 	p, out := &d.plan, &d.plan.Outputs
-	p.Report = report.Options{Style: report.Style(p.Config.Report), AllReceipts: p.Config.Explicit(config.Report)}
+	p.Report = report.Options{Style: p.Config.Report, AllReceipts: p.Config.Explicit(config.Report)}
 	if p.Show = f.show.value; p.Show > 0 {
 		p.Report.Style = report.None
 	}

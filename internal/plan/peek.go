@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"kfeed/internal/cluster"
 	"kfeed/internal/config"
@@ -19,17 +18,9 @@ func (f *Flags) BuildPeek(cfg *config.Config, args []string) (peek.Request, erro
 		d.report(cluster.CheckTopicName(topic, problem.Usage))
 	}
 	d.refuseFlags(f.last.value < 0 || f.last.value > peek.MaxCount, fmt.Sprint("must be from 0 to ", peek.MaxCount), "-c 0 prints all of the topic", &f.last)
-	for _, r := range f.rows {
-		d.refuseFlags(f.idleInPeek(r), "cannot act: peek writes no records", "leave it out", r.to)
-	}
+	f.refuseWriting(d, "peek")
 	for _, ofRegistry := range []*flag{&f.registry, &f.registryUsername, &f.registryCA} {
 		d.refuseFlags(f.raw.value, "cannot act: --raw decodes nothing", giveOneHint, ofRegistry)
 	}
 	return peek.Request{Topic: topic, Count: f.last.value, Raw: f.raw.value, Patience: cmp.Or(cfg.DeliveryTimeout, produce.Forever)}, d.err()
-}
-
-// idleInPeek reports whether a row is that of a setting which only concerns writing.
-func (f *Flags) idleInPeek(r *row) bool {
-	encodes := slices.Contains([]binding{&f.keyFormat, &f.valueFormat, &f.keySchema.strategy, &f.valueSchema.strategy}, r.to)
-	return f.command == Peek && (r.verify == idle || encodes)
 }

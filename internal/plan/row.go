@@ -41,10 +41,10 @@ type row struct {
 	verify inVerify
 }
 
-// settings are the rows of settings that no rule names.
-func settings(meaning change, use inVerify, names ...string) (rows []row) {
+// freeSettings are the rows of settings that no rule names, and that a job may change.
+func freeSettings(use inVerify, names ...string) (rows []row) {
 	for _, name := range names {
-		rows = append(rows, row{setting: name, change: meaning, verify: use})
+		rows = append(rows, row{setting: name, change: free, verify: use})
 	}
 	return rows
 }

@@ -124,7 +124,7 @@ func (f *Flags) table() []group {
 	}}, {"Connection", append([]row{
 		{setting: "brokers", to: &f.brokers, change: free, verify: acts},
 		{setting: "bootstrap-server", to: &f.bootstrapServer, change: free, verify: acts},
-	}, settings(free, acts, "broker-map", "client-id", "connect-timeout")...,
+	}, freeSettings(acts, "broker-map", "client-id", "connect-timeout")...,
 	)}, {"Settings and profiles", []row{
 		// A job compares the settings that these give.
 		{setting: "profile", change: free, verify: acts, offers: Profiles},
@@ -302,16 +302,16 @@ func (f *Flags) table() []group {
 		{name: "register", to: &f.register, sources: own, change: free, verify: idle, help: "register a schema file even as a new version of its subject", rules: []rule{contradicts(&f.noRegister)}},
 		{name: "no-register", to: &f.noRegister, sources: own, change: free, verify: idle, help: "register nothing, not even a new subject"},
 	}}, {"Delivery", slices.Concat(
-		settings(free, idle, "acks", "idempotence", "retries", "max-in-flight"),
-		settings(free, acts, "request-timeout", "delivery-timeout"),
-		settings(free, idle, "retry-backoff", "close-timeout"),
+		freeSettings(idle, "acks", "idempotence", "retries", "max-in-flight"),
+		freeSettings(acts, "request-timeout", "delivery-timeout"),
+		freeSettings(idle, "retry-backoff", "close-timeout"),
 	)}, {"Batching and compression", slices.Concat(
-		settings(free, idle, "compression", "compression-level"),
+		freeSettings(idle, "compression", "compression-level"),
 		[]row{{setting: "linger", to: &f.linger, change: free, verify: idle, rules: []rule{conflicts(&f.sync, "cannot act: --sync sends each record at once", giveOneHint)}}},
-		settings(free, idle, "batch-size", "batch-max-size"),
-		settings(free, acts, "max-request-size", "buffer-memory"), // they limit a record's size
-		settings(free, idle, "max-block"),
+		freeSettings(idle, "batch-size", "batch-max-size"),
+		freeSettings(acts, "max-request-size", "buffer-memory"), // they limit a record's size
+		freeSettings(idle, "max-block"),
 	)}, {"Security",
-		settings(free, acts, "tls", "tls-ca", "tls-cert", "tls-key", "tls-insecure", "sasl", "username", "password-file"),
+		freeSettings(acts, "tls", "tls-ca", "tls-cert", "tls-key", "tls-insecure", "sasl", "username", "password-file"),
 	}}
 }

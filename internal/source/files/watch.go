@@ -93,7 +93,7 @@ func (w *watcher) wait() bool {
 	case <-w.closed:
 		return false
 	case <-due.C:
-	case <-lost:
+	case <-lost: //nolint:errcheck // whichever events were lost, a scan finds the changes
 		w.scanSoon()
 	case event := <-events:
 		w.take(event)
