@@ -143,7 +143,7 @@ func (c *column) decompress(into *[]byte, size int, stored []byte, codec format.
 }
 
 func (c *column) takeDictionary(header *format.DictionaryPageHeader, stored []byte, size int) *problem.Error {
-	if header.Encoding != format.Plain && header.Encoding != format.PlainDictionary {
+	if header.Encoding != format.Plain && header.Encoding != format.PlainDictionary { //nolint:staticcheck // old files have it
 		return unsupported("a dictionary in the encoding %v", header.Encoding)
 	}
 	if p := c.decompress(&c.dictionary.data, size, stored, c.layout.Codec); p != nil {

@@ -192,7 +192,8 @@ func (p *schemaParser) structOf(e *element) *node {
 			p.fail(child, unsupported("two columns of this name"))
 		}
 		field := p.field(child)
-		field.label, named[child.Name], opener = append(label, ':'), true, ','
+		label = append(label, ':')
+		field.label, named[child.Name], opener = label, true, ','
 		n.children = append(n.children, field)
 	}
 	return n

@@ -29,7 +29,7 @@ func (c *column) newValues(encoding format.Encoding, data []byte) (v values, _ *
 		v = &sizedValues{data}
 	case encoding == format.Plain:
 		v = &fixedValues{data, c.width}
-	case (encoding == format.PlainDictionary || encoding == format.RLEDictionary) && !isBoolean:
+	case (encoding == format.PlainDictionary || encoding == format.RLEDictionary) && !isBoolean: //nolint:staticcheck // old files have it
 		v, ok = &indexedValues{&c.dictionary, runs{width: int(data[0]), data: data[1:]}}, data[0] <= 32
 	case encoding == format.DeltaBinaryPacked && isInteger:
 		integers := &deltaIntegers{width: c.width}
