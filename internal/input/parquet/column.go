@@ -75,6 +75,16 @@ func (c *column) beginChunk(file io.ReaderAt, layout *chunkLayout) {
 
 func (c *column) isExhausted() bool { return !c.peeked && c.inPage == 0 && c.inChunk == 0 }
 
+// takeFromRunOfValues consumes an entry whose levels need no decoding, as most in flat rows are.
+func (c *column) takeFromRunOfValues() (took bool) {
+	run := &c.definitions
+	if c.peeked || c.inPage == 0 || c.maxRepetition > 0 || run.left == 0 || run.isPacked || run.value != c.maxDefinition {
+		return false
+	}
+	run.left, c.inPage = run.left-1, c.inPage-1
+	return true
+}
+
 // peek reads the levels of the next entry.
 func (c *column) peek() *problem.Error {
 	for c.inPage == 0 {
@@ -206,6 +216,9 @@ func (c *column) beginPage(entries int32, repetitions, definitions []byte, encod
 	c.inPage, c.inChunk = int64(entries), c.inChunk-int64(entries)
 	c.repetitions = runs{data: repetitions, width: bits.Len64(c.maxRepetition)}
 	c.definitions = runs{data: definitions, width: bits.Len64(c.maxDefinition)}
+	if c.maxDefinition == 0 { // a required column stores no levels
+		c.definitions.left = int(entries)
+	}
 	c.values, p = c.newValues(encoding, data)
 	return p
 }

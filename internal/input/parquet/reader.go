@@ -128,13 +128,19 @@ func (r *Reader) takeIfBelow(n *node, definition, repetition uint64) (took bool)
 
 // value spells a node, whose first entry in each column has that repetition level.
 func (r *Reader) value(n *node, repetition uint64) {
+	if n.kind == leafKind && r.err == nil && n.columns[0].takeFromRunOfValues() {
+		r.leaf(n)
+		return
+	}
 	if n.nullable && r.takeIfBelow(n, n.definition, repetition) {
 		r.json = append(r.json, "null"...)
 		return
 	}
 	switch n.kind {
 	case leafKind:
-		r.leaf(n, repetition)
+		if r.take(n.columns[0], n.definition, repetition) {
+			r.leaf(n)
+		}
 	case structKind:
 		for _, field := range n.children {
 			r.json = append(r.json, field.label...)
@@ -149,11 +155,9 @@ func (r *Reader) value(n *node, repetition uint64) {
 	}
 }
 
-func (r *Reader) leaf(n *node, repetition uint64) {
+// leaf spells the value of the entry that was just taken.
+func (r *Reader) leaf(n *node) {
 	c := n.columns[0]
-	if !r.take(c, n.definition, repetition) {
-		return
-	}
 	var flaw *problem.Error
 	switch value, ok := c.values.next(); {
 	case !ok:
