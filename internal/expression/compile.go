@@ -33,8 +33,9 @@ const (
 type Purpose struct {
 	flag string
 	// number is the variable that it has beside those of the record.
-	number  string
-	result  string
+	number string
+	result string
+	// kinds is nil for any JSON value.
 	kinds   []reflect.Kind
 	example string
 	// bareFields lets a name that is no variable stand for a field.
@@ -106,6 +107,9 @@ func (p *Program) compile(source string) error {
 	}
 	checking := append(slices.Clone(options), expr.Env(declared), expr.Optimize(false))
 	running := slices.Concat(options, exactComparisons(), []expr.Option{expr.Env(&variables{})})
+	if p.purpose.kinds == nil {
+		running = append(running, exactValues()...)
+	}
 	if !slices.Contains(names.declared, hashName) {
 		hash := func(args ...any) (any, error) { return hashOf(args[0], args[1].(decimals)) }
 		checking = append(checking, expr.Function(hashName, hash, new(func(any) string)))

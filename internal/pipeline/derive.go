@@ -9,7 +9,6 @@ import (
 )
 
 // deriveSchema is the one place where Parquet files give the values an Avro schema.
-// Whatever changes the values' fields must change its text alike.
 func (r *run) deriveSchema(ctx context.Context) error {
 	value := &r.plan.Schemas.Value
 	if value.Deriving == serde.NotDerived {
@@ -24,5 +23,26 @@ func (r *run) deriveSchema(ctx context.Context) error {
 	}
 	text := survey.Columns.AvroSchema(survey.PathFields)
 	value.Derived = &serde.Derived{Source: schema.Source{Name: "the schema of the Parquet columns", Text: text}, Conflict: survey.Columns.Conflict()}
+	return nil
+}
+
+// reshapeSchema edits a schema that came with the input as its values are edited.
+func (r *run) reshapeSchema(context.Context) error {
+	value := &r.plan.Schemas.Value
+	switch {
+	case !r.plan.Reshape.EditsValues():
+	case value.Derived != nil:
+		derived := value.Derived
+		if derived.Source.Text, derived.Unfit = r.plan.Reshape.AvroSchema(derived.Source.Text); derived.Unfit != nil {
+			derived.Unfit = derived.Unfit.At(derived.Source.Name)
+		}
+	case value.Encoded:
+		name := "the schema of " + value.Source.Name
+		text, err := r.plan.Reshape.AvroSchema(value.Source.Text)
+		if err != nil {
+			return err.At(name)
+		}
+		value.Source, value.Encoded = &schema.Source{Name: name + ", reshaped", Text: text}, false
+	}
 	return nil
 }

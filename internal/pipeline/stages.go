@@ -50,7 +50,9 @@ func (s stages) all() stage {
 		interceptors.Intercept(chunk)
 		decoder.Finish(chunk)
 		reshaper.Reshape(chunk)
-		chunk.UseEncoded()
+		if !s.reshape.EditsValues() {
+			chunk.UseEncoded()
+		}
 		serialize(chunk)
 	}
 }

@@ -18,7 +18,7 @@ import (
 func (r *run) start() error {
 	ctx := r.stopper.interrupted
 	for _, step := range []func(context.Context) error{
-		r.startMonitoring, r.connectSource, r.openSource, r.deriveSchema, r.connect, r.describeSource, r.lookAtJob, r.resolveSchemas, r.startSink, r.openTarget, r.resumeJob,
+		r.startMonitoring, r.connectSource, r.openSource, r.deriveSchema, r.reshapeSchema, r.connect, r.describeSource, r.lookAtJob, r.resolveSchemas, r.startSink, r.openTarget, r.resumeJob,
 	} {
 		if err := step(ctx); err != nil {
 			return err

@@ -40,7 +40,7 @@ func (f *Flags) planSerializers(d *draft) {
 		d.report(err.At("--key"))
 	}
 	f.planSchemas(d, schemaUse{
-		keys: f.hasKeys(), values: !f.tombstone.value, inInput: d.reads(input.Avro) && f.valueField.value == "" && !p.Extract.PathFields && !f.editsValues(),
+		keys: f.hasKeys(), values: !f.tombstone.value, inInput: d.reads(input.Avro) && f.valueField.value == "" && !p.Extract.PathFields,
 		inColumns: d.reads(input.Parquet) && len(d.source.formats) == 1 && f.valueField.value == "",
 	})
 }
@@ -159,7 +159,11 @@ func (f *Flags) refuseIdleSchemaFlags(d *draft, use schemaUse) {
 	require(usesSchemas, "nothing is written under a schema", formatHint, &f.framing)
 	require(usesSchemas || f.sendsDecoded(d), "nothing is written under a schema", formatHint, &f.ignoreUnknown)
 	require(uses(serde.Avro), "nothing is written as Avro", formatHint, &f.avroJSON)
-	require(!o.Value.Encoded || o.Key.Format.HasSchema(), "a container file's datums are sent unchanged", "leave it out", &f.avroJSON, &f.ignoreUnknown)
+	keptAs := "sent unchanged"
+	if f.editsValues() {
+		keptAs = "written under its own schema, reshaped"
+	}
+	require(!o.Value.Encoded || o.Key.Format.HasSchema(), "a container file's datums are "+keptAs, "leave it out", &f.avroJSON, &f.ignoreUnknown)
 	valuesAreRead := o.Value.Format.HasSchema() && !o.Value.Encoded
 	require(valuesAreRead || !o.Key.Format.HasSchema() || o.Key.Options.IgnoreUnknown || !f.ignoreUnknown.value,
 		"only keys are read under a schema, and a --key-field is never dropped", "leave it out, and any --key-field that the schema lacks", &f.ignoreUnknown)

@@ -80,7 +80,7 @@ func lacks(text []byte, e Edit) *problem.Error {
 
 func namesOf(object []byte, prefix string) (names []string) {
 	new(jsonscan.Scanner).Each(object, func(name, _ []byte) {
-		if name != nil && len(names) < maxNamesCompared {
+		if name != nil && string(name) != selfName && len(names) < maxNamesCompared {
 			names = append(names, prefix+string(name))
 		}
 	})

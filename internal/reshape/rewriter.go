@@ -158,10 +158,21 @@ func (w *rewriter) value(dst, value []byte, s *step) []byte {
 	case value[0] == '{' || value[0] == '[':
 		dst, _ = w.container(dst, value, 0, s) // it has been validated
 		return dst
-	case value[0] == 'n' && slices.ContainsFunc(s.children, func(child *step) bool { return child.awaited() != nil }):
-		return appendParent(dst, s)
+	case value[0] == 'n':
+		return appendInNull(dst, s)
 	}
 	return append(dst, value...)
+}
+
+// appendInNull makes an object of a null that gains a field, unless that is null too.
+func appendInNull(dst []byte, s *step) []byte {
+	if slices.ContainsFunc(s.arrivals, func(c *change) bool { return c.to != s && c.hasValue && c.value[0] != 'n' }) {
+		return appendParent(dst, s)
+	}
+	for _, c := range s.arrivals {
+		c.placed = c.placed || c.to != s
+	}
+	return append(dst, "null"...)
 }
 
 // search lets the paths below a value that is not written here find their fields.

@@ -22,8 +22,9 @@ const (
 // A Derived schema describes the input's values.
 type Derived struct {
 	Source schema.Source
-	// Conflict says why values cannot be written under it.
-	Conflict *problem.Error
+	// Conflict and Unfit say why values cannot be written under it: the files disagree,
+	// or it cannot be reshaped as they are.
+	Conflict, Unfit *problem.Error
 }
 
 // findDerived binds a subject to the derived schema if that is for it, and else to its latest.
@@ -40,8 +41,11 @@ func (r *resolver) findDerived(ctx context.Context, subject string) (*binding, *
 		return nil, problem.New(problem.Schema, "no one schema can be derived: %w", conflict).
 			WithHint("export them with one type, or give a --value-schema whose field takes both")
 	}
+	if r.Derived.Unfit != nil {
+		return nil, r.Derived.Unfit
+	}
 	if err := avro.CheckFieldNames(r.Derived.Source.Text); err != nil {
-		return nil, err.WithHint("rename the column, or give a --value-schema whose field has the column's name among its aliases")
+		return nil, err.WithHint("rename the column with --rename OLD=NEW, or give a --value-schema whose field has the column's name among its aliases")
 	}
 	codec, err := r.compile(r.Derived.Source)
 	if err != nil {

@@ -132,7 +132,7 @@ func (r Reader) written(text []byte) (written, *problem.Error) {
 	}
 	t, err := timefmt.Parse(string(text), r.Format.pattern)
 	if err != nil {
-		return written{}, bad("does not fit --time-format '%s': %w", r.Format.pattern, errors.Unwrap(err)).WithHint("mend the time, or the pattern")
+		return written{}, bad("does not fit --time-format '%s': %s", r.Format.pattern, problem.Quote{Text: fmt.Sprint(errors.Unwrap(err)), Instead: "it is written otherwise"}).WithHint("mend the time, or the pattern")
 	}
 	// The library carries 30 February over into March, which then prints with other digits.
 	var printed [64]byte

@@ -159,7 +159,7 @@ func (d *Decoder) integer(n *node) {
 	value := d.long()
 	switch {
 	case n.kind == intKind && int64(int32(value)) != value:
-		d.fail(schema.BadValue("%d is too large for an int", value))
+		d.fail(schema.BadValue("%s is too large for an int", problem.Quote{Text: strconv.FormatInt(value, 10), Instead: "a number"}))
 	case n.unit != 0:
 		d.json = formatTime(d.json, n, value)
 	default:

@@ -62,7 +62,7 @@ func (m *messageDecoder) crossCheck(datum, text []byte) (loss, _ *problem.Error)
 		err = fmt.Errorf("%d bytes are left over", len(rest))
 	}
 	if err != nil {
-		return nil, schema.BadValue("goavro cannot read it: %w", err)
+		return nil, schema.BadValue("goavro cannot read it: %s", problem.Quote{Text: err.Error(), Instead: "it is damaged"})
 	}
 	// What breaks its logical type, such as a malformed UUID, is refused by whoever encodes it.
 	encoded, refusal := m.encoder.Append(nil, text, schema.Literal)

@@ -227,7 +227,7 @@ func (d *decoder) any(m protoreflect.Message, depth int) {
 	}
 	d.out = append(d.out, `{"@type":`...)
 	if d.text(url); err != nil {
-		d.loss = schema.BadValue("an Any holds %s, which the schema neither declares nor imports", schema.Excerpt(url))
+		d.loss = schema.BadValue("an Any holds %s, which the schema neither declares nor imports", problem.Quote{Text: schema.Excerpt(url), Instead: "a type"})
 	} else if inner := d.parse(found.Descriptor(), data, depth+1); d.err != nil {
 		return
 	} else if d.layouts.of(inner.Descriptor()).form == objectForm {
