@@ -49,7 +49,9 @@ func (s stages) all() stage {
 		extractor.Extract(chunk)
 		interceptors.Intercept(chunk)
 		decoder.Finish(chunk)
-		reshaper.Reshape(chunk)
+		if !s.reshape.Grows() {
+			reshaper.Reshape(chunk)
+		}
 		if !s.reshape.EditsValues() {
 			chunk.UseEncoded()
 		}
@@ -59,12 +61,36 @@ func (s stages) all() stage {
 
 // serializing is the end of all, which may leave records Unserialized.
 func (s stages) serializing() stage {
-	serializers, partitioner := serde.New(s.plan.Serde), earlyPartitioner(s.plan)
+	serialize, partitioner := serde.New(s.plan.Serde).Serialize, earlyPartitioner(s.plan)
+	if s.reshape.Grows() {
+		serialize = singly(reshape.New(s.reshape).Reshape, serialize)
+	}
 	return func(chunk *record.Chunk) {
-		serializers.Serialize(chunk)
+		serialize(chunk)
 		if partitioner != nil {
 			done := chunk.Slice(0, len(chunk.Records)-chunk.Unserialized)
 			_ = partitioner.Assign(&done, s.sink.Partitions) // hashing has no warnings
+		}
+	}
+}
+
+// singly takes each record through both stages, so that it can stop when they have
+// added much to the chunk, and leave the rest Unserialized and untouched.
+func singly(first, second stage) stage {
+	var one record.Chunk
+	return func(chunk *record.Chunk) {
+		chunk.KeepPlain()
+		full := len(chunk.Scratch) + serde.MaxGrowth
+		for i := range chunk.Records {
+			if len(chunk.Scratch) > full {
+				chunk.Unserialized = len(chunk.Records) - i
+				return
+			}
+			one = chunk.Slice(i, i+1)
+			one.Scratch = chunk.Scratch
+			first(&one)
+			second(&one)
+			chunk.Scratch = one.Scratch
 		}
 	}
 }

@@ -23,9 +23,14 @@ func (swelling) Encode(chunk *record.Chunk, text []byte, _ schema.Strings) ([]by
 }
 
 func TestRecordsThatSwellAreSerializedInParts(t *testing.T) {
+	swell := serde.New(serde.Options{Value: swelling{}}).Serialize
+	t.Run("in a serializer", func(t *testing.T) { checkSwellsInParts(t, swell) })
+	t.Run("before one", func(t *testing.T) { checkSwellsInParts(t, singly(swell, func(*record.Chunk) {})) })
+}
+
+func checkSwellsInParts(t *testing.T, serialize stage) {
 	const count, each = 3, 50
 	read := 0
-	serialize := serde.New(serde.Options{Value: swelling{}}).Serialize
 	next := inParts(startWorkers(t.Context(), 1, 1, func(chunk *record.Chunk) error {
 		if chunk.Reset(); read == count*each {
 			return io.EOF

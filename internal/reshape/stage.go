@@ -29,6 +29,9 @@ func (o *Options) Acts() bool { return o.EditsValues() || o.Key != nil || o.Tomb
 // EditsValues reports whether fields are dropped, renamed or set.
 func (o *Options) EditsValues() bool { return len(o.Edits) > 0 }
 
+// Grows reports whether a value may become far larger than it was.
+func (o *Options) Grows() bool { return len(o.Values) > 0 }
+
 // Hides reports whether a record may have values that must appear nowhere.
 func (o *Options) Hides() bool {
 	return slices.ContainsFunc(o.Edits, func(e Edit) bool { return e.Action != Rename })

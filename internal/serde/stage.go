@@ -10,9 +10,9 @@ import (
 // may name a new topic in every record.
 const maxEncoders = 10_000
 
-// maxGrowth bounds what one call adds to a chunk. A schema's defaults can make
+// MaxGrowth bounds what one call adds to a chunk. A schema's defaults can make
 // megabytes of a record of two bytes.
-const maxGrowth = 2 << 20
+const MaxGrowth = 2 << 20
 
 // Options name the serializers of a run. A nil one leaves bytes as they are.
 type Options struct {
@@ -32,13 +32,13 @@ func New(options Options) *Stage {
 }
 
 // Serialize replaces the keys and values of the live records, and rejects those
-// that their format refuses. Past maxGrowth, it leaves the rest as Unserialized.
+// that their format refuses. Past MaxGrowth, it leaves the rest as Unserialized.
 func (s *Stage) Serialize(chunk *record.Chunk) {
 	if s.key.serializer == nil && s.value.serializer == nil {
 		return
 	}
 	chunk.KeepPlain()
-	full := len(chunk.Scratch) + maxGrowth
+	full := len(chunk.Scratch) + MaxGrowth
 	for i := range chunk.Records {
 		if len(chunk.Scratch) > full {
 			chunk.Unserialized = len(chunk.Records) - i
