@@ -140,7 +140,7 @@ func (w *rewriter) field(dst []byte, opened int, name, value []byte, parent, s *
 		return w.value(appendName(dst, opened, w.name), value, s)
 	}
 	if w.placing {
-		w.search(dst, value, s)
+		w.value(dst, value, s) // only for what it finds and sets
 	} else {
 		c.value, c.hasValue, w.moved = w.value(c.value[:0], value, s), true, true
 	}

@@ -66,6 +66,7 @@ func TestEdits(t *testing.T) {
 		{"--rename m?=mail; --rename e?=mail", `{"e":1}`, `{"mail":1}`},
 		{"--field a=b; --field b=a; --field c.d=a", `{"a":1.0,"b":9007199254740993}`, `{"a":9007199254740993,"b":1.0,"c":{"d":1.0}}`},
 		{"--field a=a+1; --rename a=b", `{"a":1,"c":2}`, `{"b":2,"c":2}`},
+		{"--field a=1; --rename a=b.c", `{"a":0}`, `{"b":{"c":1}}`},
 		{"--field a.x=1; --field b.x=nil; --field c.1=0", `{"a":null,"b":null,"c":[5,6]}`, `{"a":{"x":1},"b":null,"c":[5,0]}`},
 
 		{"--drop b", `{"B":1}`, `has no such field`},
@@ -116,7 +117,7 @@ type object = map[string]any
 func TestEditsAgreeWithAModel(t *testing.T) {
 	names := rapid.SampledFrom([]string{"a", "b", "é\""})
 	path := rapid.Custom(func(t *rapid.T) string { return strings.Join(rapid.SliceOfN(names, 1, 2).Draw(t, "steps"), ".") })
-	property.Check(t, func(t *rapid.T) {
+	try := func(t *rapid.T) {
 		var flags []string
 		for i := range rapid.IntRange(1, 3).Draw(t, "edits") {
 			from, optional := path.Draw(t, "path"), rapid.SampledFrom([]string{"", "?", "?"}).Draw(t, "optional")
@@ -126,7 +127,7 @@ func TestEditsAgreeWithAModel(t *testing.T) {
 		}
 		options, refusal := optionsOf(strings.Join(flags, "; "))
 		if refusal != nil {
-			t.Skip(refusal)
+			return
 		}
 		stage, leaves := New(options), 0
 		var draw func(depth int) any
@@ -140,7 +141,7 @@ func TestEditsAgreeWithAModel(t *testing.T) {
 			}
 			return o
 		}
-		for range 20 {
+		for range 5 {
 			value := draw(0).(object)
 			text, _ := json.MarshalIndent(value, "", " "[:rapid.IntRange(0, 1).Draw(t, "indent")])
 			chunk := chunkOf(string(text))
@@ -159,6 +160,11 @@ func TestEditsAgreeWithAModel(t *testing.T) {
 			if sound != (r.Err == nil) || sound && (decoder.Decode(&got) != nil || !reflect.DeepEqual(got, want)) {
 				t.Fatalf("%q on %s gave %s, %v; want %v, %t", flags, text, r.Value, r.Err, want, sound)
 			}
+		}
+	}
+	property.Check(t, func(t *rapid.T) {
+		for range 20 {
+			try(t)
 		}
 	})
 }
