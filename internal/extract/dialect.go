@@ -95,6 +95,10 @@ func (v *envelope) set(name, value []byte) bool {
 		return v.mark(record.KeyCells, value)
 	case "nulls_marked":
 		return v.mark(record.NullsMarked, value)
+	case "decimal_comma":
+		return v.mark(record.DecimalComma, value)
+	case "decimal_point":
+		return v.mark(record.DecimalPoint, value)
 	case "reshaped":
 		return v.mark(record.Reshaped, value)
 	case "withheld":

@@ -33,6 +33,10 @@ type Extractor struct {
 	separatorText string
 	flags         []string
 
+	// respelt says that the scanner's paths have the letter case of the columns of respeltFor.
+	respelt    bool
+	respeltFor *record.RowLayout
+
 	chunk *record.Chunk
 	// headers are those of the record at hand.
 	headers []record.Header
@@ -136,8 +140,8 @@ func (e *Extractor) splitAll(records []record.Record) {
 
 func (e *Extractor) markCells(chunk *record.Chunk) {
 	marks := record.ValueCells
-	if e.options.NullsMarked {
-		marks |= record.NullsMarked
+	if layout := chunk.Reading.Row; layout != nil {
+		marks = layout.Marks()
 	}
 	for i := range chunk.Records {
 		chunk.Records[i].Cells = marks
@@ -205,7 +209,7 @@ func (e *Extractor) extract(r *record.Record) (document []byte, err *problem.Err
 	case document == nil || content != record.JSON && !e.fields.wanted():
 	case content == record.Cells:
 		e.scanner.Find(document)
-	case !e.scanner.Scan(document):
+	case !e.scanFor(r, document):
 		return nil, e.whyNotJSON(r)
 	}
 	ownHeaders := len(e.headers)

@@ -8,6 +8,7 @@ import (
 
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
+	"kfeed/internal/timestamp"
 )
 
 // A field is the number of a path in the scanner.
@@ -71,6 +72,9 @@ func memberStart(name string) []byte {
 // takeFields fills in r, and the headers of the options, from the value that was just scanned.
 func (e *Extractor) takeFields(r *record.Record, headers []record.Header) (err *problem.Error) {
 	f := &e.fields
+	if r.Value != nil && r.Cells.Has(record.ValueCells) {
+		e.matchColumns(r.Value)
+	}
 	for i, path := range f.paths {
 		switch {
 		case r.Value == nil && field(i) == f.value: // a tombstone stays one
@@ -106,7 +110,11 @@ func (e *Extractor) takeFields(r *record.Record, headers []record.Header) (err *
 func (e *Extractor) takePlace(r *record.Record) (err *problem.Error) {
 	f := &e.fields
 	if f.timestamp != noField {
-		if r.Timestamp, err = e.millis(e.found(f.timestamp), e.options.Times); err != nil {
+		times := e.options.Times
+		if e.options.TimestampIsISO && r.Cells.Has(record.ValueCells) {
+			times.Format = timestamp.Format{}
+		}
+		if r.Timestamp, err = e.millis(e.found(f.timestamp), times); err != nil {
 			return e.inField(f.timestamp, err)
 		}
 	}

@@ -34,7 +34,10 @@ func TestKeyFields(t *testing.T) {
 	})
 	check(t, record.Cells, []example{
 		{asJSON(keyed("Order No.", "a.b")), `{"Order No.":"007","a.b":"x"}`, `<{"Order No.":"007","a.b":"x"}> null`},
-		{keyed("id"), `{"ID":"1"}`, `no column "id"; the columns are "ID"`},
+		{keyed("id"), `{"ID":"1"}`, `<1> null`},
+		{keyed("id"), `{"ID":"1","id":"2"}`, `<2> null`},
+		{keyed("a.b"), `{"A":{"b":1}}`, `<1> null`},
+		{keyed("id"), `{"ID":"1","Id":"2"}`, `no column "id"; the columns are "ID", "Id"`},
 	})
 }
 

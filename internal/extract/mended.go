@@ -101,10 +101,7 @@ func (e *Extractor) reread(r *record.Record, v *envelope, wrappings int) *proble
 	isObject := firstByte(r.Value) == '{' && e.wrapper.Scan(r.Value)
 	switch hasKey := v.key.json != nil; {
 	case reading.Row != nil:
-		if r.Cells |= record.ValueCells; reading.Row.NullCell != nil {
-			r.Cells |= record.NullsMarked
-		}
-		if !isObject {
+		if r.Cells |= reading.Row.Marks(); !isObject {
 			if r.Value, err = input.ParseRow(reading.Row, r.Value); err != nil {
 				return err.At("the dead letter's row").WithHint(`mend "value" to fit the columns in "input", or write it as a JSON object`)
 			}

@@ -54,8 +54,8 @@ type Options struct {
 	ValueIsBase64 bool
 	// KeyIsObject makes even one key field a member of a JSON object.
 	KeyIsObject bool
-	// NullsMarked says that a row's null cells are JSON's null already.
-	NullsMarked bool
+	// TimestampIsISO says that in a row, the cell of TimestampField has been respelt in ISO 8601.
+	TimestampIsISO bool
 	// Warn takes warnings, from several goroutines at once: see WarnOnce.
 	Warn func(*problem.Error)
 }

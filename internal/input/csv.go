@@ -3,18 +3,20 @@ package input
 import (
 	"bytes"
 	"slices"
+	"time"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
+	"kfeed/internal/serde/schema"
 )
 
 // CSVOptions say how to read CSV and TSV.
 type CSVOptions struct {
-	// Separator is 0 to take it from the file.
-	Separator byte
+	// Separator is one character, or empty to take it from the file.
+	Separator string
 	// SkipRows is the number of rows above the header.
 	SkipRows int
 	// Columns names the columns of a file that has no header.
@@ -24,10 +26,14 @@ type CSVOptions struct {
 	NullCell *string
 	// NoQuotes makes a quote a character like any other.
 	NoQuotes bool
+	// NullUnquoted keeps a quoted cell from being null, and makes a record of a row
+	// with no text. It needs a NullCell.
+	NullUnquoted bool
+	DecimalMark  schema.DecimalMark
+	Times        []ColumnTime
+	// Zone, unless it is nil, gives an offset to those Times that have none.
+	Zone *time.Location
 }
-
-// titleReach is how many rows below a one-name header can show it to be a title.
-const titleReach = 10
 
 var errCellNotUTF8 = problem.New(problem.Input, "the row is not UTF-8").WithHint(encodingHint)
 
@@ -37,8 +43,8 @@ type csvParser struct {
 	options *CSVOptions
 	scanner rowScanner
 	splitter
-	// separator is 0 while any of the usual ones may be meant.
-	separator byte
+	// separator is empty while any of the usual ones may be meant.
+	separator string
 
 	line int64 // where the current row starts
 	rows int   // before the current one
@@ -49,10 +55,15 @@ type csvParser struct {
 	dataRows int
 	// layoutSize is about what the columns add to the dead letter of a bad row.
 	layoutSize int64
+	// lacking and secondHeader are warnings that wait for the next row to bear them out.
+	lacking      *lackingColumn
+	secondHeader *problem.Error
+	// plain is room for a number without its marks.
+	plain []byte
 }
 
 func newCSVParser(out *sink) *csvParser {
-	p := &csvParser{out: out, options: &out.options.CSV, line: 1}
+	p := &csvParser{out: out, options: &out.options.CSV, line: 1, plain: make([]byte, 0, 64)}
 	p.noQuotes, p.scanner.noQuotes = p.options.NoQuotes, p.options.NoQuotes
 	p.setSeparator(p.options.Separator)
 	return p
@@ -118,11 +129,11 @@ const quoteHint = `close the quote; inside a quoted cell, write a quote as ""; i
 
 // cut splits a row into p.cells, and reports whether they are plain.
 func (p *csvParser) cut(row []byte) (plain bool, fault *problem.Error) {
-	plain = p.separator != 0 && !p.spaced && p.splitPlain(row, p.separator)
+	plain = len(p.separator) == 1 && !p.spaced && p.splitPlain(row, p.separator[0])
 	switch {
 	case !plain && !utf8.Valid(row):
 		fault = errCellNotUTF8
-	case !plain && !p.split(row, &p.scanner.separates):
+	case !plain && !p.split(row, &p.scanner.separators):
 		fault = problem.New(problem.Input, "cell %d has text after its closing quote", len(p.cells)).WithHint(quoteHint)
 	case len(p.cells) > maxCells:
 		fault = problem.New(problem.Input, "the row has more than %d cells", maxCells).WithHint("check the file's line ends, and --separator")
@@ -133,15 +144,16 @@ func (p *csvParser) cut(row []byte) (plain bool, fault *problem.Error) {
 func (p *csvParser) takeData(row []byte) error {
 	plain, fault := p.cut(row)
 	if fault == nil {
-		if p.empty() {
+		if p.isBlank(row) {
 			p.out.addCopy(row, p.line).Fate = record.Blank
 			return nil
 		}
 		p.dataRows++
 		fault = p.checkShape(row)
-		if fault != nil && p.mayBeTitle() && p.dataRows <= titleReach && len(p.cells) > 1 {
-			p.out.chunk.Records = p.out.chunk.Records[:0] // they are the rest of the title
-			return p.titleError()
+		if p.dataRows <= titleReach {
+			if err := p.doubtHeader(row, fault == nil); err != nil {
+				return err
+			}
 		}
 	}
 	if fault == nil {
@@ -156,6 +168,15 @@ func (p *csvParser) takeData(row []byte) error {
 		p.out.weight += p.layoutSize
 	}
 	return nil
+}
+
+// isBlank reports whether the row that was just cut is no record. A database writes
+// every row, and that of a single null is an empty line.
+func (p *csvParser) isBlank(row []byte) bool {
+	if p.options.NullUnquoted {
+		return len(row) == 0 && p.width > 1
+	}
+	return p.empty()
 }
 
 func (p *csvParser) checkShape(row []byte) *problem.Error {
@@ -190,17 +211,18 @@ func (p *csvParser) addObject(plain bool) *problem.Error {
 		}
 		object = append(object, column.prefix...)
 		switch {
-		case null != nil && string(cell) == *null, null == nil && column.kind != untyped && !hasText(cell):
+		case null != nil && string(cell) == *null && (plain || !p.options.NullUnquoted || !p.quoted[i]),
+			null == nil && column.kind != untyped && !hasText(cell):
 			object = append(object, "null"...)
 		case column.kind > stringCell:
-			var ok bool
-			if object, ok = column.kind.appendValue(object, bytes.TrimSpace(cell)); !ok {
-				return column.kind.mismatch(column.name, cell)
+			var fault *problem.Error
+			if object, fault = p.appendTyped(object, column, cell); fault != nil {
+				return fault
 			}
 		case plain:
 			object = append(append(append(object, '"'), cell...), '"')
 		default:
-			object, _ = jsontext.AppendQuote(object, cell) // cut has checked the UTF-8
+			object = appendText(object, cell)
 		}
 	}
 	object = append(object, '}')
@@ -214,9 +236,11 @@ func (p *csvParser) addObject(plain bool) *problem.Error {
 	return nil
 }
 
-func (p *csvParser) setSeparator(separator byte) {
-	p.separator, p.scanner.separates = separator, byteSet(string(separator))
-	if separator == 0 {
-		p.scanner.separates = byteSet(usualSeparators)
-	}
+func appendText(dst, cell []byte) []byte {
+	dst, _ = jsontext.AppendQuote(dst, cell) // cut has checked the UTF-8
+	return dst
+}
+
+func (p *csvParser) setSeparator(separator string) {
+	p.separator, p.scanner.separators = separator, newSeparators(separator)
 }

@@ -12,6 +12,7 @@ import (
 
 	"kfeed/internal/jsonscan"
 	"kfeed/internal/problem"
+	"kfeed/internal/serde/schema"
 	"kfeed/internal/suggest"
 )
 
@@ -23,6 +24,7 @@ type column struct {
 	// column without a name, which must be empty.
 	prefix []byte
 	kind   cellKind
+	times  *ColumnTime // of a timeCell
 }
 
 type header struct {
@@ -33,6 +35,8 @@ type header struct {
 	// text and headerLine are unset if --columns gave the names.
 	text       []byte
 	headerLine int64
+	// headerRows counts the header and the rows above it.
+	headerRows int
 }
 
 func (h *header) origin() string {
@@ -42,17 +46,22 @@ func (h *header) origin() string {
 	return fmt.Sprintf("the header on line %d", h.headerLine)
 }
 
-func (h *header) mayBeTitle() bool { return h.named == 1 && h.text != nil }
-
-// CanSeparate reports whether c can stand between cells.
-func CanSeparate(c byte) bool {
-	return c < utf8.RuneSelf && !unicode.IsLetter(rune(c)) && !unicode.IsDigit(rune(c)) && !strings.ContainsRune("\x00\r\n\"", rune(c))
+// CanSeparate reports whether text is one character that can stand between cells. An
+// ASCII letter or digit is far likelier an escape that lost its backslash to the shell.
+func CanSeparate(text string) bool {
+	r, size := utf8.DecodeRuneInString(text)
+	if r >= utf8.RuneSelf {
+		return size == len(text) && size > 1
+	}
+	return size == len(text) && !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("\r\n\"", r)
 }
 
 // takeOpeningRow takes a row up to and including the first that counts.
 func (p *csvParser) takeOpeningRow(row []byte, size int64) error {
-	if separator, ok := declaredSeparator(row); ok && p.rows == 0 && p.dropped == 0 {
-		if p.separator == 0 {
+	// Without a header, all that a database writes is records.
+	isRecord := p.options.NullUnquoted && p.options.Columns != nil
+	if separator, ok := declaredSeparator(row); ok && p.rows == 0 && p.dropped == 0 && !isRecord {
+		if p.separator == "" {
 			p.setSeparator(separator)
 		}
 		return nil
@@ -63,7 +72,7 @@ func (p *csvParser) takeOpeningRow(row []byte, size int64) error {
 	if size > p.out.limit {
 		return p.out.at(p.line, p.out.sizeHint(problem.New(problem.Input, "the first row is more than %d bytes", p.out.limit)))
 	}
-	if p.split(row, &p.scanner.separates) && p.empty() {
+	if p.split(row, &p.scanner.separators) && p.empty() && (!isRecord || len(row) == 0 && len(p.options.Columns) > 1) {
 		return nil
 	}
 	if fault := p.readHeader(row); fault != nil {
@@ -84,22 +93,23 @@ func spellsName(cell []byte, name string) bool {
 }
 
 // declaredSeparator reads Excel's "sep=;" line.
-func declaredSeparator(row []byte) (separator byte, ok bool) {
+func declaredSeparator(row []byte) (separator string, ok bool) {
 	const prefix = "sep="
 	row = bytes.Trim(row, `"`)
 	if len(row) <= len(prefix) || !strings.EqualFold(string(row[:len(prefix)]), prefix) {
-		return 0, false
+		return "", false
 	}
-	separator = row[len(prefix)]
-	return separator, CanSeparate(separator) && len(bytes.Trim(row[len(prefix):], string(separator)+" ")) == 0
+	_, size := utf8.DecodeRune(row[len(prefix):])
+	separator = string(row[len(prefix):][:size])
+	return separator, CanSeparate(separator) && len(bytes.Trim(row[len(prefix):], separator+" ")) == 0
 }
 
 func (p *csvParser) readHeader(row []byte) *problem.Error {
-	if bytes.IndexByte(row, 0) >= 0 {
+	if bytes.IndexByte(row, 0) >= 0 && p.separator != "\x00" {
 		return problem.New(problem.Input, "the first row holds NUL bytes, so this is not UTF-8 text").
 			WithHint("if it is UTF-16, add --encoding utf-16le; save a workbook as CSV first")
 	}
-	if p.separator == 0 {
+	if p.separator == "" {
 		if fault := p.findSeparator(row); fault != nil {
 			return fault
 		}
@@ -117,8 +127,8 @@ func (p *csvParser) readHeader(row []byte) *problem.Error {
 			return problem.New(problem.Input, "this may be a record, not a header: its first cell is the number %.40s", names[0]).
 				WithHint("name the columns with --columns; if this row is a header or title, add --skip-rows %d", p.rows+1)
 		}
-		p.text, p.headerLine = bytes.Clone(row), p.line
-		p.spaced = len(names) > 1 && row[0] != ' ' && bytes.Count(row, []byte{p.separator, ' '}) == len(names)-1
+		p.text, p.headerLine, p.headerRows = bytes.Clone(row), p.line, p.rows+1
+		p.spaced = len(names) > 1 && row[0] != ' ' && bytes.Count(row, []byte(p.separator+" ")) == len(names)-1
 	}
 	p.noteLayout(names)
 	return p.nameColumns(names)
@@ -135,12 +145,16 @@ func (p *csvParser) findSeparator(row []byte) *problem.Error {
 		}
 	}
 	tsv := p.out.source.format == TSV
+	if p.options.NullUnquoted && !tsv && p.fitsCommas(&counts) {
+		p.setSeparator(",")
+		return nil
+	}
 	var best, rival byte
 	for _, c := range []byte(usualSeparators) {
 		switch n := counts[c]; {
 		case n == 0:
 		case tsv && c == '\t', n+1 == len(p.options.Columns):
-			p.setSeparator(c)
+			p.setSeparator(string(rune(c)))
 			return nil
 		case n > counts[best]:
 			best, rival = c, 0
@@ -155,8 +169,19 @@ func (p *csvParser) findSeparator(row []byte) *problem.Error {
 	if tsv && (best == 0 || p.options.Columns != nil) {
 		best = '\t'
 	}
-	p.setSeparator(best)
+	if best != 0 {
+		p.setSeparator(string(rune(best)))
+	}
 	return nil
+}
+
+// fitsCommas reports whether a database's first row, with so many of each byte, can have
+// its default separator. It quotes no cell for holding another, even in a single column.
+func (p *csvParser) fitsCommas(counts *[256]int) bool {
+	if p.options.Columns != nil {
+		return counts[',']+1 == len(p.options.Columns)
+	}
+	return counts['\t']+counts[';']+counts['|'] == 0
 }
 
 func (p *csvParser) nameColumns(names []string) *problem.Error {
@@ -176,20 +201,27 @@ func (p *csvParser) nameColumns(names []string) *problem.Error {
 	}
 	p.named, p.width = len(index), len(names)
 	for _, typed := range p.options.Types {
-		i, found := index[typed.column]
-		if !found {
-			fault := problem.New(problem.Input, "--types names the column %q, which %s lacks", typed.column, p.origin())
-			if nearest, ok := suggest.Nearest(typed.column, names); ok {
-				return fault.WithHint("did you mean %q?", nearest)
-			}
-			return fault.WithHint("the columns start with %.40q; pass over a title with --skip-rows N", names[:min(len(names), 20)])
+		c, fault := p.findColumn("--types", typed.column, names)
+		if fault != nil {
+			return fault
 		}
-		columns[i].kind = typed.kind
+		c.kind = typed.kind
 	}
-	return nil
+	return p.timeColumns(names)
 }
 
-func (p *csvParser) titleError() error {
-	return p.out.at(p.headerLine, problem.New(problem.Input, "this looks like a title, not a header: it names one column, but line %d has %d cells", p.line, len(p.cells)).
-		WithHint("if line %d is the header, add --skip-rows %d; if there is only one column, give a --separator that its cells lack", p.line, p.rows))
+// findColumn returns the column that a flag names, in any letter case if only one fits.
+func (p *csvParser) findColumn(flag, name string, names []string) (*column, *problem.Error) {
+	i := slices.Index(names, name)
+	if i < 0 {
+		i = schema.OnlyFold(names, name)
+	}
+	if i >= 0 && name != "" {
+		return &p.columns[i], nil
+	}
+	fault := problem.New(problem.Input, "%s names the column %q, which %s lacks", flag, name, p.origin())
+	if nearest, ok := suggest.Nearest(name, names); ok {
+		return nil, fault.WithHint("did you mean %q?", nearest)
+	}
+	return nil, fault.WithHint("the columns start with %.40q; pass over a title with --skip-rows N", names[:min(len(names), 20)])
 }

@@ -6,13 +6,22 @@ import (
 
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
+	"kfeed/internal/serde/schema"
+	"kfeed/internal/timestamp"
 )
 
 // noteLayout gives this chunk and the later ones what dead letters keep of the header.
 func (p *csvParser) noteLayout(names []string) {
-	layout := &record.RowLayout{Columns: names, NullCell: p.options.NullCell, NoQuotes: p.noQuotes, Spaced: p.spaced}
-	if p.separator != 0 {
-		layout.Separator = string(p.separator)
+	layout := &record.RowLayout{Columns: names, NullCell: p.options.NullCell, NoQuotes: p.noQuotes, Spaced: p.spaced,
+		Separator: p.separator, NullUnquoted: p.options.NullUnquoted}
+	if mark := p.options.DecimalMark; mark != 0 {
+		layout.DecimalMark = string(rune(mark))
+	}
+	for _, times := range p.options.Times {
+		layout.Times = append(layout.Times, times.text)
+	}
+	if zone := p.options.Zone; zone != nil {
+		layout.Timezone = zone.String()
 	}
 	for _, typed := range p.options.Types {
 		layout.Types = append(layout.Types, typed.column+"="+kindNames[typed.kind])
@@ -36,7 +45,7 @@ func ParseRow(layout *record.RowLayout, row []byte) ([]byte, *problem.Error) {
 	plain, fault := p.cut(row)
 	switch {
 	case fault != nil:
-	case p.empty():
+	case p.isBlank(row):
 		fault = problem.New(problem.Input, "the row is empty")
 	case p.named > 1 && slices.EqualFunc(p.cells, layout.Columns, spellsName):
 		fault = problem.New(problem.Input, "the row repeats the header")
@@ -57,17 +66,40 @@ const maxRowObject = 1<<31 - 1
 
 // newRowParser returns nil for a layout that no file gives.
 func newRowParser(layout *record.RowLayout) *csvParser {
-	types, err := ParseColumnTypes(layout.Types)
-	options := &Options{MaxRecordSize: maxRowObject, CSV: CSVOptions{Types: types, NullCell: layout.NullCell, NoQuotes: layout.NoQuotes}}
-	if layout.Separator != "" {
-		options.CSV.Separator = layout.Separator[0]
-	}
-	p := newCSVParser(newSink(source{format: CSV}, options))
+	csv, ok := optionsOf(layout)
+	p := newCSVParser(newSink(source{format: CSV}, &Options{MaxRecordSize: maxRowObject, CSV: csv}))
 	p.out.chunk, p.spaced, p.scanner.lineEnd = &record.Chunk{}, layout.Spaced, '\n'
-	if err != nil || len(layout.Separator) > 1 || p.separator != 0 && !CanSeparate(p.separator) || p.nameColumns(layout.Columns) != nil || p.named == 0 {
+	if !ok || p.nameColumns(layout.Columns) != nil || p.named == 0 {
 		return nil
 	}
 	return p
+}
+
+func optionsOf(layout *record.RowLayout) (csv CSVOptions, ok bool) {
+	csv = CSVOptions{Separator: layout.Separator, NullCell: layout.NullCell, NoQuotes: layout.NoQuotes, NullUnquoted: layout.NullUnquoted}
+	var err error
+	if csv.Types, err = ParseColumnTypes(layout.Types); err != nil || csv.Separator != "" && !CanSeparate(csv.Separator) {
+		return CSVOptions{}, false
+	}
+	switch layout.DecimalMark {
+	case "":
+	case ",", ".":
+		csv.DecimalMark = schema.DecimalMark(layout.DecimalMark[0])
+	default:
+		return CSVOptions{}, false
+	}
+	for _, item := range layout.Times {
+		times, err := ParseColumnTime(item)
+		if err != nil {
+			return CSVOptions{}, false
+		}
+		times.MayBePattern = true // its run has checked the columns
+		csv.Times = append(csv.Times, times)
+	}
+	if layout.Timezone != "" {
+		csv.Zone, err = timestamp.ParseZone(layout.Timezone)
+	}
+	return csv, err == nil
 }
 
 func (p *csvParser) hasUnnamedText() bool {

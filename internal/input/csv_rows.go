@@ -15,8 +15,8 @@ const (
 // A rowScanner finds where CSV rows end. It reads each byte once, however the
 // row arrives.
 type rowScanner struct {
-	separates [256]bool
-	noQuotes  bool
+	separators
+	noQuotes bool
 	// lineEnd is LF or CR, as the first row shows; until then, 0.
 	lineEnd byte
 
@@ -43,7 +43,7 @@ func (s *rowScanner) scan(data []byte) int {
 			} else if c == '\n' || c == '\r' && s.lineEnd == '\r' {
 				s.breaks++
 			}
-		case s.separates[c]:
+		case s.edges[c] && s.end(data[:i+1]):
 			state = atCellStart
 		case c == '"' && state != inBareCell && !s.noQuotes:
 			state = inQuotes
@@ -72,7 +72,7 @@ func (s *rowScanner) closesItsQuotes(line []byte) bool {
 		if before < 0 {
 			return true
 		}
-		if before > 0 && !s.separates[line[i+before-1]] {
+		if before > 0 && !s.end(line[:i+before]) {
 			return false
 		}
 		i += before + 1

@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -37,7 +38,7 @@ func TestCSV(t *testing.T) {
 		"typed by hand":   {input: "a, b\n1,  2\n1, \"2\"", want: "2 " + ab + "\n3 " + ab},
 		"spaces are data": {input: "a,b\n 1, 2 ", want: `2 {"a":" 1","b":" 2 "}`},
 		"a tie":           {input: "a;b,c\n", want: "stdin:1: the separator could be ',' or ';' | …--separator…"},
-		"named":           {"a;b,c\n1;2,3", Options{CSV: CSVOptions{Separator: ','}}, `2 {"a;b":"1;2","c":"3"}`},
+		"named":           {"a;b,c\n1;2,3", Options{CSV: CSVOptions{Separator: ","}}, `2 {"a;b":"1;2","c":"3"}`},
 		"sep line":        {input: "sep=:\r\na:b\r\n1:2", want: "3 " + ab},
 		"tabs":            {"a,x,y\tb\n1\t2", Options{Format: TSV}, `2 {"a,x,y":"1","b":"2"}`},
 		"one column":      {"a\n1,2", Options{Format: TSV}, `2 {"a":"1,2"}`},
@@ -70,9 +71,15 @@ func TestCSV(t *testing.T) {
 		"oversize": {"a\n\"0123\n456789\"\n01234\n1", Options{MaxRecordSize: 10}, "2! " + tooLarge(13, 10) + "\n4! " + tooLarge(13, 10) + "\n5 {\"a\":\"1\"}"},
 		"types": {"i,f,b,j,s,u\n +007 ,-.50E+3,YES,\"{\"\"a\"\": 1}\",1,1\n,,,,,x", typed("i=int", "f=Float", "b=bool", "j=json", "s=string"),
 			`2 {"i":7,"f":-0.50E+3,"b":true,"j":{"a":1},"s":"1","u":"1"}` + "\n" + `3 {"i":null,"f":null,"b":null,"j":null,"s":null,"u":"x"}`},
-		"wrong types": {"i;f\n1.0;1\n1;1,5\n1;NaN", typed("i=int", "f=float"), "2! column \"i\": \"1.0\" is not of the type int\n3! …\"1,5\"…\n4! …\"NaN\"…"},
-		"null cell":   {"a,b\nNA,NA\n1,\n,x", withNull, `2 {"a":null,"b":null}` + "\n" + `3 {"a":1,"b":""}` + "\n4! column \"a\"…"},
-		"no such":     {"price,b\n", typed("prise=int"), `stdin:1: --types names the column "prise"… | did you mean "price"?`},
+		"wrong types":  {"i;f\n1.0;1\n1;1,5\n1;NaN", typed("i=int", "f=float"), "2! column \"i\": \"1.0\" is not of the type int\n3! …\"1,5\"…\n4! …\"NaN\"…"},
+		"null cell":    {"a,b\nNA,NA\n1,\n,x", withNull, `2 {"a":null,"b":null}` + "\n" + `3 {"a":1,"b":""}` + "\n4! column \"a\"…"},
+		"any case":     {"Qty,B\n1,f", typed("qty=int", "b=bool"), `2 {"Qty":1,"B":false}`},
+		"two cases":    {"Qty,QTY\n", typed("qty=int"), `stdin:1: --types names the column "qty"…`},
+		"NUL":          {"a\x00b\n1\x002", Options{CSV: CSVOptions{Separator: "\x00"}}, "2 " + ab},
+		"prose title":  {input: "Customers, March\n\nid,name\n1,ann\n", want: "stdin:1: this looks like a title…--skip-rows 2…"},
+		"narrow title": {input: "Customers,March,\n,,\nid,name,n\n", want: "stdin:1: this looks like a title…--skip-rows 2…"},
+		"empty second": {input: "a,b\n\nx,y\n1,2", want: `3 {"a":"x","b":"y"}` + "\n4 " + ab},
+		"no such":      {"price,b\n", typed("prise=int"), `stdin:1: --types names the column "prise"… | did you mean "price"?`},
 	})
 }
 
@@ -112,6 +119,52 @@ func TestCSVAgreesWithEncodingCSV(t *testing.T) {
 			t.Fatal(err)
 		}
 		checkCSV(t, body.String())
+	})
+}
+
+// TestDatabaseRowsArriveExactly writes rows as Postgres's COPY does, with any separator.
+func TestDatabaseRowsArriveExactly(t *testing.T) {
+	cell := rapid.Ptr(rapid.StringMatching(`[x ,;|"\n\r\t\\.þÿ¾→]{0,4}`), true)
+	property.Check(t, func(t *rapid.T) {
+		separator := rapid.SampledFrom([]string{",", ";", "\x00", "þ", "→"}).Draw(t, "separator")
+		names := []string{"a", "b", "c"}[:rapid.IntRange(1, 3).Draw(t, "width")]
+		rows := rapid.SliceOfN(rapid.SliceOfN(cell, len(names), len(names)), 0, 5).Draw(t, "rows")
+		options := Options{Format: CSV, CSV: CSVOptions{NullUnquoted: true, NullCell: new("")}}
+		if separator != "," {
+			options.CSV.Separator = separator
+		}
+		var text strings.Builder
+		if rapid.Bool().Draw(t, "header") {
+			text.WriteString(strings.Join(names, separator) + "\n")
+		} else {
+			options.CSV.Columns, options.CSV.Separator = names, separator
+		}
+		for _, row := range rows {
+			cells := make([]string, len(row))
+			for i, value := range row {
+				if value == nil {
+					continue
+				}
+				if cells[i] = *value; *value == "" || strings.ContainsAny(*value, separator+"\"\r\n") {
+					cells[i] = `"` + strings.ReplaceAll(*value, `"`, `""`) + `"`
+				}
+			}
+			text.WriteString(strings.Join(cells, separator) + "\n")
+		}
+		records, fault := frameEveryWay(t, text.String(), options)
+		if fault != nil || len(records) != len(rows) {
+			t.Fatalf("%q: %d records, %v", &text, len(records), fault)
+		}
+		for i, row := range rows {
+			want := map[string]*string{}
+			for j, name := range names {
+				want[name] = row[j]
+			}
+			var got map[string]*string
+			if err := json.Unmarshal(records[i].Value, &got); err != nil || !reflect.DeepEqual(got, want) {
+				t.Fatalf("%q: row %d is %s (%v)", &text, i, records[i].Value, records[i].Err)
+			}
+		}
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -11,6 +12,7 @@ import (
 
 	"kfeed/internal/jsonscan"
 	"kfeed/internal/problem"
+	"kfeed/internal/serde/schema"
 )
 
 type cellKind uint8
@@ -22,6 +24,8 @@ const (
 	floatCell
 	boolCell
 	jsonCell
+	// timeCell has no name: --time-format gives it.
+	timeCell
 )
 
 var (
@@ -29,7 +33,7 @@ var (
 	kindExamples = []string{
 		intCell:   "digits alone, as in -1200",
 		floatCell: "a decimal point and no grouping, as in -1200.5 or 1.2e3",
-		boolCell:  "true, false, yes, no, 1 or 0",
+		boolCell:  "true, false, yes, no, their first letters, 1 or 0",
 		jsonCell:  "one JSON value",
 	}
 )
@@ -64,29 +68,65 @@ func ParseColumnTypes(items []string) ([]ColumnType, error) {
 // TypeNames lists the types that a column can have.
 func TypeNames() string { return strings.Join(kindNames[stringCell:], ", ") }
 
-func (k cellKind) appendValue(dst, cell []byte) (_ []byte, ok bool) {
-	switch k {
+// Column is the column's name, as it was typed.
+func (t ColumnType) Column() string { return t.column }
+
+// IsNumber reports whether the cells become numbers.
+func (t ColumnType) IsNumber() bool { return t.kind.isNumber() }
+
+func (k cellKind) isNumber() bool { return k == intCell || k == floatCell }
+
+func (p *csvParser) appendTyped(dst []byte, c *column, cell []byte) ([]byte, *problem.Error) {
+	text, ok := bytes.TrimSpace(cell), true
+	switch c.kind {
+	case timeCell:
+		return p.appendTime(dst, c, cell)
 	case boolCell:
-		return appendBool(dst, cell)
+		var truth bool
+		truth, ok = schema.BooleanCell(string(text))
+		dst = strconv.AppendBool(dst, truth)
 	case jsonCell:
-		dst, err := jsontext.AppendFormat(dst, cell, cellJSON)
-		return dst, err == nil
+		var err error
+		dst, err = jsontext.AppendFormat(dst, text, cellJSON)
+		ok = err == nil
+	default:
+		if mark := p.options.DecimalMark; mark != 0 {
+			text, ok = mark.Plain(p.plain, text)
+		}
+		if ok {
+			dst, ok = jsonscan.AppendNumber(dst, text, c.kind == floatCell)
+		}
 	}
-	return jsonscan.AppendNumber(dst, cell, k == floatCell)
+	if !ok {
+		return dst, p.mismatch(c, string(cell))
+	}
+	return dst, nil
 }
 
 var cellJSON = json.JoinOptions(jsontext.PreserveRawStrings(true), jsontext.AllowDuplicateNames(true))
 
-func (k cellKind) mismatch(column string, cell []byte) *problem.Error {
-	return problem.New(problem.Input, "column %q: %s is not of the type %s", column, problem.Quote{Text: fmt.Sprintf("%.60q", cell), Instead: "the cell"}, kindNames[k]).
-		WithHint("write %s; if the cell stands for null, name it with --null-cell", kindExamples[k])
+func (p *csvParser) mismatch(c *column, cell string) *problem.Error {
+	fault := problem.New(problem.Input, "column %q: %s is not of the type %s", c.name, quoteCell(cell), kindNames[c.kind])
+	mark, example := p.options.DecimalMark, kindExamples[c.kind]
+	if hint := p.nullHint(cell); hint != "" {
+		return fault.WithHint("%s", hint)
+	}
+	if hint := mark.NumberHint(cell); hint != "" && c.kind.isNumber() {
+		return fault.WithHint("%s", hint)
+	}
+	if c.kind == floatCell && mark == schema.Comma {
+		example = "a decimal comma, as in -1.200,5 or 1,2e3"
+	}
+	return fault.WithHint("write %s; if the cell stands for null, name it with --null-cell", example)
 }
 
-func appendBool(dst, cell []byte) (_ []byte, ok bool) {
-	for i, spelling := range [...]string{"true", "false", "yes", "no", "1", "0"} {
-		if bytes.EqualFold(cell, []byte(spelling)) {
-			return append(dst, [...]string{"true", "false"}[i%2]...), true
-		}
+func quoteCell(cell string) problem.Quote {
+	return problem.Quote{Text: fmt.Sprintf("%.60q", cell), Instead: "the cell"}
+}
+
+func (p *csvParser) nullHint(cell string) string {
+	if p.options.NullCell != nil {
+		return ""
 	}
-	return dst, false
+	return schema.Cells.NullHint(cell)
 }

@@ -51,6 +51,10 @@ func (f *File) Read(chunk *record.Chunk) (err error) {
 			f.options.Warn(warning)
 		}
 	}
+	if parsing, ok := f.framer.(*parsingFramer); ok && parsing.out.warning != nil && f.options.Warn != nil && !f.warned {
+		f.warned = true
+		f.options.Warn(parsing.out.warning)
+	}
 	return nil
 }
 

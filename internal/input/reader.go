@@ -42,8 +42,8 @@ type Options struct {
 	MaxRecordSize int
 	// MaxRecordSetting names the setting that raises MaxRecordSize.
 	MaxRecordSetting string
-	// Warn is called from Read for the first line that is not UTF-8. If it is
-	// nil, the input is not checked.
+	// Warn is called from Read for the first line that is not UTF-8, or the first doubt
+	// about a CSV header. If it is nil, lines are not checked.
 	Warn func(*problem.Error)
 
 	// sharedSchema is set by KeepDatums.

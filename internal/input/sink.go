@@ -31,6 +31,8 @@ type sink struct {
 	weight int64
 	// row is set once a CSV header is read.
 	row *record.RowLayout
+	// warning is the first doubt about how the source is read.
+	warning *problem.Error
 }
 
 func newSink(src source, options *Options) *sink {
@@ -108,4 +110,11 @@ func (s *sink) sizeHint(p *problem.Error) *problem.Error {
 // at places a problem that ends the source.
 func (s *sink) at(line int64, p *problem.Error) error {
 	return p.AtLine(s.source.name, line)
+}
+
+// warn leaves a warning for the File, since the check of a file's start must give none.
+func (s *sink) warn(line int64, p *problem.Error) {
+	if s.warning == nil {
+		s.warning = p.AtLine(s.source.name, line)
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"kfeed/internal/cluster"
 	"kfeed/internal/config"
 	"kfeed/internal/console"
+	"kfeed/internal/extract"
 	"kfeed/internal/plan"
 	"kfeed/internal/problem"
 	"kfeed/internal/registry"
@@ -34,6 +35,8 @@ func ResolveSchemas(ctx context.Context, p plan.Plan, out *console.Console, hist
 		context.AfterFunc(ctx, client.Close)
 		p.Decode.Catalog = serde.NewCatalog(ctx, client)
 	}
+	warn := extract.WarnOnce(out.Warning)
+	p.Schemas.Key.Options.Warn, p.Schemas.Value.Options.Warn = warn, warn
 	schemas, err := serde.Resolve(ctx, p.Schemas, env)
 	if err != nil {
 		return p, err

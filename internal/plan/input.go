@@ -57,12 +57,15 @@ func (f *Flags) planInput(d *draft) {
 }
 
 func (f *Flags) csvOptions(d *draft) input.CSVOptions {
-	csv := input.CSVOptions{SkipRows: f.skipRows.value, NoQuotes: f.noQuotes.value, NullCell: f.nullCell.ifGiven()}
-	if separator, err := extract.ParseSeparator(f.separator.value); err == nil && len(separator) == 1 && input.CanSeparate(separator[0]) {
-		csv.Separator = separator[0]
+	csv := input.CSVOptions{SkipRows: f.skipRows.value, NoQuotes: f.noQuotes.value, NullCell: f.nullCell.ifGiven(), DecimalMark: f.decimalMark()}
+	if csv.NullUnquoted = f.nullUnquoted.value; csv.NullUnquoted {
+		csv.NullCell = new(f.nullCell.value)
 	}
-	d.refuseFlags(csv.Separator == 0, "'"+f.separator.value+"' cannot separate cells",
-		`give one ASCII character, such as ';' or '\t', that is not a letter, digit, quote or line end`, &f.separator)
+	if separator, err := extract.ParseSeparator(f.separator.value); err == nil && input.CanSeparate(string(separator)) {
+		csv.Separator = string(separator)
+	}
+	d.refuseFlags(csv.Separator == "", "'"+f.separator.value+"' cannot separate cells",
+		`give one character, such as ';' or '\t', that is not an ASCII letter, digit, quote or line end`, &f.separator)
 
 	for _, name := range f.columns.value {
 		name = strings.TrimSpace(name)

@@ -18,7 +18,7 @@ const (
 func (f *Flags) planParts(d *draft) {
 	parts := &d.plan.Extract
 	*parts = extract.Options{
-		Tombstone: f.tombstone.value, Headers: f.parseHeaders(d), NullsMarked: f.nullCell.given(),
+		Tombstone: f.tombstone.value, Headers: f.parseHeaders(d),
 		PathFields: f.pathFields.value, ParquetPathFields: f.addsPathFieldsToParquet(d),
 		KeySeparator: parsed(d, &f.keySeparator, extract.ParseSeparator, escapesHint),
 		KeyFields:    f.keyField.value, ValueField: f.valueField.value, TimestampField: f.timestampField.value,

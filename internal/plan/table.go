@@ -15,7 +15,7 @@ import (
 type fields struct {
 	topic, catalogFile, encoding, delimiter, separator, nullCell                       field[string]
 	key, keySeparator, valueField, nullMarker, partitionField, topicField              field[string]
-	timestamp, timestampField, timeFormat, timezone                                    field[string]
+	timestamp, timestampField, timezone                                                field[string]
 	reportFormat, summary, deadLetter, commitEvery, resume, positionTopic, commitGroup field[string]
 
 	dryRun, sandbox, createTopic, keepEmpty, noQuotes, tombstone, nullEmpty, stamp, sync field[bool]
@@ -30,6 +30,9 @@ type fields struct {
 
 	keyField, filter, partitionExpr, route, salt, protoPath field[[]string]
 	columns, types, keep                                    field[commaList]
+
+	decimalComma, decimalPoint, nullUnquoted field[bool]
+	timeFormat                               field[timeFormats]
 
 	follow, pathFields field[bool]
 	settle, duration   field[duration]
@@ -170,6 +173,12 @@ func (f *Flags) table() []group {
 		{name: "columns", to: &f.columns, sources: anyText, formats: cells, change: released, help: "CSV: the `NAMES` of the columns, as in id,name, for a file with no header"},
 		{name: "types", to: &f.types, sources: anyText, formats: cells, change: released, help: "CSV: type cells by `COLUMN=TYPE,...`; the types are " + input.TypeNames()},
 		{name: "null-cell", to: &f.nullCell, sources: anyText, formats: cells, change: released, help: "CSV: a cell that is exactly `TEXT` is null, and no other"},
+		{name: "null-unquoted", to: &f.nullUnquoted, sources: anyText, formats: cells, change: fixed, stored: whenOn,
+			help: "CSV: only an unquoted cell can be null, and every row is a record, as in Postgres's COPY"},
+		{name: "decimal-comma", to: &f.decimalComma, sources: anyText, formats: cells, change: fixed, stored: whenOn, help: "CSV: numbers are written as 1.200,50",
+			rules: []rule{f.needsNumbers, contradicts(&f.decimalPoint)}},
+		{name: "decimal-point", to: &f.decimalPoint, sources: anyText, formats: cells, change: fixed, stored: whenOn, help: "CSV: numbers are written as 1,200.50",
+			rules: []rule{f.needsNumbers}},
 	}}, {"Keys and values", []row{
 		{name: "key", short: "k", to: &f.key, change: released, help: "give every record the key `TEXT`",
 			rules: []rule{both("give the key", &f.keySeparator, &f.keyField)}},
@@ -211,9 +220,9 @@ func (f *Flags) table() []group {
 		{name: "timestamp", to: &f.timestamp, sources: own, change: noted, help: "the `TIME` to give every record: Unix milliseconds, RFC 3339 or now",
 			rules: []rule{f.unlessPaced(both("give the time", &f.timestampField))}},
 		{name: "timestamp-field", to: &f.timestampField, sources: withFields, readsField: true, change: fixed, help: "take the time from the field `PATH`", rules: []rule{namesField}},
-		{name: "time-format", to: &f.timeFormat, words: []string{"unix", "unix-ms", "unix-us", "unix-ns"}, sources: own, change: fixed, rules: []rule{f.needsTimes},
-			help: "the `FORMAT` of times in the input: unix, unix-ms, unix-us, unix-ns or a strftime pattern"},
-		{name: "timezone", to: &f.timezone, sources: own, change: fixed, stored: storedZone, rules: []rule{f.needsTimes},
+		{name: "time-format", to: &f.timeFormat, words: []string{"unix", "unix-ms", "unix-us", "unix-ns", "excel"}, sources: own, change: fixed,
+			help: "the `FORMAT` of times in the input: unix, unix-ms, unix-us, unix-ns, excel or a strftime pattern; COLUMN=FORMAT for one CSV column (repeatable)"},
+		{name: "timezone", to: &f.timezone, sources: own, change: fixed, stored: storedZone,
 			help: "the `ZONE` of times that name none: UTC, Europe/Berlin, +01:00, local"},
 	}}, {"Which records, and how fast", []row{
 		{name: "filter", to: &f.filter, in: Produce, change: released, help: "send only records for which `EXPR` is true, as in 'json.total > 100'"},

@@ -25,4 +25,26 @@ type RowLayout struct {
 	NoQuotes bool     `json:"no_quotes,omitempty"`
 	// Spaced says that a space belongs to each separator.
 	Spaced bool `json:"spaced,omitempty"`
+	// NullUnquoted says that a quoted cell is never null.
+	NullUnquoted bool `json:"null_unquoted,omitempty"`
+	// DecimalMark is "," or "." if digits may be grouped.
+	DecimalMark string `json:"decimal_mark,omitempty"`
+	// Times are items such as "day=%d.%m.%Y", and Timezone gives their offsets.
+	Times    []string `json:"times,omitempty"`
+	Timezone string   `json:"timezone,omitempty"`
+}
+
+// Marks are those of a value that was made from such a row.
+func (l *RowLayout) Marks() CellMarks {
+	marks := ValueCells
+	if l.NullCell != nil {
+		marks |= NullsMarked
+	}
+	switch l.DecimalMark {
+	case ",":
+		marks |= DecimalComma
+	case ".":
+		marks |= DecimalPoint
+	}
+	return marks
 }

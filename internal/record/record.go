@@ -42,6 +42,9 @@ const (
 	ValueCells
 	// NullsMarked says that null cells are JSON's null already, so that an empty one is text.
 	NullsMarked
+	// DecimalComma and DecimalPoint say that cells write 1.200,50, or 1,200.50.
+	DecimalComma
+	DecimalPoint
 	// Reshaped says that the record's fields have been edited, which is never done twice.
 	Reshaped
 	// Withheld says that a bad record has fields to hide, so that only its Plain value may be kept.

@@ -55,6 +55,12 @@ func appendCellMarks(dst []byte, marks record.CellMarks) []byte {
 	if marks.Has(record.NullsMarked) {
 		dst = append(dst, `,"nulls_marked":true`...)
 	}
+	if marks.Has(record.DecimalComma) {
+		dst = append(dst, `,"decimal_comma":true`...)
+	}
+	if marks.Has(record.DecimalPoint) {
+		dst = append(dst, `,"decimal_point":true`...)
+	}
 	if marks.Has(record.Reshaped) {
 		dst = append(dst, `,"reshaped":true`...)
 	}

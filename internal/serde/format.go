@@ -60,3 +60,6 @@ type Serializer interface {
 type Encoder interface {
 	Encode(chunk *record.Chunk, text []byte, strings schema.Strings) ([]byte, *problem.Error)
 }
+
+// IsNumber reports whether the format writes one number.
+func (f Format) IsNumber() bool { return f == Int32 || f == Int64 || f == Double }

@@ -20,6 +20,7 @@ type framed struct {
 	header   []byte
 	body     schema.Encoder // nil if the text is encoded already
 	spelling Spelling
+	columns  *columnMatcher // nil if the schema has no fields
 
 	scanner jsonscan.Scanner
 	quoted  []byte
@@ -29,6 +30,9 @@ func (r *resolver) newEncoder(codec schema.Codec, header []byte) *framed {
 	e := &framed{part: r.part, format: r.Format, header: header, spelling: r.Spelling}
 	if !r.Encoded {
 		e.body = codec.NewEncoder()
+	}
+	if table, ok := codec.(schema.Table); ok && codec.TakesObject() {
+		e.columns = &columnMatcher{table: table, options: &r.Options}
 	}
 	if codec.TakesObject() && e.spelling == AsMember {
 		e.spelling = AsJSON
@@ -48,6 +52,9 @@ func (e *framed) Encode(chunk *record.Chunk, text []byte, strings schema.Strings
 	text, strings, err := e.toJSON(chunk.Content, text, strings)
 	if err != nil {
 		return nil, err
+	}
+	if strings != schema.Literal && e.columns != nil {
+		text = e.columns.match(chunk.Reading.Row, text)
 	}
 	if out, err = e.body.Append(out, text, strings); err != nil {
 		if e.part == Key {

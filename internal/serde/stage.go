@@ -63,13 +63,20 @@ func (s *Stage) Serialize(chunk *record.Chunk) {
 
 // stringsOf says what the JSON strings in one part of a record stand for.
 func stringsOf(marks, part record.CellMarks) schema.Strings {
-	switch {
-	case !marks.Has(part):
+	if !marks.Has(part) {
 		return schema.Literal
-	case marks.Has(record.NullsMarked):
-		return schema.CellsWithNulls
 	}
-	return schema.Cells
+	cells := schema.Cells
+	if marks.Has(record.NullsMarked) {
+		cells = schema.CellsWithNulls
+	}
+	switch {
+	case marks.Has(record.DecimalComma):
+		return cells | schema.DecimalComma
+	case marks.Has(record.DecimalPoint):
+		return cells | schema.DecimalPoint
+	}
+	return cells
 }
 
 // Key serializes a key that comes from no input.

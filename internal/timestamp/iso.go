@@ -120,7 +120,8 @@ func (c *cursor) number(shortest, longest int) (n int) {
 	return n
 }
 
-// zone reads Z, UTC, GMT, +01, +0100 or +01:00 as seconds east of Greenwich.
+// zone reads Z, UTC, GMT, +01, +0100 or +01:00 as seconds east of Greenwich. Postgres
+// adds seconds, as in +00:53:28, for the years before a place had standard time.
 func (c *cursor) zone() (offset int, found bool) {
 	if bytes.EqualFold(c.rest, []byte("UTC")) || bytes.EqualFold(c.rest, []byte("GMT")) {
 		c.rest = nil
@@ -132,10 +133,12 @@ func (c *cursor) zone() (offset int, found bool) {
 	} else if !c.take("+") {
 		return 0, c.take("Zz")
 	}
-	hours, minutes := c.number(2, 2), 0
+	hours, minutes, seconds := c.number(2, 2), 0, 0
 	if c.take(":") || c.atDigit() {
-		minutes = c.number(2, 2)
+		if minutes = c.number(2, 2); c.take(":") {
+			seconds = c.number(2, 2)
+		}
 	}
-	c.failed = c.failed || hours > 23 || minutes > 59
-	return sign * (hours*60 + minutes) * 60, true
+	c.failed = c.failed || hours > 23 || minutes > 59 || seconds > 59
+	return sign * ((hours*60+minutes)*60 + seconds), true
 }

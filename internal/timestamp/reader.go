@@ -23,13 +23,19 @@ type Reader struct {
 	Format Format
 	// Zone is that of times which name none. If it is nil, they are errors.
 	Zone *time.Location
+	// Labelled is a pattern such as dt=%F, for only the times that start as it does.
+	Labelled Format
 }
 
-// A Format is a unit of Unix time or a strftime pattern. The zero Format is neither.
+// A Format is a unit of Unix time, a strftime pattern, or a spreadsheet's serial
+// dates. The zero Format is none of them.
 type Format struct {
 	unit    time.Duration
 	pattern string
+	serial  bool
 	zoned   bool
+	// hasClock says that the pattern has a time of day.
+	hasClock bool
 }
 
 // UnixMillis reads every number as milliseconds, however small.
@@ -44,6 +50,9 @@ var (
 func ParseFormat(text string) (Format, error) {
 	if unit, known := units[strings.ToLower(text)]; known {
 		return Format{unit: unit, zoned: true}, nil
+	}
+	if strings.EqualFold(text, "excel") {
+		return Format{serial: true}, nil
 	}
 	var letters string
 	for _, match := range directive.FindAllStringSubmatch(text, -1) {
@@ -68,11 +77,17 @@ func ParseFormat(text string) (Format, error) {
 	if _, err := timefmt.Parse(timefmt.Format(sample, text), text); err != nil {
 		return Format{}, fmt.Errorf("the pattern cannot be used: %w", errors.Unwrap(err))
 	}
-	return Format{pattern: text, zoned: strings.ContainsAny(letters, "zs")}, nil
+	return Format{pattern: text, zoned: strings.ContainsAny(letters, "zs"), hasClock: strings.ContainsAny(letters, "HIklTRrXc")}, nil
 }
 
 // Zoned reports whether every time in the format is absolute, and needs no zone.
 func (f Format) Zoned() bool { return f.zoned }
+
+// Counts reports whether the format is a unit of Unix time.
+func (f Format) Counts() bool { return f.unit != 0 }
+
+// IsSerial reports whether the format is that of a spreadsheet's serial dates.
+func (f Format) IsSerial() bool { return f.serial }
 
 // ParseZone reads the value of --timezone: an IANA name, UTC, local or an offset.
 func ParseZone(text string) (*time.Location, error) {
@@ -93,7 +108,7 @@ func ParseZone(text string) (*time.Location, error) {
 // Time reads an instant.
 func (r Reader) Time(text []byte) (time.Time, *problem.Error) {
 	text = bytes.TrimSpace(text)
-	if r.Format.unit != 0 || r.Format.pattern == "" && IsNumber(text) {
+	if r.Format.unit != 0 || r.Format == (Format{}) && IsNumber(text) {
 		return readUnix(text, r.Format.unit)
 	}
 	w, err := r.written(text)
@@ -127,12 +142,19 @@ type written struct {
 }
 
 func (r Reader) written(text []byte) (written, *problem.Error) {
-	if r.Format.pattern == "" {
+	if r.Labelled.labels(text) {
+		r.Format = r.Labelled
+	}
+	switch {
+	case r.Format.serial:
+		return readSerial(text)
+	case r.Format.pattern == "":
 		return readISO(text)
 	}
 	t, err := timefmt.Parse(string(text), r.Format.pattern)
 	if err != nil {
-		return written{}, bad("does not fit --time-format '%s': %s", r.Format.pattern, problem.Quote{Text: fmt.Sprint(errors.Unwrap(err)), Instead: "it is written otherwise"}).WithHint("mend the time, or the pattern")
+		return written{}, bad("does not fit --time-format '%s': %s", r.Format.pattern, problem.Quote{Text: fmt.Sprint(errors.Unwrap(err)), Instead: "it is written otherwise"}).
+			WithHint("mend the time, or the pattern; a CSV column can have its own, with --time-format COLUMN=PATTERN")
 	}
 	// The library carries 30 February over into March, which then prints with other digits.
 	var printed [64]byte

@@ -57,7 +57,7 @@ func Compile(source schema.Source, options schema.Options) (schema.Codec, *probl
 		}
 		root = knowingOrigin(root, origin)
 	}
-	blank := encoder{ignoreUnknown: options.IgnoreUnknown, clock: newClock(options.Times)}
+	blank := encoder{ignoreUnknown: options.IgnoreUnknown, clock: newClock(options.Times), warn: options.Warn}
 	if options.Strict {
 		blank.dialect = strictJSON
 	}
@@ -100,6 +100,9 @@ func (e *rootEncoder) Append(dst, text []byte, strings schema.Strings) ([]byte, 
 	}
 	out, f := e.run(dst, e.codec.root, 0, len(dst)+maxGrowth+growthPerByte*len(text))
 	if f != nil {
+		if hint := e.cellHint(f); hint != "" {
+			return dst, f.problem().WithHint("%s", hint)
+		}
 		return dst, f.problem()
 	}
 	if !e.verified {

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"kfeed/internal/problem"
 	"kfeed/internal/serde/schema"
 )
 
@@ -24,6 +25,8 @@ type encoder struct {
 	strings       schema.Strings
 	ignoreUnknown bool
 	clock         *clock
+	// warn is nil once it has been called.
+	warn func(*problem.Error)
 	// inCell reads the JSON text that a cell holds for a nested type.
 	inCell *encoder
 	// prepare encodes a default that another default needs.
@@ -93,7 +96,7 @@ func (e *encoder) nestedCell(dst []byte, n *node, quoted []byte) ([]byte, *fault
 }
 
 func (e *encoder) isEmptyCell(r ref) bool {
-	return e.strings == schema.Cells && string(e.doc.raw(r)) == `""`
+	return e.strings.EmptyIsNull() && string(e.doc.raw(r)) == `""`
 }
 
 func (e *encoder) record(dst []byte, n *node, r ref) ([]byte, *fault) {

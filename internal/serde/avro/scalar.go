@@ -96,11 +96,13 @@ func (e *encoder) fromString(dst []byte, n *node, text []byte) ([]byte, reason) 
 		}
 	}
 	switch {
+	case n.takesNumber() && e.strings.DecimalMark() != 0:
+		return e.numberCell(dst, n, text)
 	case n.takesNumber() && (isCell || !n.isNumber()):
 		return e.number(dst, n, text)
 	case n.kind == booleanKind && isCell:
 		return e.booleanCell(dst, text)
-	case n.kind == nullKind && e.strings == schema.Cells && len(text) == 0:
+	case n.kind == nullKind && e.strings.EmptyIsNull() && len(text) == 0:
 		return dst, fits
 	}
 	return dst, wrongType
@@ -119,6 +121,11 @@ func (e *encoder) booleanCell(dst, text []byte) ([]byte, reason) {
 
 func (e *encoder) symbol(dst []byte, n *node, raw, text []byte) ([]byte, *fault) {
 	position, known := n.index[string(text)]
+	if !known && e.strings != schema.Literal {
+		position = schema.OnlyFold(n.symbols, string(text))
+		known = position >= 0
+		e.loss += respelt
+	}
 	if !known {
 		return dst, &fault{found: raw, want: n, why: "is not a symbol", unknownName: bytes.Clone(text)}
 	}

@@ -53,6 +53,14 @@ var (
 // time encodes a date or time, whose JSON is raw, from its text.
 func (e *encoder) time(dst []byte, n *node, raw, text []byte) ([]byte, *fault) {
 	var room [40]byte
+	if mark := e.strings.DecimalMark(); mark != 0 && raw[0] == '"' && !e.clock.hasPattern {
+		plain, ok := mark.Plain(nil, text)
+		if ok && timestamp.IsNumber(plain) {
+			text = plain
+		} else if timestamp.IsNumber(text) {
+			return dst, misfit(n, raw, notANumber)
+		}
+	}
 	x, isNumber := schema.ParseNumber(text, room[:])
 	if isNumber && (e.dialect != plainJSON || !e.clock.readsNumbers(n)) {
 		count, why := integer(&x, n.kind)
@@ -61,6 +69,9 @@ func (e *encoder) time(dst []byte, n *node, raw, text []byte) ([]byte, *fault) {
 		}
 		if why == fits && raw[0] == '"' && e.strings == schema.Literal {
 			e.loss += respelt
+		}
+		if why == fits && e.warn != nil && e.strings != schema.Literal && n.meaning != timeOfDay && timestamp.MayBeSerial(text) {
+			e.warnOfSerial(n, raw, count)
 		}
 		return appendLong(dst, count), misfit(n, raw, why)
 	}
@@ -98,7 +109,7 @@ func (c *clock) count(n *node, text []byte, isNumber bool) (int64, *problem.Erro
 
 // read tries --time-format and then ISO 8601, as one record may have both.
 func (c *clock) read(n *node, text []byte, isNumber bool) (time.Time, *problem.Error) {
-	iso := timestamp.Reader{Zone: c.Zone}
+	iso := timestamp.Reader{Zone: c.Zone, Labelled: c.Labelled}
 	switch {
 	case n.meaning == timeOfDay:
 		return readTimeOfDay(text)

@@ -33,6 +33,9 @@ func (e *encoder) Append(dst, text []byte, strings schema.Strings) ([]byte, *pro
 		}
 	}
 	if invalid, ok := errors.AsType[*library.ValidationError](e.root.Validate(value)); ok {
+		if hint := cellHint(culprit(invalid), value, strings); hint != "" {
+			return dst, explain(invalid, value).WithHint("%s", hint)
+		}
 		return dst, explain(invalid, value)
 	}
 	return append(dst, text...), nil

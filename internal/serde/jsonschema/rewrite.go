@@ -88,7 +88,7 @@ func (r *rewriter) member(in *jsontext.Decoder, from int, object *shape, cells s
 	s, valueFrom := r.shapes.member(object, name), len(r.out)
 	err = r.value(in, s, cells)
 	// An empty cell that can be neither null nor text is no value at all.
-	if cells == schema.Cells && string(r.out[valueFrom:]) == `""` && s != nil && !s.accepts("") {
+	if cells.EmptyIsNull() && string(r.out[valueFrom:]) == `""` && s != nil && !s.accepts("") {
 		r.out, r.changed = r.out[:from], true
 	}
 	return err
@@ -99,15 +99,16 @@ func (r *rewriter) member(in *jsontext.Decoder, from int, object *shape, cells s
 func typeCell(cell string, s *shape, cells schema.Strings) string {
 	wanted := s.wanted()
 	switch {
-	case cell == "" && cells == schema.Cells && wanted&nullType != 0:
+	case cell == "" && cells.EmptyIsNull() && wanted&nullType != 0:
 		return "null"
-	case wanted&^(stringType|nullType) == 0, wanted&stringType != 0 && s.accepts(cell):
+	case wanted&^(stringType|nullType) == 0 && !s.hasEnum(), wanted&stringType != 0 && s.accepts(cell):
 		return ""
 	}
 	if cell = strings.TrimSpace(cell); cell == "" {
 		return ""
 	}
-	if number, ok := jsonscan.AppendNumber(nil, []byte(cell), true); ok && wanted&numberType != 0 {
+	plain, wellMarked := cells.DecimalMark().Plain(nil, []byte(cell))
+	if number, ok := jsonscan.AppendNumber(nil, plain, true); ok && wellMarked && wanted&numberType != 0 {
 		return string(number)
 	}
 	if truth, ok := schema.BooleanCell(cell); ok && wanted&booleanType != 0 {
@@ -116,6 +117,10 @@ func typeCell(cell string, s *shape, cells schema.Strings) string {
 	if (cell[0] == '{' && wanted&objectType != 0 || cell[0] == '[' && wanted&arrayType != 0) &&
 		jsontext.Value(cell).IsValid(jsontext.AllowDuplicateNames(true)) {
 		return cell
+	}
+	if symbol, found := s.symbolOf(cell); found {
+		quoted, _ := jsontext.AppendQuote(nil, symbol) // it came from JSON
+		return string(quoted)
 	}
 	return ""
 }

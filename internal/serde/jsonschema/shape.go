@@ -49,6 +49,8 @@ type shape struct {
 	either bool
 	// named are the types that some keyword mentions, and barred those that cannot pass.
 	named, barred types
+	// enum says that some schema lists its values.
+	enum bool
 }
 
 func (s *shape) wanted() types {
@@ -57,6 +59,8 @@ func (s *shape) wanted() types {
 	}
 	return s.named &^ s.barred
 }
+
+func (s *shape) hasEnum() bool { return s != nil && s.enum }
 
 func (s *shape) bars(t types) bool { return s != nil && s.barred&t != 0 }
 
@@ -79,7 +83,7 @@ func join(either bool, parts []*shape) *shape {
 		if part == nil {
 			part = &shape{}
 		}
-		s.named |= part.wanted()
+		s.named, s.enum = s.named|part.wanted(), s.enum || part.enum
 		barredByAny, allowedByAny = barredByAny|part.barred, allowedByAny|^part.barred
 	}
 	if s.barred = barredByAny; either {
@@ -141,7 +145,7 @@ func (known shapes) joined(either bool, schemas []*library.Schema) *shape {
 }
 
 func ownShape(s *library.Schema) *shape {
-	own := &shape{own: s}
+	own := &shape{own: s, enum: s.Enum != nil}
 	switch {
 	case s.Const != nil:
 		own.named = typeOf(*s.Const)

@@ -137,7 +137,7 @@ func (e *encoder) text(raw jsontext.Value) []byte {
 
 // atEmptyCell reports whether the value after a member's name is "".
 func (e *encoder) atEmptyCell() bool {
-	return e.strings == schema.Cells && bytes.HasPrefix(bytes.TrimLeft(e.in.UnreadBuffer(), ": \t\r\n"), []byte(`""`))
+	return e.strings.EmptyIsNull() && bytes.HasPrefix(bytes.TrimLeft(e.in.UnreadBuffer(), ": \t\r\n"), []byte(`""`))
 }
 
 func (e *encoder) enter(name string) { e.path = append(e.path, step{name, -1}) }

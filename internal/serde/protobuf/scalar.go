@@ -42,16 +42,16 @@ func (e *encoder) scalar(f *field) *problem.Error {
 			truth, ok = schema.BooleanCell(string(bytes.TrimSpace(text)))
 		}
 		if !ok {
-			return mismatch(raw, "true or false")
+			return e.withCellHint(mismatch(raw, "true or false"), raw, false)
 		}
 		e.out = protowire.AppendVarint(e.out, protowire.EncodeBool(truth))
 	case protoreflect.EnumKind:
 		return e.enum(f, raw, e.strings.Trim(text))
 	case protoreflect.FloatKind, protoreflect.DoubleKind:
-		return e.float(f, raw, e.strings.Trim(text))
+		return e.float(f, raw, e.plainNumber(raw, text))
 	default:
-		if _, ok := e.integer(f, e.strings.Trim(text)); !ok {
-			return mismatch(raw, rangeOf(f.kind).describe(f.kind))
+		if _, ok := e.integer(f, e.plainNumber(raw, text)); !ok {
+			return e.withCellHint(mismatch(raw, rangeOf(f.kind).describe(f.kind)), raw, true)
 		}
 	}
 	return nil
@@ -97,7 +97,7 @@ func (e *encoder) float(f *field, raw jsontext.Value, text []byte) *problem.Erro
 	n, fit := parseFloat(text, bits)
 	switch {
 	case fit == notANumber:
-		return mismatch(raw, "a "+f.kind.String())
+		return e.withCellHint(mismatch(raw, "a "+f.kind.String()), raw, true)
 	case fit == rounded:
 		return mismatch(raw, fmt.Sprintf("a %s, which would make it %s", f.kind, strconv.FormatFloat(n, 'g', -1, bits))).
 			WithHint("round the number first, or give the field a wider type")
@@ -128,11 +128,15 @@ func (e *encoder) enum(f *field, raw jsontext.Value, text []byte) *problem.Error
 	for i := range names {
 		names[i] = string(values.Get(i).Name())
 	}
+	if i := schema.OnlyFold(names, string(text)); i >= 0 && quoted && e.strings != schema.Literal {
+		e.out = protowire.AppendVarint(e.out, uint64(values.Get(i).Number()))
+		return nil
+	}
 	failure := mismatch(raw, fmt.Sprintf("a value of %s (%s)", enum.FullName(), schema.Excerpt(strings.Join(names, ", "))))
 	if near, ok := suggest.Nearest(string(text), names); ok {
-		return failure.WithHint("did you mean %s?", near)
+		failure = failure.WithHint("did you mean %s?", near)
 	}
-	return failure
+	return e.withCellHint(failure, raw, false)
 }
 
 // key writes the key of a map's entry, and returns its rank unless it is a string.

@@ -58,8 +58,8 @@ func (e *encoder) timestamp() *problem.Error {
 		}
 	}
 	if failure != nil {
-		return schema.BadValue("the schema wants a time, and %s %s", schema.Excerpt(string(raw)), failure.Message).
-			WithHint("%s", failure.Hint).WithCause(failure.Cause)
+		return e.withCellHint(schema.BadValue("the schema wants a time, and %s %s", schema.Excerpt(string(raw)), failure.Message).
+			WithHint("%s", failure.Hint).WithCause(failure.Cause), raw, false)
 	}
 	stamp := timestamppb.New(instant)
 	if !stamp.IsValid() {

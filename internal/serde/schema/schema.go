@@ -30,6 +30,8 @@ type Options struct {
 	Message string
 	// Times reads dates and times that are not in the schema's own units.
 	Times timestamp.Reader
+	// Warn, unless it is nil, takes warnings about cells, from several goroutines at once.
+	Warn func(*problem.Error)
 }
 
 // UnknownFieldHint is the advice for a field that the schema lacks.
@@ -92,3 +94,23 @@ const (
 	// that an empty one is empty text.
 	CellsWithNulls
 )
+
+// Either of these may be added to the cells, to say how their numbers are written.
+const (
+	DecimalComma Strings = 4 << iota
+	DecimalPoint
+)
+
+// EmptyIsNull reports whether an empty string stands for no value.
+func (s Strings) EmptyIsNull() bool { return s&Cells != 0 }
+
+// DecimalMark is that of the strings which stand for numbers.
+func (s Strings) DecimalMark() DecimalMark {
+	switch {
+	case s&DecimalComma != 0:
+		return Comma
+	case s&DecimalPoint != 0:
+		return Point
+	}
+	return 0
+}

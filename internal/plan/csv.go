@@ -1,0 +1,49 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"kfeed/internal/input"
+	"kfeed/internal/serde"
+	"kfeed/internal/serde/schema"
+)
+
+func (f *Flags) decimalMark() schema.DecimalMark {
+	switch {
+	case f.decimalComma.value:
+		return schema.Comma
+	case f.decimalPoint.value:
+		return schema.Point
+	}
+	return 0
+}
+
+// needsNumbers refuses a decimal mark that no cell is read by, or that one would miss.
+func (f *Flags) needsNumbers(d *draft, self *flag) {
+	if !self.row.to.on() {
+		return
+	}
+	cfg := d.plan.Config
+	types, _ := input.ParseColumnTypes(f.types.value) // planInput reports the error
+	reads := slices.ContainsFunc(types, input.ColumnType.IsNumber) || f.timeFormat.value.countsInAColumn()
+	for _, part := range []struct {
+		format  serde.Format
+		columns []string
+		isRow   bool
+	}{{cfg.KeyFormat, f.keyField.value, f.keyField.given()}, {cfg.ValueFormat, []string{f.valueField.value}, !f.tombstone.value}} {
+		reads = reads || part.isRow && part.format.HasSchema()
+		if !part.format.IsNumber() || len(part.columns) != 1 || part.columns[0] == "" {
+			continue
+		}
+		// These formats read text, and cannot tell a cell from a number that is typed already.
+		column := part.columns[0]
+		typed := slices.ContainsFunc(types, func(t input.ColumnType) bool { return t.IsNumber() && strings.EqualFold(t.Column(), column) })
+		d.refuseFlags(!typed, "cannot act on the column '"+column+"', which has no type", "add --types "+column+"=float", self)
+		reads = true
+	}
+	d.refuseFlags(!reads, "cannot act: every cell stays text", "say which columns are numbers, as in --types price=float, or write the rows under a schema", self)
+}
+
+// whenOn stores a switch only if it is on, since off is what a job without it has.
+func whenOn(_ *Plan, self *flag) (string, bool) { return self.text(), self.row.to.on() }
