@@ -37,9 +37,9 @@ func groupFlags(command *cobra.Command) []flagGroup {
 	return slices.DeleteFunc(append(groups, general), func(group flagGroup) bool { return len(group.flags) == 0 })
 }
 
-// takesSettings reports whether a command has the flags of the settings.
+// takesSettings reports whether a command has the flags of the settings. Infer has only two of them.
 func takesSettings(command *cobra.Command) bool {
-	return slices.ContainsFunc(groupFlags(command), func(group flagGroup) bool { return plan.Group(group.flags[0]) != "" })
+	return !named("infer")(command) && slices.ContainsFunc(groupFlags(command), func(group flagGroup) bool { return plan.Group(group.flags[0]) != "" })
 }
 
 // allFlags includes the inherited ones, which Cobra otherwise adds only as it parses.

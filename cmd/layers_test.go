@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"input/parquet", "reshape"},
 	{"input", "intercept", "partition", "produce", "registry", "sandbox", "source"},
 	{"extract", "serde", "report"},
-	{"source/stream", "decode", "dryrun", "peek", "verify", "monitor", "stop"},
+	{"source/stream", "infer", "decode", "dryrun", "peek", "verify", "monitor", "stop"},
 	{"source/files", "source/topic"},
 	{"config", "job", "commit"},
 	{"plan"},

@@ -88,6 +88,9 @@ func sameJSON(a, b string) bool {
 	return a == b || x.Canonicalize() == nil && y.Canonicalize() == nil && bytes.Equal(x, y)
 }
 
+// AvroSchema implements record.TypedFile.
+func (f *avroFramer) AvroSchema() string { return f.file.Schema() }
+
 func (f *avroFramer) fill(chunk *record.Chunk) error {
 	f.out.start(chunk)
 	for f.ended == nil && !f.out.full() && (len(chunk.Records) == 0 || f.file.Ready()) {

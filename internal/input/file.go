@@ -44,6 +44,7 @@ func (f *File) Read(chunk *record.Chunk) (err error) {
 		return f.explain(err)
 	}
 	chunk.Source, chunk.Content, chunk.IsParquet = f.source.name, f.source.format.Content(), f.source.format == Parquet
+	chunk.Typed, _ = f.framer.(record.TypedFile)
 	// JSON that is not UTF-8 is rejected later, which says more than a warning.
 	if f.source.format == Lines && f.options.Warn != nil && !f.warned {
 		if warning := firstNotUTF8(chunk); warning != nil {

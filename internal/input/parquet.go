@@ -104,6 +104,9 @@ func (r *Reader) survey(src source) error {
 	return r.options.Survey(src.name, file, src.size)
 }
 
+// AvroSchema implements record.TypedFile.
+func (f *parquetFramer) AvroSchema() string { return f.file.Shape("").AvroSchema(nil) }
+
 func (f *parquetFramer) fill(chunk *record.Chunk) error {
 	f.out.start(chunk)
 	for f.ended == nil && !f.out.full() {

@@ -24,6 +24,8 @@ type admitter struct {
 	topicsVary bool
 	// verifying leaves a record with no time as it is, so that any time matches.
 	verifying bool
+	// unserialized says that values are still JSON, whose size says nothing of what would be sent.
+	unserialized bool
 	// keysMayMove holds until a record has been found that moves.
 	keysMayMove bool
 	// decodes says that a record may halt the run, and hasAdmitted that one has gone to the sink.
@@ -38,6 +40,7 @@ type admitter struct {
 
 func newAdmitter(p *plan.Plan, t *topics, s *stopper, out *console.Console) *admitter {
 	a := &admitter{config: p.Config, topicsVary: p.TopicsVary, verifying: p.Verify != nil, keysMayMove: p.KeysMayMove, decodes: p.Decode.Acts(), restamp: p.Restamp, topics: t, stopper: s, console: out}
+	a.unserialized = p.Infer != nil
 	if earlyPartitioner(p) == nil {
 		a.partitioner = partition.New(p.Partition)
 	}
@@ -115,7 +118,7 @@ func (a *admitter) check(chunk *record.Chunk) (anyBad bool) {
 			if unanswered && r.Key == nil && a.topics.byName[r.Topic].config.Compacted {
 				r.Reject(dryrun.NeedsKey(r.Topic))
 			}
-			if wire.MayExceed(r, limit) && wire.MaxSize(r) > limit {
+			if wire.MayExceed(r, limit) && wire.MaxSize(r) > limit && !a.unserialized {
 				if err := a.tooLarge(wire.MaxSize(r), setting); chunk.Content == record.Consumed {
 					r.Reject(err) // its dead letter may outlast the source's copy
 				} else {

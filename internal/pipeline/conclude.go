@@ -48,9 +48,13 @@ func (r *run) conclude() Result {
 		transactions := r.committer.machine.Totals()
 		ending.Commits, ending.Aborted, ending.Resumable = transactions.Committed, transactions.Aborted, r.history != history{}
 	}
-	ending.Verified = r.plan.Verify != nil
+	ending.Verified = r.plan.Verify != nil || r.plan.Infer != nil
 	r.ledger.Conclude(ending)
-	return Result{Totals: totals, Retries: r.sink.Retries(), WireBytes: r.client.WireBytes(), Kinds: verdict.Kinds, Signal: verdict.Signal}
+	result := Result{Totals: totals, Retries: r.sink.Retries(), Kinds: verdict.Kinds, Signal: verdict.Signal, Inferrer: r.inferrer()}
+	if r.client != nil {
+		result.WireBytes = r.client.WireBytes()
+	}
+	return result
 }
 
 // diagnoseJob adds to the reasons why a job failed that one of its topics has

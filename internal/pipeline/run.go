@@ -12,6 +12,7 @@ import (
 
 	"kfeed/internal/cluster"
 	"kfeed/internal/console"
+	"kfeed/internal/infer"
 	"kfeed/internal/plan"
 	"kfeed/internal/problem"
 	"kfeed/internal/report"
@@ -46,6 +47,8 @@ type Result struct {
 	Caught syscall.Signal
 	// Comparison is nil unless the run has verified its whole input.
 	Comparison *verify.Report
+	// Inferrer is nil unless the run has shown it the whole input.
+	Inferrer *infer.Inferrer
 }
 
 // A run is the parts that start-up has made, and that the ending needs again.
@@ -55,7 +58,8 @@ type run struct {
 	started time.Time
 
 	stopper *stopper
-	client  *cluster.Client
+	// client is nil in a run that infers a schema.
+	client *cluster.Client
 	// sourceClient is nil unless the source is a topic, and may be client.
 	sourceClient *cluster.Client
 	reader       source.Reader

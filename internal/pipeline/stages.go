@@ -7,6 +7,7 @@ import (
 	"kfeed/internal/console"
 	"kfeed/internal/decode"
 	"kfeed/internal/extract"
+	"kfeed/internal/infer"
 	"kfeed/internal/intercept"
 	"kfeed/internal/partition"
 	"kfeed/internal/plan"
@@ -62,6 +63,9 @@ func (s stages) all() stage {
 // serializing is the end of all, which may leave records Unserialized.
 func (s stages) serializing() stage {
 	serialize, partitioner := serde.New(s.plan.Serde).Serialize, earlyPartitioner(s.plan)
+	if s.plan.Infer != nil {
+		serialize = new(infer.Checker).Check
+	}
 	if s.reshape.Grows() {
 		serialize = singly(reshape.New(s.reshape).Reshape, serialize)
 	}

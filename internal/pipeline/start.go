@@ -55,7 +55,9 @@ func (r *run) connect(ctx context.Context) (err error) {
 	if r.client != nil {
 		return nil
 	}
-	r.client, err = unlessInterrupted(ctx, func() (*cluster.Client, error) { return cluster.New(ClusterOptions(r.plan.Config, r.env.Console)) })
+	if r.plan.Infer == nil {
+		r.client, err = unlessInterrupted(ctx, func() (*cluster.Client, error) { return cluster.New(ClusterOptions(r.plan.Config, r.env.Console)) })
+	}
 	r.topics = newTopics(&r.plan, r.client, r.env.Console)
 	return err
 }
@@ -72,6 +74,9 @@ func (r *run) resolveSchemas(ctx context.Context) (err error) {
 func (r *run) startSink(ctx context.Context) (err error) {
 	if r.plan.Verify != nil {
 		return r.startVerifier(ctx)
+	}
+	if r.plan.Infer != nil {
+		return r.startInferrer()
 	}
 	config := producerConfig(r.plan.Config, r.stopper.policy())
 	if r.plan.Transactions != nil {

@@ -47,6 +47,7 @@ func (f *Flags) draft(cfg *config.Config, args []string) *draft {
 	f.planOutputs(d, args)
 	f.planWatching(d)
 	f.planVerify(d)
+	f.planInfer(d)
 	d.plan.Source = d.source.build(d)
 	return d
 }

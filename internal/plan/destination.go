@@ -20,6 +20,9 @@ const maxImaginedPartitions = 1_000_000
 func (f *Flags) takeArguments(d *draft, args []string) error {
 	p := &d.plan
 	p.Topic, p.TopicsVary, d.paths = f.topic.value, f.topicsVary(), args
+	if f.command == Infer {
+		p.Topic = inferredTopic
+	}
 	named := f.topic.given()
 	if restarts := f.restart.given() && len(args) == 0; f.TopicIsArgument() && !restarts {
 		if len(args) == 0 && f.command == Verify {
@@ -47,7 +50,7 @@ func (f *Flags) takeArguments(d *draft, args []string) error {
 
 func (f *Flags) planDestination(d *draft) {
 	p := &d.plan
-	p.Sandbox, p.DryRun = f.sandbox.value && f.command != Verify, f.dryRun.value || f.command == Verify
+	p.Sandbox, p.DryRun = f.sandbox.value && f.command != Verify, f.dryRun.value || f.command&(Verify|Infer) != 0
 	shape := cluster.NewTopic{Partitions: f.partitions.value, ReplicationFactor: f.replicationFactor.value, Asked: f.topicSettings(d)}
 	if p.Sandbox {
 		if !p.ReadsTopic {

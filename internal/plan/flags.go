@@ -17,6 +17,8 @@ type Flags struct {
 	command Command
 	set     *pflag.FlagSet
 	rows    []*row
+	// settings has the flags of all the settings, whether or not the command takes them.
+	settings *pflag.FlagSet
 	// headers are those of -H and --header-field, which share one order.
 	headers []typedHeader
 }
@@ -26,7 +28,7 @@ func AddFlags(set *pflag.FlagSet, command Command) *Flags {
 	f := &Flags{command: command, set: set}
 	ofSettings := pflag.NewFlagSet("settings", pflag.ContinueOnError)
 	config.AddFlags(ofSettings)
-	set.SortFlags = false
+	f.settings, set.SortFlags = ofSettings, false
 	for _, group := range f.table() {
 		for _, r := range group.rows {
 			if command == Bench && r.benchHelp != "" {
@@ -36,6 +38,8 @@ func AddFlags(set *pflag.FlagSet, command Command) *Flags {
 				r.to = new(flag)
 			}
 			switch {
+			case command == Infer && !f.shapesValues(&group, &r):
+				continue
 			case r.setting != "" && command != Catalog:
 				r.name = r.setting
 				set.AddFlag(ofSettings.Lookup(r.name))
@@ -75,6 +79,9 @@ func (f *Flags) Completion(defined *pflag.Flag) (Offer, []string) {
 
 // LoadSettings reads the settings that the flags, the variables and the files give.
 func (f *Flags) LoadSettings() (*config.Config, error) {
+	if f.command == Infer {
+		return f.loadForInfer()
+	}
 	if f.sandbox.value {
 		return config.LoadForSandbox(f.set)
 	}
@@ -94,4 +101,6 @@ func (f *Flags) JobName() string { return f.resume.value }
 func (f *Flags) PositionTopic() string { return f.positionTopic.value }
 
 // TopicIsArgument reports whether the first argument is the topic, and not a file.
-func (f *Flags) TopicIsArgument() bool { return !f.topic.given() && !f.topicsVary() }
+func (f *Flags) TopicIsArgument() bool {
+	return !f.topic.given() && !f.topicsVary() && f.command != Infer
+}

@@ -10,6 +10,7 @@ import (
 	"kfeed/internal/config"
 	"kfeed/internal/decode"
 	"kfeed/internal/extract"
+	"kfeed/internal/infer"
 	"kfeed/internal/intercept"
 	"kfeed/internal/job"
 	"kfeed/internal/monitor"
@@ -36,6 +37,8 @@ type Plan struct {
 	DryRun, Offline bool
 	// Verify, unless nil, makes a dry run compare its records with those of their topics.
 	Verify *verify.Options
+	// Infer, unless nil, makes an offline dry run find the schema of its values.
+	Infer *infer.Options
 	// Sandbox has the command start throwaway servers, and aim the run at them.
 	Sandbox bool
 

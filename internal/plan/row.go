@@ -63,6 +63,7 @@ const (
 	Jobs
 	Peek
 	Verify
+	Infer
 
 	sending = Produce | Bench
 	placing = Produce | Bench | Partition

@@ -78,12 +78,12 @@ func (f *Flags) planSchemas(d *draft, use schemaUse) {
 		o.Value.Deriving = f.deriving(&o.Value, avoidsLatest)
 	}
 	inputHasOne := use.inInput || o.Value.Deriving == serde.DerivedForAnySubject && !d.source.hasNoFileYet
-	unchosen := o.Key.Format.HasSchema() && !o.Key.Chosen() || o.Value.Format.HasSchema() && !o.Value.Chosen() && !inputHasOne
+	unchosen := f.command != Infer && (o.Key.Format.HasSchema() && !o.Key.Chosen() || o.Value.Format.HasSchema() && !o.Value.Chosen() && !inputHasOne)
 	d.refuseIf(avoidsLatest && unchosen, cfg.Describe(config.UseLatest)+", and no other schema is named",
 		"name one by file, ID or version, as with --value-schema FILE")
 	// With no file to bring a schema, values are written under the subject's latest.
 	o.Value.Encoded = use.inInput && !d.source.hasNoFileYet && o.Value.Format == serde.Avro && !o.Value.Chosen()
-	d.refuseIf(o.Value.Encoded && len(d.source.formats) > 1, "only some of the inputs are Avro container files, which bring their own schema",
+	d.refuseIf(f.command != Infer && o.Value.Encoded && len(d.source.formats) > 1, "only some of the inputs are Avro container files, which bring their own schema",
 		"send them in separate runs, or convert all to one schema with --value-schema or --value-schema-version")
 	f.refuseIdleSchemaFlags(d, use)
 }

@@ -57,6 +57,7 @@ type fields struct {
 	exact field[bool]
 
 	topicConfig field[[]string]
+	recordName  field[string]
 
 	progress field[duration]
 	metrics  field[string]
@@ -101,6 +102,7 @@ func (f *Flags) table() []group {
 		{name: "position-topic", to: f.positionTopic.or(job.DefaultTopic), offers: AllTopics, in: Jobs, change: free, help: "read the positions in `TOPIC`"},
 		{name: "limit", short: "c", to: f.last.or(10), in: Peek, change: free, help: "print the last `N` records, or all for 0"},
 		{name: "raw", to: &f.raw, in: Peek, change: free, help: "decode nothing, for a dump that replays byte for byte"},
+		{name: "name", to: &f.recordName, in: Infer, change: free, help: "call the record `NAME`, such as com.example.Order (default: after the first file)"},
 		{name: "exact", to: &f.exact, in: Verify, change: free, verify: acts, help: "fail too if the topic has records that are not in the input",
 			rules: []rule{conflicts(&f.shard, "cannot act with --shard: the other shards' records are in the topic too", giveOneHint)}},
 		{name: "records", to: &f.records, in: Bench, sources: generated, change: free,

@@ -72,6 +72,8 @@ type Chunk struct {
 	Below string
 	// IsParquet says that the file is, so that its path gives it fields by default.
 	IsParquet bool
+	// Typed is nil unless the file declares the types of its values.
+	Typed TypedFile
 	// SourcePartition is the one that Consumed records were read from. Their lines are their offsets.
 	SourcePartition int32
 
@@ -83,6 +85,9 @@ type Chunk struct {
 
 // A Part is a source's own note of what a chunk does to its position.
 type Part interface{ SourcePart() }
+
+// A TypedFile is the same value for all the chunks of a file. Any goroutine may ask it.
+type TypedFile interface{ AvroSchema() string }
 
 // A Plain is a record as it was extracted, before it was serialized.
 type Plain struct {
@@ -204,7 +209,7 @@ func (c *Chunk) ReplayAt(i int) (key, value []byte) {
 // Slice returns a view of records i to j, which shares c's storage.
 func (c *Chunk) Slice(i, j int) Chunk {
 	return Chunk{
-		Source: c.Source, First: c.First + Ordinal(i), Content: c.Content, Reading: c.Reading, Part: c.Part, Below: c.Below, IsParquet: c.IsParquet, SourcePartition: c.SourcePartition, Records: c.Records[i:j],
+		Source: c.Source, First: c.First + Ordinal(i), Content: c.Content, Reading: c.Reading, Part: c.Part, Below: c.Below, IsParquet: c.IsParquet, Typed: c.Typed, SourcePartition: c.SourcePartition, Records: c.Records[i:j],
 		Plain: part(c.Plain, i, j), Digests: part(c.Digests, i, j), Origins: part(c.Origins, i, j), Encoded: part(c.Encoded, i, j), Framed: part(c.Framed, i, j),
 	}
 }

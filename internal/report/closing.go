@@ -37,7 +37,7 @@ type Ending struct {
 	// DryRun adds a chart of the partitions, and of HotKeys.
 	DryRun  bool
 	HotKeys []HotKey
-	// Verified leaves the last word to the comparison.
+	// Verified leaves the last word to a comparison, or to an inferred schema.
 	Verified bool
 }
 

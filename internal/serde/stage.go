@@ -49,9 +49,9 @@ func (s *Stage) Serialize(chunk *record.Chunk) {
 			continue
 		}
 		var value []byte
-		key, err := s.key.encode(chunk, r.Topic, r.Key, stringsOf(r.Cells, record.KeyCells))
+		key, err := s.key.encode(chunk, r.Topic, r.Key, StringsOf(r.Cells, record.KeyCells))
 		if err == nil {
-			value, err = s.value.encode(chunk, r.Topic, r.Value, stringsOf(r.Cells, record.ValueCells))
+			value, err = s.value.encode(chunk, r.Topic, r.Value, StringsOf(r.Cells, record.ValueCells))
 		}
 		if err != nil {
 			r.Reject(err)
@@ -61,8 +61,8 @@ func (s *Stage) Serialize(chunk *record.Chunk) {
 	}
 }
 
-// stringsOf says what the JSON strings in one part of a record stand for.
-func stringsOf(marks, part record.CellMarks) schema.Strings {
+// StringsOf says what the JSON strings in one part of a record stand for.
+func StringsOf(marks, part record.CellMarks) schema.Strings {
 	if !marks.Has(part) {
 		return schema.Literal
 	}

@@ -86,6 +86,12 @@ func (f Format) Zoned() bool { return f.zoned }
 // Counts reports whether the format is a unit of Unix time.
 func (f Format) Counts() bool { return f.unit != 0 }
 
+// IsPattern reports whether the format is a strftime pattern.
+func (f Format) IsPattern() bool { return f.pattern != "" }
+
+// HasClock reports whether the format is a pattern with a time of day.
+func (f Format) HasClock() bool { return f.hasClock || f.IsPattern() && f.zoned }
+
 // IsSerial reports whether the format is that of a spreadsheet's serial dates.
 func (f Format) IsSerial() bool { return f.serial }
 
