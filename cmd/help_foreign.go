@@ -107,9 +107,9 @@ func named(names ...string) func(*cobra.Command) bool {
 	return func(command *cobra.Command) bool { return slices.Contains(names, command.Name()) }
 }
 
-// tunesSending leaves out verify, which takes the sender's flags only to pass over them.
+// tunesSending leaves out the commands that pass over the flags of the sender, or refuse them.
 func tunesSending(command *cobra.Command) bool {
-	return takesSettings(command) && !named("verify")(command)
+	return takesSettings(command) && !named("verify", "peek", "jobs")(command)
 }
 
 // foreignCommands are what other tools call ours.
