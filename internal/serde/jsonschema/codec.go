@@ -17,6 +17,7 @@ import (
 const rootURL = "kfeed:///_/_/_/_/_/_/_/_/_"
 
 type codec struct {
+	source        schema.Source
 	root          *library.Schema
 	title         string
 	ignoreUnknown bool
@@ -25,15 +26,20 @@ type codec struct {
 // Compile reads a schema of any draft from 4 to 2020-12, and as draft 7 if it names
 // none. It finds references in the source alone.
 func Compile(source schema.Source, options schema.Options) (schema.Codec, *problem.Error) {
-	l := &loader{root: source, loaded: map[string]schema.Source{}}
-	compiler := library.NewCompiler()
-	compiler.DefaultDraft(library.Draft7)
-	compiler.UseLoader(l)
+	compiler, l := newCompiler(source)
 	root, err := compiler.Compile(rootURL)
 	if err != nil {
 		return nil, l.explain(err)
 	}
-	return &codec{root: root, title: l.title, ignoreUnknown: options.IgnoreUnknown}, nil
+	return &codec{source: source, root: root, title: l.title, ignoreUnknown: options.IgnoreUnknown}, nil
+}
+
+func newCompiler(source schema.Source) (*library.Compiler, *loader) {
+	l := &loader{root: source, loaded: map[string]schema.Source{}}
+	compiler := library.NewCompiler()
+	compiler.DefaultDraft(library.Draft7)
+	compiler.UseLoader(l)
+	return compiler, l
 }
 
 func (c *codec) RecordName() string         { return c.title }

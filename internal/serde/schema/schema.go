@@ -46,6 +46,8 @@ type Codec interface {
 	TakesObject() bool
 	// Indexes is the path to a Protobuf message within its file, and otherwise nil.
 	Indexes() []int
+	// Describe says what JSON the encoder takes.
+	Describe() *Type
 	// NewEncoder returns an encoder for one goroutine.
 	NewEncoder() Encoder
 	// NewDecoder returns a decoder for one goroutine.
