@@ -24,7 +24,8 @@ profile and codec. Print what each achieved, and the flags of the best safe one.
 --profile or -z fixes that choice. The records stay: use a topic nobody reads.`,
 		Example: `  kfeed bench demo --sandbox
   kfeed bench scratch orders.jsonl --key-field id -b broker:9092 --create-topic
-  kfeed bench scratch --records 50000 --record-size 1KiB -z zstd --json`,
+  kfeed bench scratch --generate 50000 --record-size 1KiB -z zstd --json
+  kfeed bench scratch --rate 5000 --duration 10s --profile safe`,
 		RunE: func(command *cobra.Command, args []string) error { return a.bench(command, args, asJSON) },
 	}
 	addJSONFlag(a.withFlags(command, plan.Bench), &asJSON)
@@ -45,7 +46,7 @@ func (a *app) bench(command *cobra.Command, args []string, asJSON bool) error {
 	}
 	code := codeForRun(pipeline.Result{Kinds: outcome.Kinds, Signal: outcome.Signal})
 	if asJSON {
-		err = a.printJSON(newBenchJSON(series.Job.Topic, outcome, code))
+		err = a.printJSON(newBenchJSON(&series, outcome, code))
 	} else if len(outcome.Trials) > 0 && outcome.Trials[0].Status != bench.NotRun {
 		err = a.printPage(a.benchPage(outcome, series.Generated()))
 	}
@@ -91,7 +92,7 @@ func (a *app) newSeries(command *cobra.Command, args []string) (series bench.Ser
 		return series, err
 	}
 	settings, duplicates, err := bench.Plan(cfg)
-	if err == nil && trials.Path == "" {
+	if err == nil && trials.RecordSize > 0 {
 		err = bench.CheckRecordSize(&trials.Plan, trials.RecordSize, settings[0])
 	}
 	if err != nil {

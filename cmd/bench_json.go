@@ -11,11 +11,12 @@ type benchJSON struct {
 	OK       bool        `json:"ok"`
 	ExitCode int         `json:"exit_code"`
 	Topic    string      `json:"topic"`
-	Records  int64       `json:"records"`
-	Bytes    int64       `json:"bytes"`
+	Records  *int64      `json:"records"`
+	Bytes    *int64      `json:"bytes"`
 	Written  int64       `json:"written"`
 	Trials   []trialJSON `json:"trials"`
 	Best     *bestJSON   `json:"best"`
+	Rate     float64     `json:"rate,omitempty"`
 }
 
 type trialJSON struct {
@@ -33,6 +34,7 @@ type trialJSON struct {
 	RecordRate  *float64          `json:"records_per_second"`
 	ByteRate    *float64          `json:"mb_per_second"`
 	Latency     *trialLatencyJSON `json:"latency_ms"`
+	KeptRate    *bool             `json:"kept_rate,omitempty"`
 }
 
 type trialLatencyJSON struct {
@@ -46,8 +48,11 @@ type bestJSON struct {
 	Flags       []string `json:"flags"`
 }
 
-func newBenchJSON(topic string, outcome bench.Outcome, code int) benchJSON {
-	result := benchJSON{code == exitOK, code, topic, outcome.Records, outcome.Bytes, outcome.Written, []trialJSON{}, nil}
+func newBenchJSON(series *bench.Series, outcome bench.Outcome, code int) benchJSON {
+	result := benchJSON{code == exitOK, code, series.Job.Topic, &outcome.Records, &outcome.Bytes, outcome.Written, []trialJSON{}, nil, series.Job.Rate}
+	if series.Timed() {
+		result.Records, result.Bytes = nil, nil
+	}
 	for _, t := range outcome.Trials {
 		row := trialJSON{
 			Profile: t.Config.Profile, Compression: t.Config.Compression.String(), Safe: t.Safe(), Status: t.Status, Error: t.Error,
@@ -55,6 +60,9 @@ func newBenchJSON(topic string, outcome bench.Outcome, code int) benchJSON {
 		}
 		if t.Status == bench.OK {
 			row.Elapsed, row.RecordRate, row.ByteRate = new(inMillis(t.Elapsed)), new(math.Round(t.RecordRate())), new(math.Round(t.MegabyteRate()*1000)/1000)
+			if result.Rate > 0 {
+				row.KeptRate = new(!t.FellShort)
+			}
 			if t.HasLatency() {
 				row.Latency = &trialLatencyJSON{inMillis(t.Totals.Latency.P50), inMillis(t.Totals.Latency.P99)}
 			}

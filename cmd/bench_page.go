@@ -46,7 +46,7 @@ func (a *app) benchPage(outcome bench.Outcome, generated bool) *page {
 			p.unmeasured(t, outcome.Records)
 		}
 	}
-	p.advise(best, fastest, generated)
+	p.advise(best, fastest, generated, generated && outcome.Records == 0)
 	return p
 }
 
@@ -78,10 +78,16 @@ func (p *page) measured(t *bench.Trial, isBest bool, share float64, barWidth int
 	p.line(fmt.Sprintf(benchLeft, p.palette.Paint(mark, tint), t.Config.Compression, report.Grouped(int64(t.RecordRate()))) +
 		p.palette.Paint(strings.Repeat(block, filled), tint) + strings.Repeat(" ", barWidth-filled) +
 		fmt.Sprintf(benchRight, fmt.Sprintf("%.1f", t.MegabyteRate()), report.ByteSize(t.WireBytes), p50, p99))
+	if t.FellShort {
+		p.line(fmt.Sprintf("  %-8s %s", "", p.palette.Paint("fell short of --rate", color.FgYellow)))
+	}
 }
 
 func (p *page) unmeasured(t *bench.Trial, records int64) {
 	text, tint := fmt.Sprintf("%s: %s of %s delivered", t.Status, report.Grouped(t.Delivered()), report.Counted(records, "record")), color.Faint
+	if records == 0 { // the series is timed
+		text = fmt.Sprintf("%s: %s delivered", t.Status, report.Counted(t.Delivered(), "record"))
+	}
 	switch t.Status {
 	case bench.NotRun:
 		text = "not run"
@@ -91,7 +97,7 @@ func (p *page) unmeasured(t *bench.Trial, records int64) {
 	p.line(fmt.Sprintf("  %-8s %s", t.Config.Compression, p.palette.Paint(text, tint)))
 }
 
-func (p *page) advise(best, fastest *bench.Trial, generated bool) {
+func (p *page) advise(best, fastest *bench.Trial, generated, timed bool) {
 	p.line("")
 	if best == nil {
 		p.line("No safe choice: no trial with idempotence and acks=all succeeded.")
@@ -108,7 +114,9 @@ func (p *page) advise(best, fastest *bench.Trial, generated bool) {
 	}
 	if fastest.Elapsed < shortTrial {
 		remedy := "send more records"
-		if generated {
+		if timed {
+			remedy = "raise --duration"
+		} else if generated {
 			remedy = "raise --records"
 		}
 		why += fmt.Sprintf(" Trials under %v are mostly noise: %s to be sure.", shortTrial, remedy)

@@ -9,6 +9,6 @@ func (a *app) newSchemaCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(command *cobra.Command, _ []string) error { return a.printHelp(command) },
 	}
-	command.AddCommand(a.newSchemaInferCommand())
+	command.AddCommand(a.newSchemaInferCommand(), a.newSchemaShowCommand())
 	return command
 }

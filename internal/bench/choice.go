@@ -35,6 +35,8 @@ type Trial struct {
 	// Error is the first that the run reported.
 	Error   string
 	Elapsed time.Duration
+	// FellShort says that the records were delivered more slowly than they were due.
+	FellShort bool
 	pipeline.Result
 }
 
@@ -59,12 +61,16 @@ func (t *Trial) Flags() []string {
 }
 
 // Choose returns the best and the fastest of the safe trials that succeeded, or
-// nil. Of those within noise of the fastest, the best writes the fewest bytes;
-// of those within noise of that, it is the first, as a plan has the simplest first.
+// nil. One that fell short of its rate counts only if all did. Of those within noise
+// of the fastest, the best writes the fewest bytes; of those within noise of that,
+// it is the first, as a plan has the simplest first.
 func Choose(trials []*Trial) (best, fastest *Trial) {
 	left := slices.DeleteFunc(slices.Clone(trials), func(t *Trial) bool { return t.Status != OK || !t.Safe() })
 	if len(left) == 0 {
 		return nil, nil
+	}
+	if kept := slices.DeleteFunc(slices.Clone(left), func(t *Trial) bool { return t.FellShort }); len(kept) > 0 {
+		left = kept
 	}
 	fastest = slices.MaxFunc(left, func(a, b *Trial) int { return cmp.Compare(a.RecordRate(), b.RecordRate()) })
 	left = slices.DeleteFunc(left, func(t *Trial) bool { return t.RecordRate() < fastest.RecordRate()*(1-SpeedNoise) })

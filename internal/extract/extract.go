@@ -226,7 +226,7 @@ func (e *Extractor) extract(r *record.Record) (document []byte, err *problem.Err
 	}
 
 	if o.Tombstone {
-		if o.Key == nil && len(o.KeyFields) == 0 && content != record.Envelope && content != record.Consumed {
+		if r.Key == nil && o.Key == nil && len(o.KeyFields) == 0 && content != record.Envelope && content != record.Consumed {
 			r.Key = document
 		}
 		if r.Value = nil; r.Key == nil {

@@ -57,6 +57,7 @@ const (
 	Stream     Kind = ""
 	Files      Kind = "files"
 	Partitions Kind = "partitions"
+	Generated  Kind = "generated"
 )
 
 // A position is how far a job has come.

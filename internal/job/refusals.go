@@ -25,6 +25,10 @@ func (j *Job) notAPosition(k key) *problem.Error {
 }
 
 func (j *Job) otherKind(stored Kind, done Progress) *problem.Error {
+	if stored == Generated || j.Kind == Generated {
+		return problem.New(problem.Usage, "job %q was started with another source, and cannot change between generated records and others", j.Name).
+			WithHint("give the input that it was started with; %s", restartCost(done))
+	}
 	if stored == Stream {
 		return problem.New(problem.Usage, "job %q reads its input as one stream, and cannot keep a position for each part of this one", j.Name).
 			WithHint("give the input that it was started with; %s", restartCost(done))

@@ -15,6 +15,20 @@ func (t *Tracker) PinnedKeySchema(subject string) int {
 	return t.pinnedKeySchemas[subject]
 }
 
+// PinnedValueSchema returns the ID for which the job's values were generated, or 0.
+// Another schema would give other records.
+func (t *Tracker) PinnedValueSchema() int {
+	if t.job.Kind != Generated {
+		return 0
+	}
+	for _, head := range t.heads {
+		if head.Records > 0 {
+			return head.ValueSchemas[t.run.Topic]
+		}
+	}
+	return 0
+}
+
 // UseKeySchema pins the ID that a subject's keys are written under.
 func (t *Tracker) UseKeySchema(subject string, id int) {
 	t.mu.Lock()

@@ -33,12 +33,13 @@ func (r *run) conclude() Result {
 	totals.AddErrors(verdict.Unreported)
 	r.explainSkipped(totals, exhausted)
 
+	totals.ResumeSkip += r.leapt()
 	totals.RejectedEarlier = r.history.earlier().Rejected
 	if verdict.Lost {
 		totals.ResumeSkip, totals.ResumeDuplicates = r.plan.Window.Skip, totals.Acked+totals.Unknown
 	}
 	// A group's offsets hold for envelopes in any order.
-	ending.Causes, ending.Piped, ending.InParts = verdict.Kinds, kind != source.Stored && r.history.group == nil && !r.plan.InParts, r.plan.InParts
+	ending.Causes, ending.Piped, ending.InParts = verdict.Kinds, (kind == source.Piped || kind == source.Typed) && r.history.group == nil, r.plan.InParts
 	if dry, ok := r.sink.(*dryrun.Plan); ok {
 		ending.DryRun, ending.HotKeys = true, dry.HotKeys()
 	} else if !verdict.Lost && kind != source.Typed && !slices.ContainsFunc(verdict.Unreported, (*problem.Error).IsLastWord) {

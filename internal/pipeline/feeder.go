@@ -45,7 +45,7 @@ type pacer interface {
 
 func (r *run) newFeeder() *feeder {
 	f := &feeder{
-		piped: r.reader.Kind() == source.Piped || r.reader.Kind() == source.Typed, window: &window{bounds: r.plan.Window},
+		piped: r.reader.Kind() == source.Piped || r.reader.Kind() == source.Typed, window: &window{bounds: r.plan.Window, read: r.leapt()},
 		admitter: newAdmitter(&r.plan, r.topics, r.stopper, r.env.Console), sync: r.plan.Sync, group: r.history.group,
 		committer: r.committer, preview: r.newPreview(), sink: r.sink, ledger: r.ledger, stopper: r.stopper, console: r.env.Console,
 	}
@@ -58,13 +58,15 @@ func (r *run) newFeeder() *feeder {
 	if long := r.plan.Window.Duration; long > 0 {
 		f.timeUp = time.After(long)
 	}
-	if r.plan.Rate > 0 {
+	if r.timetable != nil {
+		f.pacer = r.timetable
+	} else if r.plan.Rate > 0 {
 		f.pacer = intercept.NewPacer(r.plan.Rate)
 	} else if r.plan.Pace > 0 {
 		f.pacer = intercept.NewTimeline(r.plan.Pace)
 	}
 	stages := newStages(&r.plan, r.sink, r.env.Console)
-	f.next = stages.prepare(r.stopper.reading, numbering(r.monitoring.counting(skipping(r.plan.Window.Skip, r.reader.Read))), f.await)
+	f.next = stages.prepare(r.stopper.reading, numbering(r.monitoring.counting(skipping(r.leftToSkip(), r.reader.Read))), f.await)
 	if f.group != nil {
 		f.next = f.group.Gather(f.next, func() { r.stopper.awaitSignal(signalLag) })
 	}

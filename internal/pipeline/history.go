@@ -109,6 +109,17 @@ func (r *run) resumeJob(ctx context.Context) error {
 	return tracker.Resume(r.stopper.reading, r.reader.(source.Resumable)).OrNil()
 }
 
+// leapt counts the job's earlier records that the source does not give again, although
+// --skip and --expect count them.
+func (r *run) leapt() int64 {
+	if leaper, ok := r.reader.(source.Leaper); ok {
+		return leaper.Leapt()
+	}
+	return 0
+}
+
+func (r *run) leftToSkip() int64 { return max(r.plan.Window.Skip-r.leapt(), 0) }
+
 // commitAlone commits a transaction that has no records of the input.
 func (r *run) commitAlone(checkpoint job.Checkpoint) *problem.Error {
 	defer context.AfterFunc(r.stopper.interrupted, func() { r.sink.Abandon(problem.New(problem.Expired, "interrupted")) })()

@@ -39,6 +39,8 @@ type Result struct {
 	Retries int64
 	// WireBytes is the size of the Produce requests, retries included.
 	WireBytes int64
+	// Span, in a Scheduled run, is from when the first record was due until the last was delivered.
+	Span time.Duration
 	// Kinds are those of the problems that the policy does not forgive.
 	Kinds []problem.Kind
 	// Signal stopped the run, unless it is 0. A closed stdout counts as SIGPIPE.
@@ -69,6 +71,8 @@ type run struct {
 	// committer is nil unless records are sent in transactions.
 	committer *committer
 	ledger    *report.Ledger
+	// timetable is nil unless the plan is Scheduled.
+	timetable *timetable
 
 	monitoring monitoring
 }
@@ -77,6 +81,7 @@ type run struct {
 // failure at start-up, before any record was read.
 func Run(p plan.Plan, env Environment) (result Result, err error) {
 	r := &run{plan: p, env: env, started: time.Now()}
+	r.timetable = r.newTimetable()
 	r.stopper = startStopper(stop.New(p.Policy, p.Transactions != nil, p.Config.CloseTimeout), env.Signals)
 	defer func() {
 		r.close()
@@ -124,13 +129,16 @@ func (r *run) deliver() Result {
 	r.monitoring.endProgress()
 	result := r.conclude()
 	result.Comparison = comparison
+	if r.timetable != nil {
+		r.timetable.complete(&result)
+	}
 	return result
 }
 
 func (r *run) newLedger() *report.Ledger {
 	options := r.plan.Report
 	options.Out, options.Console, options.DeadLetters = r.env.Stdout, r.env.Console, r.env.DeadLetters
-	options.Skip, options.Input, options.Progress = r.plan.Window.Skip, r.reader.Kind(), r.reader.Progress
+	options.Skip, options.Input, options.Progress = r.leftToSkip(), r.reader.Kind(), r.reader.Progress
 	options.Stop = report.Stop{Hurried: r.stopper.interrupted, Overdue: r.stopper.abandoned}
 	if r.committer != nil {
 		options.Transactional, options.TransactionTimeout = true, r.plan.Transactions.Commit.Timeout

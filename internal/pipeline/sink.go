@@ -39,6 +39,8 @@ func (l listener) Settle(outcome record.Outcome) {
 		if l.run.history.job != nil && l.run.stopper.state().Lost {
 			outcome.Err = cause.WithHint("")
 		}
+	} else if l.run.timetable != nil {
+		l.run.timetable.delivered(outcome.Ordinals)
 	}
 	l.run.ledger.Settle(outcome)
 }

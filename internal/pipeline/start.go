@@ -44,6 +44,9 @@ func (r *run) openSource(ctx context.Context) (err error) {
 	if r.reader.Kind() == source.Typed {
 		r.stopper.tell((*stop.Machine).InputIsTyped)
 	}
+	if fitter, ok := r.reader.(source.SchemaFitter); ok {
+		r.plan.Schemas.Key.Fit, r.plan.Schemas.Value.Fit = fitter.FitKeys, fitter.FitValues
+	}
 	if value := &r.plan.Schemas.Value; value.Encoded {
 		value.Source, err = unlessInterrupted(ctx, r.reader.(source.SchemaBearer).KeepDatums)
 	}

@@ -2,19 +2,15 @@ package plan
 
 import (
 	"cmp"
-	"errors"
 	"io/fs"
 	"os"
-	"strconv"
 
 	"kfeed/internal/config"
 	"kfeed/internal/problem"
-	"kfeed/internal/source"
-	events "kfeed/internal/source/generated"
 )
 
 const (
-	// Without --records, there are as many as fit both of these.
+	// Without --generate, there are as many as fit both of these.
 	defaultBenchRecords, defaultBenchBytes = 100_000, 20_000_000
 	// maxGeneratedBytes bounds what one trial sends.
 	maxGeneratedBytes = 4 << 30
@@ -23,7 +19,7 @@ const (
 // A Trials is the plan that bench runs under each of several settings.
 type Trials struct {
 	Plan Plan
-	// Path is the file that it reads. Without one, it generates records of RecordSize.
+	// Path is the file that it reads. Without one, it generates records, of RecordSize unless that is 0.
 	Path       string
 	RecordSize int64
 }
@@ -49,7 +45,15 @@ func (f *Flags) BuildTrials(cfg *config.Config, args []string, stdin fs.FileMode
 	d.refuseIf(d.plan.Transactions != nil, "bench runs no transactions, and "+cfg.Describe(config.TransactionalID), "leave it out")
 	receipts := cfg.Origin(config.Report)
 	d.refuseIf(receipts.Source >= config.FromProperty, receipts.Place+" cannot act: bench prints no receipts", "leave it out; --json prints the result as JSON")
-	return Trials{d.plan, cmp.Or(d.paths...), int64(f.recordSize.value)}, d.err()
+	d.refuseFlags(len(d.paths) > 0, "cannot act: the input has an end of its own", "leave it out, or leave out the file", &f.duration)
+	d.refuseIf(f.hasNoEnd(d), "a trial of 0 records has no end", "give at least 1, or end each trial with --duration")
+	var size int64
+	if d.source.kind == generated && !cfg.ValueFormat.HasSchema() && !f.valueField.given() {
+		size = int64(f.recordSize.value)
+		d.refuseIf(f.generatedCount() > maxGeneratedBytes/(size+1), "--generate and --record-size make more than 4GiB", "lower one, or give a FILE")
+	}
+	d.plan.Scheduled = true
+	return Trials{d.plan, cmp.Or(d.paths...), size}, d.err()
 }
 
 // WithSettings returns the plan under another profile's settings. The sandbox's
@@ -66,29 +70,4 @@ func (d *draft) refuseReadOnce(paths ...string) {
 		d.refuseIf(path == "-" || err == nil && info.Mode()&(os.ModeNamedPipe|os.ModeCharDevice|os.ModeSocket) != 0,
 			"'"+path+"' can be read only once, and each trial reads it again", "save it to a file first")
 	}
-}
-
-func (f *Flags) generated(d *draft) source.Source {
-	count, size := f.records.value, int64(f.recordSize.value)
-	if !f.records.given() {
-		count = max(min(defaultBenchRecords, defaultBenchBytes/size), 1)
-	}
-	d.refuseIf(count > maxGeneratedBytes/(size+1), "--records and --record-size make more than 4GiB", "lower one, or give a FILE")
-	return events.New(count, size)
-}
-
-// A byteCount is the value of --record-size.
-type byteCount int64
-
-func (b *byteCount) String() string { return strconv.FormatInt(int64(*b), 10) }
-func (b *byteCount) Type() string   { return "size" }
-
-func (b *byteCount) Set(text string) error {
-	const most = 64 << 20
-	n, ok := config.ParseSize(text)
-	if !ok || n < 1 || n > most {
-		return errors.New("give a size such as 500 or 4KiB, from 1 to 64MiB")
-	}
-	*b = byteCount(n)
-	return nil
 }

@@ -5,7 +5,6 @@ import (
 
 	"kfeed/internal/config"
 	"kfeed/internal/input"
-	"kfeed/internal/job"
 )
 
 // A draft is a plan that the flags are still filling in, and all that is wrong with them.
@@ -32,7 +31,7 @@ func (f *Flags) draft(cfg *config.Config, args []string) *draft {
 	d := &draft{plan: Plan{Config: cfg}}
 	d.report(f.takeArguments(d, args))
 	d.source = f.pickSource(d)
-	d.plan.InParts = d.source.jobKind != job.Stream
+	d.plan.InParts, d.plan.GeneratesKeys = d.source.kind&ordered == 0, f.generatesKeys
 	f.checkRows(d)
 	f.planDestination(d)
 	f.planInput(d)

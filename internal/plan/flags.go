@@ -21,6 +21,8 @@ type Flags struct {
 	settings *pflag.FlagSet
 	// headers are those of -H and --header-field, which share one order.
 	headers []typedHeader
+	// generatesKeys is set with the source.
+	generatesKeys bool
 }
 
 // AddFlags defines a command's flags, and those of the settings, in set.

@@ -46,7 +46,7 @@ func (f *Flags) job(d *draft) *job.Job {
 		Name: f.resume.value, PositionTopic: f.positionTopic.value, Kind: d.source.jobKind, Converts: d.source.converts, Shard: source.Shard(f.shard.value),
 		Options: options[released], FixedOptions: options[fixed], NotedOptions: options[noted],
 	}
-	if !p.InParts {
+	if j.Kind == job.Stream {
 		j.Limit = f.limit.value
 	}
 	return j

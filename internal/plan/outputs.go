@@ -29,7 +29,7 @@ func (f *Flags) planOutputs(d *draft, args []string) {
 
 	keyFile, valueFile := f.keySchema.file.value, f.valueSchema.file.value
 	out.Named = slices.Concat(out.Inputs, p.Config.Files(), f.schemaFiles(keyFile, p.Schemas.Key.Source), f.schemaFiles(valueFile, p.Schemas.Value.Source))
-	if p.ReadsTopic {
+	if p.ReadsTopic || d.source.kind == generated && len(d.paths) == 0 {
 		out.Inputs, out.Named = nil, out.Named[len(out.Inputs):]
 	}
 	if p.SourceConfig != nil {

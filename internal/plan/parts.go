@@ -141,7 +141,7 @@ func (f *Flags) hasKeys() bool { return f.readsKeys() || f.keyExpr.given() }
 
 // readsKeys reports whether records have keys before they are reshaped.
 func (f *Flags) readsKeys() bool {
-	return len(given(&f.key, &f.keySeparator, &f.keyField, &f.tombstone, &f.fromTopic)) > 0 || f.format.value == input.Envelope
+	return f.generatesKeys || len(given(&f.key, &f.keySeparator, &f.keyField, &f.tombstone, &f.fromTopic)) > 0 || f.format.value == input.Envelope
 }
 
 func (f *Flags) nullsEmpty() bool {

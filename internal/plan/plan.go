@@ -50,6 +50,8 @@ type Plan struct {
 	// is added to Decode when the run starts.
 	SourceRegistry *config.RegistrySettings
 	Decode         decode.Options
+	// GeneratesKeys says that the source makes up the keys too.
+	GeneratesKeys bool
 	// KeysMayMove says that records of a topic go by their own keys, which may have been placed otherwise.
 	KeysMayMove bool
 	// InParts says that the source is files or partitions, whose order differs between runs.
@@ -65,6 +67,8 @@ type Plan struct {
 
 	// Rate is the most records a second, or 0 for no limit.
 	Rate float64
+	// Scheduled makes of it a time at which each record is due, and from which its latency counts.
+	Scheduled bool
 	// Pace, unless 0, keeps the gaps between timestamps at that many times their speed.
 	// Restamp, unless nil, then takes their place, as Extract.Timestamp would have.
 	Pace    float64

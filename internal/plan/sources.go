@@ -22,9 +22,7 @@ const (
 	// anyText are the kinds that have a format.
 	anyText = anyFiles | oneTombstone
 	// withFields are the kinds whose records may have fields.
-	withFields = anyFiles | fromTopic
-	// own are the kinds whose records are the user's.
-	own = withFields | oneTombstone
+	withFields = anyFiles | fromTopic | generated
 	// ordered are those whose records come in the same order in every run.
 	ordered = fileStream | oneTombstone | generated
 )
@@ -57,8 +55,8 @@ func (f *Flags) pickSource(d *draft) sourceRow {
 	switch set, isSet := f.selectFiles(d); {
 	case f.fromTopic.given():
 		return f.topicRow(d)
-	case f.command == Bench && len(d.paths) == 0:
-		return sourceRow{kind: generated, why: " on generated records", hint: "give a FILE", formats: formats, build: f.generated}
+	case f.command == Bench && len(d.paths) == 0, f.command != Bench && f.generate.given():
+		return f.generatedRow(d)
 	case f.tombstone.value && f.key.given():
 		const why, hint = ": --tombstone with --key sends one record and reads no input", "leave it out; or leave out --key, and each line is a key"
 		d.refuseIf(len(d.paths) > 0, "a file cannot be read"+why, hint)

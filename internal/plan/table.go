@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"kfeed/internal/config"
@@ -50,6 +51,8 @@ type fields struct {
 	avroJSON enum[avroJSON]
 
 	drop, rename, setField, keyExpr, tombstoneIf field[[]string]
+
+	generate, seed, distinctKeys field[int64]
 
 	last  field[int]
 	raw   field[bool]
@@ -105,10 +108,6 @@ func (f *Flags) table() []group {
 		{name: "name", to: &f.recordName, in: Infer, change: free, help: "call the record `NAME`, such as com.example.Order (default: after the first file)"},
 		{name: "exact", to: &f.exact, in: Verify, change: free, verify: acts, help: "fail too if the topic has records that are not in the input",
 			rules: []rule{conflicts(&f.shard, "cannot act with --shard: the other shards' records are in the topic too", giveOneHint)}},
-		{name: "records", to: &f.records, in: Bench, sources: generated, change: free,
-			help:  "without a file, generate `N` records (default: 100000, or fewer to make 20 MB)",
-			rules: []rule{atLeast(&f.records, 1, "leave it out for the default")}},
-		{name: "record-size", to: f.recordSize.or(200), in: Bench, sources: generated, change: fixed, help: "generate records of `SIZE`, such as 500 or 4KiB"},
 	}}, {"Destination", []row{
 		{name: "topic", short: "t", to: &f.topic, change: free, verify: acts, help: "send to `TOPIC`; every argument is then a file"}, // a position has its own field for it
 		{name: "dry-run", to: &f.dryRun, in: Produce, change: free, verify: idle, help: "send nothing: list every bad record, and chart the partitions", rules: []rule{f.needsAnEnd}},
@@ -145,7 +144,7 @@ func (f *Flags) table() []group {
 			help: "end records at `SEP`, not at LF or CRLF; takes escapes such as \\t and \\x00"},
 		{name: "keep-empty", to: &f.keepEmpty, sources: anyFiles, formats: lines, change: released, help: "send empty lines too"},
 	}}, {"Folders and following", []row{
-		{name: "follow", to: &f.follow, in: Produce, sources: withFields, change: free, verify: acts, rules: []rule{f.canFollow},
+		{name: "follow", to: &f.follow, in: Produce, sources: anyFiles | fromTopic, change: free, verify: acts, rules: []rule{f.canFollow},
 			help: "keep reading what is added to a file, a folder or a topic, until a signal"},
 		{name: "settle", to: &f.settle, in: Produce, sources: anyFiles, change: free, verify: acts, rules: []rule{needsFileSet},
 			help: "take a file as complete once it has not changed for `TIME` (default: 5s with --follow)"},
@@ -154,8 +153,8 @@ func (f *Flags) table() []group {
 		{name: "path-fields", to: &f.pathFields, in: Produce, change: fixed, rules: []rule{f.canAddPathFields},
 			help: "add the name=value folders below the named one to each record, as fields (the default for Parquet)"},
 		// A position has its own field for the number of shards.
-		{name: "shard", to: &f.shard, in: Produce, change: free, verify: acts, help: "take share I of N of the files or partitions, as `I/N`, beside other processes of the same job",
-			rules: []rule{unlessTopic(needsFolder), conflicts(&f.atomic, "cannot act with --atomic: each shard commits on its own", giveOneHint),
+		{name: "shard", to: &f.shard, in: Produce, change: free, verify: acts, help: "take share I of N of the files, partitions or generated records, as `I/N`, beside other processes of the same job",
+			rules: []rule{unlessGenerated(unlessTopic(needsFolder)), conflicts(&f.atomic, "cannot act with --atomic: each shard commits on its own", giveOneHint),
 				conflicts(&f.expect, "cannot act with --expect: each shard counts only its own records", giveOneHint)}},
 	}}, {"A topic as the source", []row{
 		{name: "from-topic", to: &f.fromTopic, offers: SourceTopics, in: Produce, change: fixed, help: "copy the committed records of `TOPIC`, byte for byte"},
@@ -167,6 +166,17 @@ func (f *Flags) table() []group {
 		{name: "since", to: &f.since, in: Produce, change: fixed, rules: []rule{ofTopic}, help: "take only records from `TIME` on: a time as for --timestamp, or a duration ago such as 2h"},
 		{name: "until", to: &f.until, in: Produce, change: fixed, rules: []rule{ofTopic}, help: "take only records from before `TIME`"},
 		{name: "from-offsets", to: &f.fromOffsets, in: Produce, change: fixed, rules: []rule{ofTopic}, help: "take only the partitions and offsets in `RANGES`, as in 2:100-200,3:50-"},
+	}}, {"Generating", []row{
+		// A job's later run may ask for more records.
+		{name: "generate", to: &f.generate, sources: generated, change: free, verify: acts, rules: []rule{atLeast(&f.generate, 0, "give the number of records, or 0 for no end")},
+			help: "make up `N` records that fit the schemas, or 0 for no end", benchHelp: "without a file, make up `N` records (default: 100000, or fewer to make 20 MB)"},
+		{name: "records", to: &f.records, in: Bench, sources: generated, change: free, help: "is --generate `N`",
+			rules: []rule{atLeast(&f.records, 0, "give the number of records, or 0 for no end"), both("give the number of records", &f.generate)}},
+		{name: "seed", to: f.seed.or(defaultSeed), change: fixed, stored: typedUnless(strconv.Itoa(defaultSeed)), rules: []rule{needsGenerator}, help: "the `N` that decides the generated records"},
+		{name: "distinct-keys", to: &f.distinctKeys, change: fixed, stored: storedGeneratedKeys, rules: []rule{needsGenerator, f.countsKeys, both("give the key", f.keyGivers()...)},
+			help: "give each generated record one of `N` keys"},
+		{name: "record-size", to: f.recordSize.or(defaultRecordSize), change: fixed, stored: typedUnless(strconv.Itoa(defaultRecordSize)), rules: []rule{needsGenerator},
+			help: "with no schema, generate values of `SIZE`, such as 500 or 4KiB"},
 	}}, {"CSV and TSV", []row{
 		{name: "separator", to: &f.separator, sources: anyText, formats: cells, change: released, help: "CSV: the `CHAR` between cells, if not the one that the header shows"},
 		{name: "no-quotes", to: &f.noQuotes, sources: anyText, formats: cells, change: released, help: "CSV: no cell is quoted, so a quote is text like any other"},
@@ -193,23 +203,23 @@ func (f *Flags) table() []group {
 			rules: []rule{namesField, conflicts(&f.tombstone, "cannot act: with --tombstone, every value is null", giveOneHint)}},
 		{setting: "key-format", to: &f.keyFormat, change: released, rules: []rule{hasKeys},
 			stored: settingUnless("bytes", func(c *config.Config) string { return c.KeyFormat.String() })},
-		{setting: "value-format", to: &f.valueFormat, sources: own, change: released,
+		{setting: "value-format", to: &f.valueFormat, change: released,
 			rules:  []rule{conflicts(&f.tombstone, "cannot act: --tombstone sends null values", giveOneHint)},
 			stored: settingUnless("bytes", func(c *config.Config) string { return c.ValueFormat.String() })},
-		{name: "tombstone", to: &f.tombstone, in: Produce, sources: own, change: released,
+		{name: "tombstone", to: &f.tombstone, in: Produce, change: released,
 			help: "send null values: one for the key of -k, or else one for each record's key field or line"},
 		{name: "null-marker", to: &f.nullMarker, sources: withFields, change: released, help: "send a key or value that is exactly `TEXT` as null"},
 		{name: "null-empty", short: "Z", to: &f.nullEmpty, sources: withFields, change: released, help: "send an empty key or value as null"},
 	}}, {"Reshaping", []row{
-		{name: "drop", to: &f.drop, in: Produce, sources: withFields | generated, readsField: true, change: fixed, stored: storedSorted(&f.drop), rules: []rule{hasValues},
+		{name: "drop", to: &f.drop, in: Produce, sources: withFields, readsField: true, change: fixed, stored: storedSorted(&f.drop), rules: []rule{hasValues},
 			help: "remove the field `PATH`, which every record must have unless it is written PATH? (repeatable)"},
-		{name: "rename", to: &f.rename, in: Produce, sources: withFields | generated, readsField: true, change: fixed, rules: []rule{hasValues},
+		{name: "rename", to: &f.rename, in: Produce, sources: withFields, readsField: true, change: fixed, rules: []rule{hasValues},
 			help: "give a field another path, as `OLD=NEW` (repeatable)"},
-		{name: "field", to: &f.setField, in: Produce, sources: withFields | generated, readsField: true, change: fixed, rules: []rule{hasValues},
+		{name: "field", to: &f.setField, in: Produce, sources: withFields, readsField: true, change: fixed, rules: []rule{hasValues},
 			help: "add or replace a field, as `NAME=EXPR`, such as 'email=sha256(email)' (repeatable)"},
-		{name: "key-expr", to: &f.keyExpr, in: Produce, sources: withFields | generated, change: fixed, help: "take the key from `EXPR`, as in 'lower(email)'",
+		{name: "key-expr", to: &f.keyExpr, in: Produce, sources: withFields, change: fixed, help: "take the key from `EXPR`, as in 'lower(email)'",
 			rules: []rule{both("give the key", &f.key, &f.keyField)}},
-		{name: "tombstone-if", to: &f.tombstoneIf, in: Produce, sources: withFields | generated, change: fixed, rules: []rule{hasKeys, hasValues},
+		{name: "tombstone-if", to: &f.tombstoneIf, in: Produce, sources: withFields, change: fixed, rules: []rule{hasKeys, hasValues},
 			help: "send a null value for the records for which `EXPR` is true"},
 	}}, {"Headers and timestamps", []row{
 		{name: "header", short: "H", to: f.header.addsTo(&f.headers), change: noted, stored: storedHeaders,
@@ -219,21 +229,23 @@ func (f *Flags) table() []group {
 		{name: "drop-header", to: &f.dropHeader, in: Produce, change: noted, rules: []rule{needsOwnHeaders},
 			help: "remove the headers called `NAME` that a topic or an envelope brings (repeatable)"},
 		{name: "stamp", to: &f.stamp, in: Produce, change: noted, verify: idle, help: "add the headers kfeed.source and kfeed.line"},
-		{name: "timestamp", to: &f.timestamp, sources: own, change: noted, help: "the `TIME` to give every record: Unix milliseconds, RFC 3339 or now",
+		{name: "timestamp", to: &f.timestamp, change: noted, help: "the `TIME` to give every record: Unix milliseconds, RFC 3339 or now",
 			rules: []rule{f.unlessPaced(both("give the time", &f.timestampField))}},
 		{name: "timestamp-field", to: &f.timestampField, sources: withFields, readsField: true, change: fixed, help: "take the time from the field `PATH`", rules: []rule{namesField}},
-		{name: "time-format", to: &f.timeFormat, words: []string{"unix", "unix-ms", "unix-us", "unix-ns", "excel"}, sources: own, change: fixed,
+		{name: "time-format", to: &f.timeFormat, words: []string{"unix", "unix-ms", "unix-us", "unix-ns", "excel"}, change: fixed,
 			help: "the `FORMAT` of times in the input: unix, unix-ms, unix-us, unix-ns, excel or a strftime pattern; COLUMN=FORMAT for one CSV column (repeatable)"},
-		{name: "timezone", to: &f.timezone, sources: own, change: fixed, stored: storedZone,
+		{name: "timezone", to: &f.timezone, change: fixed, stored: storedZone,
 			help: "the `ZONE` of times that name none: UTC, Europe/Berlin, +01:00, local"},
 	}}, {"Which records, and how fast", []row{
 		{name: "filter", to: &f.filter, in: Produce, change: released, help: "send only records for which `EXPR` is true, as in 'json.total > 100'"},
 		{name: "skip", to: &f.skip, in: Produce, sources: ordered, change: released, help: "pass over the first `N` records",
 			rules: []rule{atLeast(&f.skip, 0, "give the number of records to pass over"), keepsWhole}},
-		{name: "limit", short: "c", to: &f.limit, sources: own, change: free, verify: acts, help: "stop after `N` records",
+		{name: "limit", short: "c", to: &f.limit, change: free, verify: acts, help: "stop after `N` records",
 			rules: []rule{atLeast(&f.limit, 1, "leave it out to send everything"), keepsWhole}},
-		{name: "duration", to: &f.duration, in: Produce, change: free, verify: acts, help: "stop reading a pipe or a followed source after `TIME`"},
-		{name: "rate", to: &f.rate, in: Produce, change: free, verify: idle, help: "send at most `N` records a second"},
+		{name: "duration", to: &f.duration, change: free, verify: acts,
+			help: "stop reading a pipe or a source with no end after `TIME`", benchHelp: "generate records for `TIME` in each trial"},
+		{name: "rate", to: &f.rate, change: free, verify: idle,
+			help: "send at most `N` records a second", benchHelp: "offer `N` records a second, and count latency from when each is due"},
 		{name: "pace", to: &f.pace, in: Produce, change: free, verify: idle, rules: []rule{both("set the speed", &f.rate)}, help: "keep the gaps between the records' timestamps, `X` times as fast"},
 		{name: "sync", to: &f.sync, in: Produce, change: free, verify: idle, help: "wait for each record's result before reading the next"},
 	}}, {"Routing", []row{
@@ -285,33 +297,33 @@ func (f *Flags) table() []group {
 		{setting: "transaction-timeout", to: &f.transactionTimeout, hiddenIn: Bench, change: free, verify: idle},
 	}}, {"Schemas", []row{
 		// A job compares the value's schema by its ID, however it was found.
-		{name: "value-schema", to: &f.valueSchema.file, sources: own, change: noted, stored: storedValueSchema,
+		{name: "value-schema", to: &f.valueSchema.file, change: noted, stored: storedValueSchema,
 			help: "write values under the schema in `FILE`; it is registered if its subject is new"},
-		{name: "value-schema-id", to: &f.valueSchema.id, sources: own, change: free, verify: acts, help: "write values under the registry's schema `ID`"},
-		{name: "value-subject", to: &f.valueSchema.subject, sources: own, change: free, verify: acts, help: "find the value's schema under `SUBJECT`, not TOPIC-value"},
-		{name: "value-schema-version", to: &f.valueSchema.version, sources: own, change: free, verify: acts, help: "take version `N` of the value's subject, not the latest"},
-		{name: "value-message", to: &f.valueSchema.message, sources: own, change: noted, help: "write values as the Protobuf message `NAME`, not the file's first"},
-		{name: "key-schema", to: &f.keySchema.file, in: placing, sources: own, change: fixed, stored: storedKeySchema,
+		{name: "value-schema-id", to: &f.valueSchema.id, change: free, verify: acts, help: "write values under the registry's schema `ID`"},
+		{name: "value-subject", to: &f.valueSchema.subject, change: free, verify: acts, help: "find the value's schema under `SUBJECT`, not TOPIC-value"},
+		{name: "value-schema-version", to: &f.valueSchema.version, change: free, verify: acts, help: "take version `N` of the value's subject, not the latest"},
+		{name: "value-message", to: &f.valueSchema.message, change: noted, help: "write values as the Protobuf message `NAME`, not the file's first"},
+		{name: "key-schema", to: &f.keySchema.file, in: placing, change: fixed, stored: storedKeySchema,
 			help: "write keys under the schema in `FILE`; it is registered if its subject is new"},
-		{name: "key-schema-id", to: &f.keySchema.id, in: placing, sources: own, change: fixed, help: "write keys under the registry's schema `ID`"},
-		{name: "key-subject", to: &f.keySchema.subject, in: placing, sources: own, change: fixed, help: "find the key's schema under `SUBJECT`, not TOPIC-key"},
-		{name: "key-schema-version", to: &f.keySchema.version, in: placing, sources: own, change: fixed, stored: typedUnless("latest"),
+		{name: "key-schema-id", to: &f.keySchema.id, in: placing, change: fixed, help: "write keys under the registry's schema `ID`"},
+		{name: "key-subject", to: &f.keySchema.subject, in: placing, change: fixed, help: "find the key's schema under `SUBJECT`, not TOPIC-key"},
+		{name: "key-schema-version", to: &f.keySchema.version, in: placing, change: fixed, stored: typedUnless("latest"),
 			help: "take version `N` of the key's subject, not the latest"},
-		{name: "key-message", to: &f.keySchema.message, in: placing, sources: own, change: fixed, help: "write keys as the Protobuf message `NAME`, not the file's first"},
-		{name: "proto-path", to: &f.protoPath, in: placing, sources: own, change: free, verify: acts, help: "look for a .proto file's imports in `FOLDER` too (repeatable)"},
-		{name: "framing", to: &f.framing, words: []string{"confluent", "none"}, in: placing, sources: own, change: fixed, stored: typedUnless("confluent"),
+		{name: "key-message", to: &f.keySchema.message, in: placing, change: fixed, help: "write keys as the Protobuf message `NAME`, not the file's first"},
+		{name: "proto-path", to: &f.protoPath, in: placing, change: free, verify: acts, help: "look for a .proto file's imports in `FOLDER` too (repeatable)"},
+		{name: "framing", to: &f.framing, words: []string{"confluent", "none"}, in: placing, change: fixed, stored: typedUnless("confluent"),
 			help: "the `FRAMING` that precedes a schema's encoding: confluent or none"},
-		{name: "avro-json", to: &f.avroJSON, words: []string{"plain", "strict"}, in: placing, sources: own, change: fixed, stored: typedUnless("plain"),
+		{name: "avro-json", to: &f.avroJSON, words: []string{"plain", "strict"}, in: placing, change: fixed, stored: typedUnless("plain"),
 			help: "the `KIND` of JSON to read for Avro: plain, or the specification's strict"},
-		{name: "ignore-unknown-fields", to: &f.ignoreUnknown, in: placing, sources: own, change: noted, help: "drop the fields that the schema lacks"},
+		{name: "ignore-unknown-fields", to: &f.ignoreUnknown, in: placing, change: noted, help: "drop the fields that the schema lacks"},
 	}}, {"Schema registry", []row{
 		{setting: "registry", to: &f.registry, change: free, verify: acts},
 		{setting: "registry-username", to: &f.registryUsername, change: free, verify: acts},
 		{setting: "registry-ca", to: &f.registryCA, change: free, verify: acts},
 		{setting: "subject-strategy", to: &f.valueSchema.strategy, change: free, verify: acts},
 		{setting: "key-subject-strategy", to: &f.keySchema.strategy, change: fixed, stored: storedKeyStrategy},
-		{name: "register", to: &f.register, sources: own, change: free, verify: idle, help: "register a schema file even as a new version of its subject", rules: []rule{contradicts(&f.noRegister)}},
-		{name: "no-register", to: &f.noRegister, sources: own, change: free, verify: idle, help: "register nothing, not even a new subject"},
+		{name: "register", to: &f.register, change: free, verify: idle, help: "register a schema file even as a new version of its subject", rules: []rule{contradicts(&f.noRegister)}},
+		{name: "no-register", to: &f.noRegister, change: free, verify: idle, help: "register nothing, not even a new subject"},
 	}}, {"Delivery", slices.Concat(
 		freeSettings(idle, "acks", "idempotence", "retries", "max-in-flight"),
 		freeSettings(acts, "request-timeout", "delivery-timeout"),

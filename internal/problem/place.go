@@ -5,7 +5,7 @@ import "strconv"
 // The sources that have no path: standard input, and generated records.
 const (
 	StdinSource     = "-"
-	GeneratedSource = "\x00generated"
+	GeneratedSource = "(generated)"
 )
 
 // LinePlace names a line of a source in a message.

@@ -12,7 +12,7 @@ const MaxChunkRecords = 4096
 // StdinSource names standard input in receipts and messages.
 const StdinSource = problem.StdinSource
 
-// GeneratedSource is the source of generated records. No path can equal it.
+// GeneratedSource names generated records in receipts.
 const GeneratedSource = problem.GeneratedSource
 
 // Place names a line of a source in a message.

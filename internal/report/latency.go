@@ -68,7 +68,8 @@ func (h *Histogram) Permille(permille int64) time.Duration {
 	return h.longest
 }
 
-func (h *Histogram) summarize() Latency {
+// Summarize gives the usual percentiles.
+func (h *Histogram) Summarize() Latency {
 	return Latency{P50: h.Permille(500), P95: h.Permille(950), P99: h.Permille(990), P999: h.Permille(999), Max: h.longest}
 }
 

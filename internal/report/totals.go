@@ -124,5 +124,5 @@ func (d *deliveries) summarize() (Latency, []PartitionTotal) {
 	slices.SortFunc(partitions, func(a, b PartitionTotal) int {
 		return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Partition, b.Partition))
 	})
-	return d.latency.summarize(), partitions
+	return d.latency.Summarize(), partitions
 }

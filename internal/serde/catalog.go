@@ -96,7 +96,7 @@ func (c *Catalog) fetch(id int) (*Schema, *problem.Error) {
 	if err != nil {
 		return nil, err
 	}
-	format := formatOf(found.Type)
+	format := FormatOf(found.Type)
 	codec, err := languages[format].compile(found.Source, schema.Options{})
 	if err != nil {
 		return nil, problem.New(problem.Schema, "%w", err)

@@ -21,7 +21,13 @@ var languages = map[Format]struct {
 	JSONSchema: {registry.JSONSchema, jsonschema.Compile},
 }
 
-func formatOf(kind registry.Type) Format {
+// Compile reads a schema in a format that has one, with no options.
+func Compile(format Format, source schema.Source) (schema.Codec, *problem.Error) {
+	return languages[format].compile(source, schema.Options{})
+}
+
+// FormatOf returns the format that writes under a registry's type of schema.
+func FormatOf(kind registry.Type) Format {
 	for format, language := range languages {
 		if language.kind == kind {
 			return format

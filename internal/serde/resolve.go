@@ -72,6 +72,9 @@ func (r *resolver) compile(source schema.Source) (schema.Codec, *problem.Error) 
 			err = problem.New(problem.Usage, "%w", err).WithHint("%s", err.Hint).At("--" + string(r.part))
 		}
 	}
+	if err == nil && r.Fit != nil {
+		err = r.Fit(codec)
+	}
 	return codec, err
 }
 
@@ -110,10 +113,14 @@ func (r *resolver) find(ctx context.Context, topic string) (b *binding, err *pro
 }
 
 func (r *resolver) pinned(subject string) int {
-	if r.part != Key || r.schemas.History == nil {
-		return 0
+	switch history := r.schemas.History; {
+	case history == nil:
+	case r.part == Key:
+		return history.PinnedKeySchema(subject)
+	case !r.Chosen() && r.NamedByTopic():
+		return history.PinnedValueSchema()
 	}
-	return r.schemas.History.PinnedKeySchema(subject)
+	return 0
 }
 
 func (r *resolver) tellHistory(topic string, b *binding) {
@@ -134,14 +141,16 @@ func (r *resolver) fetch(ctx context.Context, subject string, id int) (_ *bindin
 		found, err = r.schemas.Registry.ByVersion(ctx, subject, cmp.Or(r.Version, registry.Latest))
 	}
 	if err != nil {
-		if err.Kind == problem.Schema && id != r.ID {
+		if err.Kind == problem.Schema && id != r.ID && r.part == Value {
+			err = err.WithHint("the job generates its values for that ID: restore the schema, or use the registry that has it")
+		} else if err.Kind == problem.Schema && id != r.ID {
 			err = err.WithHint("the job has written its keys under that ID, and another would move them: restore the schema, or use the registry that has it")
 		} else if err.Kind == problem.Schema && err.Hint == "" {
 			err = err.WithHint("give the schema with --%[1]s-schema FILE, or name another with --%[1]s-subject or --%[1]s-schema-id", r.part)
 		}
 		return nil, err
 	}
-	if format := formatOf(found.Type); format != r.Format {
+	if format := FormatOf(found.Type); format != r.Format {
 		return nil, problem.New(problem.Schema, "%s is %s, and the %s format is %s", found.Name, format, r.part, r.Format).
 			WithHint("give --%s-format %s, or choose another schema", r.part, format)
 	}

@@ -32,6 +32,8 @@ type Environment struct {
 type History interface {
 	// PinnedKeySchema returns the ID that keys must go on under, or 0.
 	PinnedKeySchema(subject string) int
+	// PinnedValueSchema returns the ID that stands in for the topic's latest, or 0.
+	PinnedValueSchema() int
 	UseKeySchema(subject string, id int)
 	UseValueSchema(topic string, id int)
 }
@@ -129,11 +131,8 @@ func (s *Schemas) guard(topic string) *problem.Error {
 	if err != nil {
 		return err
 	}
-	p := problem.New(problem.Usage, "topic %q has the subject %q, so its consumers expect %s, and no value format is named", topic, subject, formatOf(latest.Type))
-	if s.options.GeneratedValues {
-		return p.WithHint("generated records have no schema: use a topic without a subject, or give a FILE and its --value-format")
-	}
-	return p.WithHint("give --value-format %s to write under that schema, or --value-format bytes to send the input as it is", formatOf(latest.Type))
+	p := problem.New(problem.Usage, "topic %q has the subject %q, so its consumers expect %s, and no value format is named", topic, subject, FormatOf(latest.Type))
+	return p.WithHint("give --value-format %s to write under that schema, or --value-format bytes to send the input as it is", FormatOf(latest.Type))
 }
 
 // forTopic resolves a topic's schemas at their first use.

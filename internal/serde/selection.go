@@ -1,6 +1,7 @@
 package serde
 
 import (
+	"kfeed/internal/problem"
 	"kfeed/internal/registry"
 	"kfeed/internal/serde/schema"
 )
@@ -30,6 +31,8 @@ type Selection struct {
 	Spelling Spelling
 	// Fixed, unless nil, is every record's text. It is tried before anything is registered.
 	Fixed []byte
+	// Fit, unless nil, is given each schema that is found, and may refuse it before anything is registered.
+	Fit func(schema.Codec) *problem.Error
 }
 
 // Chosen reports whether anything but the subject's latest schema is asked for.
@@ -70,8 +73,6 @@ type SchemaOptions struct {
 	Permission registry.Permission
 	// GuardValues refuses a topic that has a value subject, as no format was named.
 	GuardValues bool
-	// GeneratedValues says that no flag can give the values a format.
-	GeneratedValues bool
 }
 
 // NeedsRegistry reports whether the options cannot do without a registry.

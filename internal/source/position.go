@@ -49,6 +49,13 @@ type Resumable interface {
 	Resume(Resumption) Cursor
 }
 
+// A Leaper is a Resumable whose records keep one order, but which does not give again
+// those before its position.
+type Leaper interface {
+	// Leapt counts them as --skip does.
+	Leapt() int64
+}
+
 // A Cursor follows the records that the run is done with, which lag behind those
 // that it has read. It belongs to the goroutine that commits.
 type Cursor interface {

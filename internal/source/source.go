@@ -81,6 +81,13 @@ type Survey struct {
 	PathFields []string
 }
 
+// A SchemaFitter is a Reader that makes its records to fit the run's schemas. It is given
+// those that there are before Resume and Read, and says if it cannot.
+type SchemaFitter interface {
+	FitKeys(schema.Codec) *problem.Error
+	FitValues(schema.Codec) *problem.Error
+}
+
 // A TopicReader is a Reader of a topic.
 type TopicReader interface {
 	Topic() cluster.Topic

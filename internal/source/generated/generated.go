@@ -1,66 +1,168 @@
-// Package generated is the source of the JSON events that bench sends when it has no file.
+// Package generated is the source of records that are made up. Record i depends only
+// on the options and the schemas, so a run can start anywhere, and be repeated.
 package generated
 
 import (
 	"io"
-	"sync"
+	"math"
+	"slices"
 	"sync/atomic"
 
+	"kfeed/internal/generate"
+	"kfeed/internal/problem"
 	"kfeed/internal/record"
+	"kfeed/internal/serde"
+	"kfeed/internal/serde/schema"
 	"kfeed/internal/source"
 )
 
-const (
-	// poolSize bounds the records that are made in advance, so that a run spends
-	// its time on sending. A run that wants more goes through them again.
-	poolSize  = 64 << 20
-	chunkSize = 128 << 10
-)
+const chunkSize = 128 << 10
 
-// Events is a source that gives the same records to every run.
-type Events struct {
-	count, size int64
-	pool        func() []byte
+// Records says which records to make.
+type Records struct {
+	// Count is that of all shards together, or 0 for no end.
+	Count, Seed int64
+	Shard       source.Shard
+	// Size is that of a value with no schema.
+	Size int
+	// Keyed records have one of DistinctKeys keys, or for 0 each its own, as text that KeyFormat takes.
+	Keyed        bool
+	DistinctKeys int64
+	KeyFormat    serde.Format
 }
 
-// New returns count records of size bytes each. The first Open makes them.
-func New(count, size int64) Events {
-	pooled := min(count, max(poolSize/size, 1))
-	return Events{count, size, sync.OnceValue(func() []byte { return makeEvents(int(pooled), int(size)) })}
+// A Reader is open Records.
+type Reader struct {
+	records Records
+	topic   string
+	// values and keys are nil without a schema.
+	values, keyValues *generate.Values
+	keys              *generate.Keys
+	// refusal is why a job cannot go on.
+	refusal *problem.Error
+	// ends are those of each key and value in the chunk's buffer.
+	ends []int
+
+	// total, first and next count this shard's records. first is where the run began.
+	total              int64
+	first, next, bytes atomic.Int64
 }
 
 // Open cannot fail.
-func (e Events) Open(env source.Environment) (source.Reader, error) {
-	return &reader{count: e.count, size: e.size, pool: e.pool(), topic: env.Topic}, nil
+func (r Records) Open(env source.Environment) (source.Reader, error) {
+	r.Shard.Count = max(r.Shard.Count, 1)
+	index, shards := int64(r.Shard.Index), int64(r.Shard.Count)
+	total := math.MaxInt64 / shards
+	if r.Count > 0 {
+		if total = r.Count / shards; index < r.Count%shards {
+			total++
+		}
+	}
+	return &Reader{records: r, topic: env.Topic, total: total}, nil
 }
 
-type reader struct {
-	count, size int64
-	pool        []byte
-	topic       string
-	given       atomic.Int64
+// FitValues keeps the first schema that it is given.
+func (r *Reader) FitValues(codec schema.Codec) (err *problem.Error) {
+	if r.values != nil {
+		return nil
+	}
+	if r.values, err = generate.New(codec); err != nil {
+		return err.At("cannot generate values for the schema")
+	}
+	return nil
 }
 
-func (r *reader) Kind() source.Kind                 { return source.Stored }
-func (r *reader) Progress() (consumed, total int64) { return r.given.Load() * r.size, r.count * r.size }
-func (r *reader) Close()                            {}
+// FitKeys does nothing if a later stage gives the keys.
+func (r *Reader) FitKeys(codec schema.Codec) (err *problem.Error) {
+	if r.keys != nil || !r.records.Keyed {
+		return nil
+	}
+	if r.keyValues, err = generate.New(codec); err != nil {
+		return err.At("cannot generate keys for the schema")
+	}
+	r.keys, err = generate.NewKeys(r.keyValues, r.records.Seed, r.records.DistinctKeys)
+	return err
+}
 
-// Read copies no value: the records point into the pool, which never changes.
-func (r *reader) Read(chunk *record.Chunk) error {
+// Kind is Followed for records with no end.
+func (r *Reader) Kind() source.Kind {
+	if r.records.Count == 0 {
+		return source.Followed
+	}
+	return source.Stored
+}
+
+// Progress estimates the total from the records so far.
+func (r *Reader) Progress() (consumed, total int64) {
+	consumed, made := r.bytes.Load(), r.next.Load()-r.first.Load()
+	if r.records.Count == 0 || made <= 0 {
+		return consumed, 0
+	}
+	return consumed, consumed + int64(min(float64(consumed)/float64(made)*float64(r.Lag().Amount), math.MaxInt64/2))
+}
+
+// Lag counts records.
+func (r *Reader) Lag() source.Lag {
+	if r.records.Count == 0 {
+		return source.Lag{}
+	}
+	return source.Lag{Known: true, Amount: max(r.total-r.next.Load(), 0), Unit: source.Records}
+}
+
+// Close has nothing to release.
+func (r *Reader) Close() {}
+
+// Read gives each record its number among all shards' as its line, from 1.
+func (r *Reader) Read(chunk *record.Chunk) error {
 	chunk.Reset()
-	first := r.given.Load()
-	if first == r.count {
+	first := r.next.Load()
+	switch {
+	case r.refusal != nil:
+		return r.refusal
+	case first >= r.total:
 		return io.EOF
 	}
-	end := min(r.count, first+record.MaxChunkRecords, first+max(chunkSize/r.size, 1))
-	for i := first; i < end; i++ {
-		start := i * r.size % int64(len(r.pool))
-		value := r.pool[start : start+r.size : start+r.size]
+	count := r.fill(chunk, first)
+	start := 0
+	for n := range count {
+		keyEnd, end := r.ends[2*n], r.ends[2*n+1]
+		value := slices.Clip(chunk.Buffer[keyEnd:end])
 		chunk.Records = append(chunk.Records, record.Record{
-			Value: value, Raw: value, Topic: r.topic, Line: i + 1, Timestamp: record.NoTimestamp, Partition: record.AnyPartition,
+			Value: value, Raw: value, Topic: r.topic, Line: r.number(first+n) + 1, Timestamp: record.NoTimestamp, Partition: record.AnyPartition,
 		})
+		if r.records.Keyed {
+			chunk.Records[n].Key = slices.Clip(chunk.Buffer[start:keyEnd])
+		}
+		start = end
 	}
-	chunk.Source, chunk.First, chunk.LastSource = record.GeneratedSource, record.Ordinal(first), true
-	r.given.Store(end)
+	chunk.Source, chunk.LastSource = record.GeneratedSource, true
+	r.bytes.Add(int64(start))
+	r.next.Add(count)
 	return nil
+}
+
+// fill writes the text of some records into the chunk's buffer, which may move as it grows.
+func (r *Reader) fill(chunk *record.Chunk, first int64) (count int64) {
+	o, text := &r.records, chunk.Buffer[:0]
+	r.ends = r.ends[:0]
+	for most := min(r.total-first, record.MaxChunkRecords); count < most && len(text) < chunkSize; count++ {
+		i := r.number(first + count)
+		if o.Keyed {
+			text = r.appendKey(text, generate.KeyNumber(o.Seed, i, o.DistinctKeys))
+		}
+		keyEnd := len(text)
+		if r.values != nil {
+			text = r.values.Append(text, o.Seed, i)
+		} else {
+			text = generate.AppendEvent(text, o.Seed, i, o.Size)
+		}
+		r.ends = append(r.ends, keyEnd, len(text))
+	}
+	chunk.Buffer = text
+	return count
+}
+
+// number is that of the shard's nth record among all. Both count from 0.
+func (r *Reader) number(nth int64) int64 {
+	return nth*int64(r.records.Shard.Count) + int64(r.records.Shard.Index)
 }
