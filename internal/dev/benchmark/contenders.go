@@ -34,6 +34,8 @@ type contender struct {
 	isRerun bool
 	// copies puts the input in a topic, whose name ends the command.
 	copies bool
+	// generates has no input. The number of records ends the command.
+	generates bool
 }
 
 func (c contender) onOneIn(divisor int) contender {

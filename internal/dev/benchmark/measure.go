@@ -67,6 +67,9 @@ func (r *race) measure(ctx context.Context, work workload, goals []goal) (result
 
 func (c contender) run(ctx context.Context, work workload, to target, records int) (sample, error) {
 	records = max(records/max(c.divisor, 1), 1)
+	if c.generates {
+		return c.runGenerating(ctx, work, to, records)
+	}
 	if c.copies {
 		return c.runOnTopic(ctx, work, to, records)
 	}

@@ -41,7 +41,7 @@ var (
 		repeats: 5,
 	}
 
-	races = []*race{discardRace, lateRace, kafkaRace, oneRecordRace, rerunRace, manyFilesRace, copyRace, parquetRace}
+	races = []*race{discardRace, lateRace, kafkaRace, oneRecordRace, rerunRace, manyFilesRace, copyRace, generateRace, parquetRace}
 )
 
 // A row is what --rows names. Rows of one race share its runs.
@@ -96,6 +96,9 @@ var rows = []row{
 	{"parquet", parquetRace, []goal{
 		{parquetKfeed, speed, duckDBPipe, atLeast(2.5)},
 		{subject: parquetKfeed, figure: peakMemory, bound: atMost(128)},
+	}},
+	{"generate", generateRace, []goal{
+		{generatingKfeed, speed, javaPerfTest, atLeast(4)},
 	}},
 	{"one", oneRecordRace, []goal{
 		{plainKfeed, wallTime, plainKgo, atMost(2.5)},
