@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"kfeed/internal/jsonscan"
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
 	"kfeed/internal/serde/schema"
@@ -211,9 +212,14 @@ func (p *csvParser) addObject(plain bool) *problem.Error {
 		}
 		object = append(object, column.prefix...)
 		switch {
-		case null != nil && string(cell) == *null && (plain || !p.options.NullUnquoted || !p.quoted[i]),
+		case null != nil && string(cell) == *null && (plain || !p.options.NullUnquoted || !p.wasQuoted(i)),
 			null == nil && column.kind != untyped && !hasText(cell):
 			object = append(object, "null"...)
+		case column.kind.isNumber() && p.options.DecimalMark == 0:
+			var ok bool
+			if object, ok = jsonscan.AppendNumber(object, bytes.TrimSpace(cell), column.kind == floatCell); !ok {
+				return p.mismatch(column, string(cell))
+			}
 		case column.kind > stringCell:
 			var fault *problem.Error
 			if object, fault = p.appendTyped(object, column, cell); fault != nil {
@@ -222,7 +228,7 @@ func (p *csvParser) addObject(plain bool) *problem.Error {
 		case plain:
 			object = append(append(append(object, '"'), cell...), '"')
 		default:
-			object = appendText(object, cell)
+			object, _ = jsontext.AppendQuote(object, cell) // cut has checked the UTF-8
 		}
 	}
 	object = append(object, '}')
@@ -234,11 +240,6 @@ func (p *csvParser) addObject(plain bool) *problem.Error {
 		p.out.add(value, p.line)
 	}
 	return nil
-}
-
-func appendText(dst, cell []byte) []byte {
-	dst, _ = jsontext.AppendQuote(dst, cell) // cut has checked the UTF-8
-	return dst
 }
 
 func (p *csvParser) setSeparator(separator string) {

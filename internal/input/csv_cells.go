@@ -43,8 +43,8 @@ func (s *separators) end(text []byte) bool {
 type splitter struct {
 	cells    [][]byte
 	unquoted []byte
-	// quoted says which of the cells of split were.
-	quoted []bool
+	// quoted has the places, in order, of the cells that split found in quotes.
+	quoted []int
 	// spaced says that a space belongs to each separator, as in "a, b".
 	spaced   bool
 	noQuotes bool
@@ -95,7 +95,7 @@ func (s *splitter) split(row []byte, between *separators) bool {
 		start := i
 		if i = skipPadding(i); i < len(row) && row[i] == '"' && !s.noQuotes {
 			i = skipPadding(i + 1 + s.unquote(row[i+1:]))
-			if s.quoted = append(s.quoted, true); i < len(row) && !between.start(row[i:]) {
+			if s.quoted = append(s.quoted, len(s.cells)-1); i < len(row) && !between.start(row[i:]) {
 				return false
 			}
 			continue
@@ -103,10 +103,15 @@ func (s *splitter) split(row []byte, between *separators) bool {
 		if s.spaced && start > 0 {
 			start = i
 		}
-		for i < len(row) && (!between.edges[row[i]] || !between.start(row[i:])) {
-			i++
+		if between.wide != nil {
+			cell, _, _ := bytes.Cut(row[i:], between.wide)
+			i += len(cell)
+		} else {
+			for i < len(row) && !between.edges[row[i]] {
+				i++
+			}
 		}
-		s.cells, s.quoted = append(s.cells, row[start:i]), append(s.quoted, false)
+		s.cells = append(s.cells, row[start:i])
 	}
 	return true
 }
@@ -123,6 +128,11 @@ func (s *splitter) unquote(text []byte) (used int) {
 		}
 		s.unquoted, used = append(s.unquoted, '"'), used+1
 	}
+}
+
+func (s *splitter) wasQuoted(cell int) bool {
+	_, found := slices.BinarySearch(s.quoted, cell)
+	return found
 }
 
 func hasText(cell []byte) bool { return len(bytes.TrimSpace(cell)) > 0 }

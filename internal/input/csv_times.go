@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"kfeed/internal/problem"
 	"kfeed/internal/timestamp"
 )
@@ -63,7 +65,8 @@ type lackingColumn struct {
 
 func (p *csvParser) appendTime(dst []byte, c *column, cell []byte) ([]byte, *problem.Error) {
 	if !hasText(cell) || c.times.MayBePattern && bytes.HasPrefix(bytes.TrimSpace(cell), c.times.label()) {
-		return appendText(dst, cell), nil
+		dst, _ = jsontext.AppendQuote(dst, cell) // cut has checked the UTF-8
+		return dst, nil
 	}
 	text := cell
 	if c.times.Format.Counts() || c.times.Format.IsSerial() {

@@ -90,10 +90,7 @@ func (p *csvParser) appendTyped(dst []byte, c *column, cell []byte) ([]byte, *pr
 		dst, err = jsontext.AppendFormat(dst, text, cellJSON)
 		ok = err == nil
 	default:
-		if mark := p.options.DecimalMark; mark != 0 {
-			text, ok = mark.Plain(p.plain, text)
-		}
-		if ok {
+		if text, ok = p.options.DecimalMark.Plain(p.plain, text); ok {
 			dst, ok = jsonscan.AppendNumber(dst, text, c.kind == floatCell)
 		}
 	}
