@@ -40,12 +40,18 @@ var notFollowed = map[string]string{
 var (
 	flagOrCommand = regexp.MustCompile(`(^|[^\w-])(--[a-z\x00][\w-]*|-[a-zA-Z]\b)|'kfeed |kfeed doctor`)
 	stderrLine    = regexp.MustCompile(`(?m)^(\[.*\] )?stderr .*`)
+	wholeHint     = regexp.MustCompile(`(?m)^std(?:err|out) '\^?hint: (.*?)\$?'$`)
 )
 
 // checkEveryHintIsFollowed fails for each hint in the source that names a flag or
 // a command, and that neither a case, a script nor a listed test follows.
 func checkEveryHintIsFollowed(t *testing.T, followed []string) {
-	asserted := strings.Join(stderrLine.FindAllString(readAll(t, "../testdata/script/hint_*.txtar"), -1), "\n")
+	scripts := readAll(t, "../testdata/script/hint_*.txtar")
+	// A hint whose flag is put together at run time can only be found whole.
+	for _, match := range wholeHint.FindAllStringSubmatch(scripts, -1) {
+		followed = append(followed, match[1])
+	}
+	asserted := strings.Join(stderrLine.FindAllString(scripts, -1), "\n")
 	asserted = strings.NewReplacer(`\`, "", "''", "'").Replace(asserted)
 	tests := readAll(t, "*_test.go", "../internal/*/*_test.go", "../internal/source/*/*_test.go")
 	for part, test := range followedInGo {
