@@ -127,3 +127,12 @@ func TestRowsOfOneRaceShareTheirReference(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestAnEarlierContenderRunsTheEarlierBuildWithTheSameArguments(t *testing.T) {
+	work, to := workload{options: options{kfeed: "new"}, earlierKfeed: "old"}, destination{"broker", "topic"}
+	current, _ := resumingKfeed.command(work, to)
+	earlier, _ := resumingKfeed.earlier().command(work, to)
+	if current[0] != "new" || earlier[0] != "old" || !slices.Equal(current[1:], earlier[1:]) {
+		t.Errorf("got %q and %q", current, earlier)
+	}
+}

@@ -75,8 +75,11 @@ func kcat(name string, flags ...string) contender {
 }
 
 var (
-	plainKfeed = withoutReceipts("kfeed", keyedLines)
-	plainKcat  = kcat("kcat")
+	plainKfeed    = withoutReceipts("kfeed", keyedLines)
+	receiptsKfeed = kfeed("kfeed, text receipts", keyedLines)
+	jsonKfeed     = withoutReceipts("kfeed, JSON Lines", jsonLines)
+	csvKfeed      = withoutReceipts("kfeed, CSV", csvRows)
+	plainKcat     = kcat("kcat")
 
 	resumingKfeed = withoutReceipts("kfeed --resume", keyedLines).sending(transactional).
 			with(func(_ workload, to destination) []string {

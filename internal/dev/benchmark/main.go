@@ -37,6 +37,7 @@ type options struct {
 	seed                      uint64
 	rows                      []string
 	kfeed, chart              string
+	earlierCommit             string
 }
 
 func main() {
@@ -48,6 +49,7 @@ func main() {
 	pflag.Uint64Var(&o.seed, "seed", 1, "seed of the input")
 	pflag.StringSliceVar(&o.rows, "rows", speedRowNames(), "rows to measure; there are also memory, scale, follow, verify and all")
 	pflag.StringVar(&o.kfeed, "kfeed", "", "measure this binary instead of building one")
+	pflag.StringVar(&o.earlierCommit, "earlier-commit", releasedCommit, "the row earlier builds this commit, and measures against it")
 	pflag.StringVar(&o.chart, "chart", "", "draw the rows discard and kafka in this SVG file")
 	pflag.Parse()
 

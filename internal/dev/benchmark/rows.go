@@ -44,7 +44,8 @@ var (
 	races = []*race{discardRace, lateRace, kafkaRace, oneRecordRace, rerunRace, manyFilesRace, copyRace, generateRace, parquetRace}
 )
 
-// A row is what --rows names. Rows of one race share its runs.
+// A row is what --rows names. Rows of one race share its runs, and one name may
+// stand for rows in several races.
 type row struct {
 	name  string
 	race  *race
@@ -59,11 +60,11 @@ var rows = []row{
 	}},
 	{"codecs", discardRace, slices.Concat(codec("snappy", 4, 1), codec("lz4", 3, 1), codec("zstd", 2.5, 1), codec("gzip", 2, 5))},
 	{"receipts", discardRace, []goal{
-		{kfeed("kfeed, text receipts", keyedLines), speed, plainKcat, atLeast(3)},
+		{receiptsKfeed, speed, plainKcat, atLeast(3)},
 	}},
 	{"fields", discardRace, []goal{
-		{withoutReceipts("kfeed, JSON Lines", jsonLines), speed, plainKcat, atLeast(2)},
-		{withoutReceipts("kfeed, CSV", csvRows), speed, plainKcat, atLeast(1.5)},
+		{jsonKfeed, speed, plainKcat, atLeast(2)},
+		{csvKfeed, speed, plainKcat, atLeast(1.5)},
 	}},
 	{"avro", discardRace, []goal{
 		{avroKfeed, speed, avroPython, atLeast(10)},
@@ -105,6 +106,10 @@ var rows = []row{
 		{plainKfeed, speed, plainKcat, noBound},
 		{plainKfeed, speed, javaConsole, noBound},
 	}},
+	{earlierName, discardRace, noSlowerThanEarlier(plainKfeed, receiptsKfeed, jsonKfeed, csvKfeed, avroKfeed)},
+	{earlierName, lateRace, noSlowerThanEarlier(plainKfeed)},
+	{earlierName, kafkaRace, noSlowerThanEarlier(plainKfeed, resumingKfeed)},
+	{earlierName, oneRecordRace, noSlowerThanEarlier(plainKfeed)},
 }
 
 func codec(name string, timesKcat float64, divisor int) []goal {
@@ -125,7 +130,7 @@ func speedRowNames() []string {
 	for i, r := range rows {
 		names[i] = r.name
 	}
-	return names
+	return slices.Compact(names)
 }
 
 func allRowNames() []string {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 )
 
 // A workload is what all runs share.
@@ -15,8 +16,10 @@ type workload struct {
 	options
 	dir      string // the contenders' home, so that no one's settings reach them
 	plainKgo string
-	registry string
-	kafka    *kafkaTarget
+	// earlierKfeed is built only for the row that needs it.
+	earlierKfeed string
+	registry     string
+	kafka        *kafkaTarget
 }
 
 func (w workload) schemaFile() string { return filepath.Join(w.dir, "order.avsc") }
@@ -24,21 +27,27 @@ func (w workload) schemaFile() string { return filepath.Join(w.dir, "order.avsc"
 // prepare writes the programs and the schema that contenders need.
 func (w *workload) prepare(ctx context.Context) (err error) {
 	if w.kfeed == "" {
-		if w.kfeed, err = w.build(ctx, "kfeed"); err != nil {
+		if w.kfeed, err = build(ctx, "", "kfeed", w.dir); err != nil {
 			return err
 		}
 	}
-	if w.plainKgo, err = w.build(ctx, "kfeed/internal/dev/benchmark/plainkgo"); err != nil {
+	if w.plainKgo, err = build(ctx, "", "kfeed/internal/dev/benchmark/plainkgo", w.dir); err != nil {
 		return err
+	}
+	if slices.Contains(w.rows, earlierName) {
+		if w.earlierKfeed, err = w.buildEarlier(ctx); err != nil {
+			return err
+		}
 	}
 	return os.WriteFile(w.schemaFile(), []byte(orderSchema), 0o600)
 }
 
-// build compiles a program as a release does, and returns its path.
-func (w workload) build(ctx context.Context, program string) (string, error) {
-	path := filepath.Join(w.dir, filepath.Base(program))
+// build compiles a program of a checkout as a release does, and returns its path.
+// An empty checkout is the current one.
+func build(ctx context.Context, checkout, program, into string) (string, error) {
+	path := filepath.Join(into, filepath.Base(program))
 	cmd := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags", "-s -w", "-o", path, program)
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	cmd.Dir, cmd.Env = checkout, append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building %s: %w\n%s", program, err, output)
 	}
