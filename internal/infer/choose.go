@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"kfeed/internal/avsc"
 	"kfeed/internal/problem"
 	"kfeed/internal/reshape"
 )
@@ -35,7 +36,7 @@ func (c *chooser) warn(p *problem.Error) {
 	}
 }
 
-func (c *chooser) root(s *shape) *avroType {
+func (c *chooser) root(s *shape) *avsc.Type {
 	if c.files.hasUntyped && len(c.files.roots) > 0 {
 		c.warn(problem.New(problem.Input, "only some of the files have types of their own, so all types are inferred from the values"))
 	}
@@ -47,17 +48,17 @@ func (c *chooser) root(s *shape) *avroType {
 			WithHint("in a table, name each column of times, as in --time-format COLUMN=unix"))
 	}
 	t := c.typeAt(s, place{name: c.options.Name})
-	if i := slices.IndexFunc(t.alternatives(), func(b *avroType) bool { return b.kind == "record" }); i >= 0 && (c.options.NameIsChosen || t.alternatives()[i].name == unnamed) {
-		t.alternatives()[i].name = c.options.Name
+	if i := slices.IndexFunc(t.Alternatives(), func(b *avsc.Type) bool { return b.Kind == "record" }); i >= 0 && (c.options.NameIsChosen || t.Alternatives()[i].Name == unnamed) {
+		t.Alternatives()[i].Name = c.options.Name
 	}
 	return t
 }
 
 // mapIfMisnamed makes a map of JSON objects that no record can hold.
 func (c *chooser) mapIfMisnamed(s *shape) {
-	asRecord := &avroType{kind: "record"}
+	asRecord := &avsc.Type{Kind: "record"}
 	for _, f := range s.object.fields {
-		asRecord.fields = append(asRecord.fields, avroField{name: f.name, of: primitive("null")})
+		asRecord.Fields = append(asRecord.Fields, avsc.Field{Name: f.name, Of: avsc.Primitive("null")})
 	}
 	m := findMisnamed(asRecord, s, c.options.ValueField)
 	if len(m.paths) == 0 {
@@ -72,37 +73,37 @@ func (c *chooser) mapIfMisnamed(s *shape) {
 }
 
 // typeAt keeps the files' own type wherever that still holds the values.
-func (c *chooser) typeAt(s *shape, at place) *avroType {
+func (c *chooser) typeAt(s *shape, at place) *avsc.Type {
 	declared := c.declaredAt(at)
 	if len(declared) == 0 {
 		return c.inferred(s, at, nil)
 	}
-	t := declared[0].of
+	t := declared[0].Of
 	for i := 1; i < len(declared) && t != nil; i++ {
-		t = common(t, declared[i].of)
+		t = common(t, declared[i].Of)
 	}
 	if t != nil && !c.isEditedBelow(at) && !gainsFields(s, t, at) {
 		return t
 	}
-	like := declared[0].of.withoutNull()
-	if like.kind != "record" || s.object == nil || s.object.values != nil {
+	like := declared[0].Of.WithoutNull()
+	if like.Kind != "record" || s.object == nil || s.object.values != nil {
 		like = nil
 		c.warn(problem.New(problem.Input, "the type of %s is inferred from its values, since the files disagree on it or it is reshaped inside", at))
 	}
-	s.hasNull = s.hasNull || slices.ContainsFunc(declared, func(f avroField) bool { return f.of.isNullable() })
+	s.hasNull = s.hasNull || slices.ContainsFunc(declared, func(f avsc.Field) bool { return f.Of.IsNullable() })
 	return c.inferred(s, at, like)
 }
 
 // declaredAt returns what each of the files' schemas has at a place.
-func (c *chooser) declaredAt(at place) (declared []avroField) {
+func (c *chooser) declaredAt(at place) (declared []avsc.Field) {
 	if c.files.hasUntyped || at.isComputed || at.isInside {
 		return nil
 	}
 	for _, root := range c.files.roots {
 		if path := c.pathInFile(at); path == "" {
-			declared = append(declared, avroField{of: root})
+			declared = append(declared, avsc.Field{Of: root})
 		} else {
-			declared = append(declared, root.fieldsAt(path)...)
+			declared = append(declared, fieldsAt(root, path)...)
 		}
 	}
 	return declared
@@ -122,39 +123,39 @@ func (c *chooser) isEditedBelow(at place) bool {
 }
 
 // gainsFields finds the fields of a file's path, which its schema lacks.
-func gainsFields(s *shape, t *avroType, at place) bool {
-	return at.path == "" && s.object != nil && t.kind == "record" && len(s.object.fields) > len(t.fields)
+func gainsFields(s *shape, t *avsc.Type, at place) bool {
+	return at.path == "" && s.object != nil && t.Kind == "record" && len(s.object.fields) > len(t.Fields)
 }
 
 // inferred returns the type that holds the values. A record takes its name from like, unless that is nil.
-func (c *chooser) inferred(s *shape, at place, like *avroType) *avroType {
+func (c *chooser) inferred(s *shape, at place, like *avsc.Type) *avsc.Type {
 	branches, holdsText := c.scalars(s, at)
 	inside := at
 	inside.isInside = true
 	if s.items != nil {
-		branches = append(branches, &avroType{kind: "array", items: c.typeAt(s.items, inside)})
+		branches = append(branches, &avsc.Type{Kind: "array", Items: c.typeAt(s.items, inside)})
 	}
 	if o := s.object; o != nil {
 		if like == nil && (len(o.fields) == 0 || at.path != "" && o.hasDataNames()) {
 			o.becomeMap()
 		}
 		if o.values != nil {
-			branches = append(branches, &avroType{kind: "map", items: c.typeAt(o.values, inside)})
+			branches = append(branches, &avsc.Type{Kind: "map", Items: c.typeAt(o.values, inside)})
 		} else {
 			branches = append(branches, c.record(o, at, like))
 		}
 	}
 	if len(branches) == 0 { // nothing but null, or the items of empty arrays
-		branches = append(branches, primitive("string"))
+		branches = append(branches, avsc.Primitive("string"))
 	}
 	if s.hasNull || s.hasEmptyCell && !holdsText {
-		return unionOf(branches).orNull()
+		return avsc.UnionOf(branches).OrNull()
 	}
-	return unionOf(branches)
+	return avsc.UnionOf(branches)
 }
 
 // scalars puts string first. The encoder takes the first branch that fits, and would read "12" as a number.
-func (c *chooser) scalars(s *shape, at place) (branches []*avroType, holdsText bool) {
+func (c *chooser) scalars(s *shape, at place) (branches []*avsc.Type, holdsText bool) {
 	texts, numbers, hasBoolean := s.texts, s.numbers, s.hasBoolean
 	isNested := s.items != nil || s.object != nil
 	isAlone := !isNested && !numbers.seen && !hasBoolean
@@ -172,7 +173,7 @@ func (c *chooser) scalars(s *shape, at place) (branches []*avroType, holdsText b
 		c.warn(problem.New(problem.Input, "%s stays text, since a timestamp would not keep its offsets from UTC", at).
 			WithHint("for a timestamp, add --timezone UTC, here and to produce"))
 	case isAlone && times != 0:
-		return []*avroType{times.first()}, false
+		return []*avsc.Type{times.first()}, false
 	case !texts.notNumbers && !hasBoolean:
 		numbers.absorb(texts.numbers)
 	case !texts.notBooleans && !numbers.seen:
@@ -184,10 +185,10 @@ func (c *chooser) scalars(s *shape, at place) (branches []*avroType, holdsText b
 		}
 	}
 	if holdsText {
-		branches = append(branches, primitive("string"))
+		branches = append(branches, avsc.Primitive("string"))
 	}
 	if hasBoolean {
-		branches = append(branches, primitive("boolean"))
+		branches = append(branches, avsc.Primitive("boolean"))
 	}
 	if numbers.seen {
 		branches = append(branches, numbers.avroType())
@@ -201,26 +202,26 @@ func (c *chooser) isAmong(columns []string, at place) bool {
 	return !at.isComputed && slices.ContainsFunc(columns, func(column string) bool { return isBelow(path+".", strings.ToLower(column)) })
 }
 
-func (c *chooser) record(o *object, at place, like *avroType) *avroType {
-	t := &avroType{kind: "record", name: at.name}
+func (c *chooser) record(o *object, at place, like *avsc.Type) *avsc.Type {
+	t := &avsc.Type{Kind: "record", Name: at.name}
 	if like != nil {
-		t.name, t.attributes = like.name, like.attributes
+		t.Name, t.Attributes = like.Name, like.Attributes
 	}
 	for _, f := range o.fields {
 		below := c.below(at, f.name)
-		field := avroField{name: f.name, of: c.typeAt(&f.shape, below)}
+		field := avsc.Field{Name: f.name, Of: c.typeAt(&f.shape, below)}
 		declared := c.declaredAt(below)
 		if len(declared) > 0 {
-			field.attributes = slices.Clone(declared[0].attributes)
+			field.Attributes = slices.Clone(declared[0].Attributes)
 		}
-		isAsDeclared := len(declared) > 0 && field.of == declared[0].of
+		isAsDeclared := len(declared) > 0 && field.Of == declared[0].Of
 		if !isAsDeclared || f.count < o.count {
-			(*members)(&field.attributes).take("default")
+			field.Attributes.Take("default")
 		}
-		if f.count < o.count || !isAsDeclared && field.of.isNullable() {
-			field.of, field.attributes = field.of.orNull(), append(field.attributes, attribute{"default", "null"})
+		if f.count < o.count || !isAsDeclared && field.Of.IsNullable() {
+			field.Of, field.Attributes = field.Of.OrNull(), append(field.Attributes, avsc.NullDefault)
 		}
-		t.fields = append(t.fields, field)
+		t.Fields = append(t.Fields, field)
 	}
 	return t
 }
@@ -241,7 +242,7 @@ func (at place) String() string {
 	if at.path == "" {
 		return "the value"
 	}
-	return "the field " + quote(at.path)
+	return "the field " + avsc.Quote(at.path)
 }
 
 func destination(e reshape.Edit) string {

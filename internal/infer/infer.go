@@ -97,7 +97,7 @@ func (in *Inferrer) Schema() (Schema, *problem.Error) {
 	if err := findMisnamed(root, &in.root, in.options.ValueField).refusal(); err != nil {
 		return Schema{}, err
 	}
-	text := write(root)
+	text := root.String()
 	if _, err := avro.Compile(schema.Source{Name: "the inferred schema", Text: text}, in.options.Reading); err != nil {
 		return Schema{}, err
 	}

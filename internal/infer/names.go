@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"kfeed/internal/avsc"
 	"kfeed/internal/problem"
 )
 
@@ -30,7 +31,7 @@ func isAvroName(name string) bool { return avroName.MatchString(name) }
 
 // IsRecordName reports whether a record can have the name, which may start with a namespace.
 func IsRecordName(name string) bool {
-	_, short := splitName(name)
+	_, short := avsc.SplitName(name)
 	return !slices.Contains(primitives, short) && !slices.ContainsFunc(strings.Split(name, "."), func(part string) bool { return !isAvroName(part) })
 }
 
@@ -57,28 +58,16 @@ func wordsOf(text string) []string {
 	return word.FindAllString(accent.ReplaceAllString(norm.NFD.String(strings.ReplaceAll(text, "ß", "ss")), ""), -1)
 }
 
-func splitName(full string) (namespace, short string) {
-	dot := strings.LastIndexByte(full, '.')
-	return full[:max(dot, 0)], full[dot+1:]
-}
-
-func fullName(name, namespace string) string {
-	if namespace == "" || strings.Contains(name, ".") {
-		return name
-	}
-	return namespace + "." + name
-}
-
 // A misnaming collects the fields that Avro cannot name, and the values of --rename that mend them.
 type misnaming struct {
 	paths, flags []string
 	// beyondRename says that the path of one of them is none that --rename takes.
 	beyondRename bool
-	visited      map[*avroType]bool
+	visited      map[*avsc.Type]bool
 }
 
-func findMisnamed(root *avroType, values *shape, valueField string) *misnaming {
-	m := &misnaming{visited: map[*avroType]bool{}}
+func findMisnamed(root *avsc.Type, values *shape, valueField string) *misnaming {
+	m := &misnaming{visited: map[*avsc.Type]bool{}}
 	if valueField != "" {
 		valueField += "."
 	}
@@ -109,32 +98,32 @@ func (m *misnaming) refusal() *problem.Error {
 }
 
 // visit takes the shape of the values at t, which is nil where no path leads.
-func (m *misnaming) visit(t *avroType, values *shape, parent string) {
+func (m *misnaming) visit(t *avsc.Type, values *shape, parent string) {
 	if m.visited[t] {
 		return
 	}
 	m.visited[t] = true
-	for _, branch := range t.branches {
+	for _, branch := range t.Branches {
 		m.visit(branch, values, parent)
 	}
-	if t.items != nil {
-		m.visit(t.items, nil, parent)
+	if t.Items != nil {
+		m.visit(t.Items, nil, parent)
 	}
 	taken := map[string]bool{}
-	for _, f := range t.fields {
-		taken[f.name] = true
+	for _, f := range t.Fields {
+		taken[f.Name] = true
 	}
-	for _, f := range t.fields {
-		below, everywhere := values.member(f.name)
-		if !isAvroName(f.name) {
-			old := parent + f.name
+	for _, f := range t.Fields {
+		below, everywhere := values.member(f.Name)
+		if !isAvroName(f.Name) {
+			old := parent + f.Name
 			m.paths, m.beyondRename = append(m.paths, fmt.Sprintf("%.100q", old)), m.beyondRename || values == nil || strings.Contains(old, "=")
 			if !everywhere || parent != "" || strings.HasSuffix(old, "?") {
 				old += "?"
 			}
-			m.flags = append(m.flags, shellWord(old+"="+parent+freeName(f.name, taken)))
+			m.flags = append(m.flags, shellWord(old+"="+parent+freeName(f.Name, taken)))
 		}
-		m.visit(f.of, below, parent+f.name+".")
+		m.visit(f.Of, below, parent+f.Name+".")
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 
+	"kfeed/internal/avsc"
 	"kfeed/internal/jsonscan"
 	"kfeed/internal/serde/schema"
 )
@@ -61,12 +62,12 @@ func (n *numbers) absorb(other numbers) {
 	}
 }
 
-func (n numbers) avroType() *avroType {
+func (n numbers) avroType() *avsc.Type {
 	switch {
 	case n.lookFloating && !n.missDouble:
-		return primitive("double")
+		return avsc.Primitive("double")
 	case n.scale == 0 && !n.exceedLong:
-		return primitive("long")
+		return avsc.Primitive("long")
 	}
 	// The precision leaves room for larger numbers, up to what warehouses keep in 64 or 128 bits.
 	precision := n.width + n.scale
@@ -75,8 +76,8 @@ func (n numbers) avroType() *avroType {
 	} else if precision <= 38 {
 		precision = 38
 	}
-	t := logical("bytes", "decimal")
-	t.attributes = append(t.attributes, attribute{"precision", strconv.FormatInt(precision, 10)}, attribute{"scale", strconv.FormatInt(n.scale, 10)})
+	t := avsc.Logical("bytes", "decimal")
+	t.Attributes = append(t.Attributes, avsc.Attribute{Name: "precision", JSON: strconv.FormatInt(precision, 10)}, avsc.Attribute{Name: "scale", JSON: strconv.FormatInt(n.scale, 10)})
 	return t
 }
 

@@ -5,16 +5,17 @@ import (
 	"math/bits"
 	"time"
 
+	"kfeed/internal/avsc"
 	"kfeed/internal/serde/avro"
 	"kfeed/internal/serde/schema"
 	"kfeed/internal/timestamp"
 )
 
 // timeTypes are in the order of preference.
-var timeTypes = [...]*avroType{
-	logical("int", "date"),
-	logical("long", "timestamp-millis"), logical("long", "timestamp-micros"), logical("long", "timestamp-nanos"),
-	logical("long", "local-timestamp-millis"), logical("long", "local-timestamp-micros"), logical("long", "local-timestamp-nanos"),
+var timeTypes = [...]*avsc.Type{
+	avsc.Logical("int", "date"),
+	avsc.Logical("long", "timestamp-millis"), avsc.Logical("long", "timestamp-micros"), avsc.Logical("long", "timestamp-nanos"),
+	avsc.Logical("long", "local-timestamp-millis"), avsc.Logical("long", "local-timestamp-micros"), avsc.Logical("long", "local-timestamp-nanos"),
 }
 
 // A timeSet has a bit for each of timeTypes.
@@ -33,7 +34,7 @@ const (
 	timestamps         = allTimes &^ dates
 )
 
-func (s timeSet) first() *avroType { return timeTypes[bits.TrailingZeros8(uint8(s))] }
+func (s timeSet) first() *avsc.Type { return timeTypes[bits.TrailingZeros8(uint8(s))] }
 
 // An isoTime is how a date or time is written.
 type isoTime struct {
@@ -89,7 +90,7 @@ func newClock(options schema.Options) clock {
 	c := clock{reader: options.Times}
 	options.Warn = nil // its trials are no records
 	for i, t := range timeTypes {
-		codec, _ := avro.Compile(schema.Source{Text: write(t)}, options) // the types are constants
+		codec, _ := avro.Compile(schema.Source{Text: t.String()}, options) // the types are constants
 		c.encoders[i] = codec.NewEncoder()
 	}
 	return c

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"kfeed/internal/avsc"
 	"kfeed/internal/expression"
 	"kfeed/internal/problem"
 )
@@ -22,12 +23,12 @@ const ownSchemaHint = "write the values under another schema, with --value-schem
 
 type schemaEditor struct {
 	edits  []Edit
-	root   *avroType
+	root   *avsc.Type
 	fields []numberedField
 }
 
 type numberedField struct {
-	avroField
+	avsc.Field
 	// parent is the number of the record that it was read in, and mayLack says that that may be null.
 	parent  int
 	mayLack bool
@@ -36,24 +37,43 @@ type numberedField struct {
 // AvroSchema returns the schema that values of a sound schema have once they are
 // reshaped. If only the type of a new field is unknown, it returns both a schema in
 // which that field is null and a problem.
-func (o *Options) AvroSchema(text string) (_ string, untyped *problem.Error) {
-	e := schemaEditor{edits: slices.Clone(o.Edits), root: namedTypes{}.parse(strings.TrimSpace(text), "")}
-	if !e.root.unlessNull().isRecord() {
-		return "", problem.New(problem.Schema, "it is not a record, so it cannot be reshaped").WithHint(ownSchemaHint)
+func (o *Options) AvroSchema(text string) (string, *problem.Error) {
+	root, _ := avsc.Parse(text)
+	edited, err := o.editSchema(root)
+	if edited == nil {
+		return "", err
 	}
-	standIn := e.appendStandIn(nil, numberedField{avroField: avroField{of: e.root}}, "")
+	return edited.JSON(), err
+}
+
+// DatumSchema returns a schema that AvroSchema takes, unedited, but with the names that
+// its types have in the reshaped one.
+func (o *Options) DatumSchema(text string) string {
+	root, _ := avsc.Parse(text)
+	if edited, _ := o.editSchema(root); edited != nil {
+		edited.SettleNames()
+	}
+	return root.JSON()
+}
+
+func (o *Options) editSchema(root *avsc.Type) (_ *avsc.Type, untyped *problem.Error) {
+	e := schemaEditor{edits: slices.Clone(o.Edits), root: root}
+	if !unlessNull(e.root).IsRecord() {
+		return nil, problem.New(problem.Schema, "it is not a record, so it cannot be reshaped").WithHint(ownSchemaHint)
+	}
+	standIn := e.appendStandIn(nil, numberedField{Field: avsc.Field{Of: e.root}}, "")
 	w := newRewriter(e.edits)
 	for _, c := range w.changes {
 		if c.Action == Set {
 			f, err := e.newField(c.Edit, o.Values[c.Path])
-			c.value, untyped = strconv.AppendInt(nil, int64(e.number(numberedField{avroField: f})), 10), cmp.Or(untyped, err)
+			c.value, untyped = strconv.AppendInt(nil, int64(e.number(numberedField{Field: f})), 10), cmp.Or(untyped, err)
 		}
 	}
 	edited, err := w.rewrite(nil, standIn)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	return e.field(string(edited), 0, "", nil).of.json(), untyped
+	return e.field(string(edited), 0, "", nil).Of, untyped
 }
 
 func (e *schemaEditor) number(f numberedField) int {
@@ -63,21 +83,21 @@ func (e *schemaEditor) number(f numberedField) int {
 
 // appendStandIn is given the field's path with a final dot, or "" for the root.
 func (e *schemaEditor) appendStandIn(dst []byte, f numberedField, path string) []byte {
-	n, record, onPath := e.number(f), f.of.unlessNull(), false
+	n, record, onPath := e.number(f), unlessNull(f.Of), false
 	for i, edit := range e.edits {
 		if strings.HasPrefix(edit.Path, path) || edit.To != "" && strings.HasPrefix(edit.To, path) {
 			onPath = true
 			// A map or an array keeps its type when it loses an item.
-			e.edits[i].Optional = edit.Optional || edit.Action == Drop && len(record.inner) > 0
+			e.edits[i].Optional = edit.Optional || edit.Action == Drop && (record.Items != nil || len(record.Branches) > 0)
 		}
 	}
-	if !onPath || !record.isRecord() {
+	if !onPath || !record.IsRecord() {
 		return strconv.AppendInt(dst, int64(n), 10)
 	}
-	dst = strconv.AppendInt(append(dst, "{"+quoted(selfName)+":"...), int64(n), 10)
-	for _, child := range record.fields {
-		dst = append(dst, ","+quoted(child.name)+":"...)
-		dst = e.appendStandIn(dst, numberedField{child, n, f.mayLack || record != f.of && path != ""}, path+child.name+".")
+	dst = strconv.AppendInt(append(dst, "{"+avsc.Quote(selfName)+":"...), int64(n), 10)
+	for _, child := range record.Fields {
+		dst = append(dst, ","+avsc.Quote(child.Name)+":"...)
+		dst = e.appendStandIn(dst, numberedField{child, n, f.mayLack || record != f.Of && path != ""}, path+child.Name+".")
 	}
 	return append(dst, '}')
 }
@@ -85,79 +105,79 @@ func (e *schemaEditor) appendStandIn(dst []byte, f numberedField, path string) [
 var notInNames = regexp.MustCompile(`\W`)
 
 // field is the way back from an edited stand-in, which is in the record owner, numbered parent.
-func (e *schemaEditor) field(standIn string, parent int, name string, owner *avroType) avroField {
-	members := attributesOf(standIn)
-	n, err := strconv.Atoi(cmp.Or(take(&members, selfName), standIn))
+func (e *schemaEditor) field(standIn string, parent int, name string, owner *avsc.Type) avsc.Field {
+	members := avsc.AttributesOf(standIn)
+	n, err := strconv.Atoi(cmp.Or(members.Take(selfName), standIn))
 	var f numberedField
 	if err == nil {
 		f = e.fields[n]
 	} else { // an object that a path has made
-		n, f.of = -1, &avroType{kind: "record", namespace: owner.namespace, name: owner.name + "_" + notInNames.ReplaceAllString(name, "_")}
+		n, f.Of = -1, &avsc.Type{Kind: "record", Name: owner.Name + "_" + notInNames.ReplaceAllString(name, "_")}
 	}
 	if standIn[0] == '{' {
-		original := f.of.unlessNull()
+		original := unlessNull(f.Of)
 		edited := *original
-		edited.fields = nil
+		edited.Fields = nil
 		for _, member := range members {
-			edited.fields = append(edited.fields, e.field(member.json, n, member.name, original))
+			edited.Fields = append(edited.Fields, e.field(member.JSON, n, member.Name, original))
 		}
-		if f.of = replaced(f.of, original, &edited); !slices.Contains(f.attributes, attribute{"default", "null"}) {
-			take(&f.attributes, "default") // it has the old fields
+		if f.Of = replaced(f.Of, original, &edited); !slices.Contains(f.Attributes, avsc.NullDefault) {
+			f.Attributes.Take("default") // it has the old fields
 		}
 	}
-	if f.name = name; f.mayLack && f.parent != parent {
-		return f.orNull()
+	if f.Name = name; f.mayLack && f.parent != parent {
+		return f.OrNull()
 	}
-	return f.avroField
+	return f.Field
 }
 
 // replaced returns t, or a copy of the union t, with a type in the place of another.
-func replaced(t, original, edited *avroType) *avroType {
+func replaced(t, original, edited *avsc.Type) *avsc.Type {
 	if t == original {
 		return edited
 	}
-	branches := slices.Clone(t.inner)
+	branches := slices.Clone(t.Branches)
 	branches[slices.Index(branches, original)] = edited
-	return &avroType{kind: "union", inner: branches}
+	return avsc.UnionOf(branches)
 }
 
 // newField gives a copied field its original's type. A computed one may be null.
-func (e *schemaEditor) newField(edit Edit, program *expression.Program) (avroField, *problem.Error) {
+func (e *schemaEditor) newField(edit Edit, program *expression.Program) (avsc.Field, *problem.Error) {
 	if steps, isField := program.FieldPath(); isField {
 		if t, mayLack := e.typeAt(steps); t != nil && mayLack {
-			return avroField{of: t}.orNull(), nil
+			return avsc.Field{Of: t}.OrNull(), nil
 		} else if t != nil {
-			return avroField{of: t}, nil
+			return avsc.Field{Of: t}, nil
 		}
 	}
 	if missing := slices.IndexFunc(program.NeededFields(), func(name string) bool { t, _ := e.typeAt([]any{name}); return t == nil }); missing >= 0 {
-		return avroField{of: &avroType{kind: "null"}}, problem.New(problem.Input, "%s names the field %.60q, which the records lack", edit, program.NeededFields()[missing]).
+		return avsc.Field{Of: avsc.Primitive("null")}, problem.New(problem.Input, "%s names the field %.60q, which the records lack", edit, program.NeededFields()[missing]).
 			WithHint("check its spelling; text needs quotes that the shell leaves")
 	}
-	t := &avroType{kind: "null"}
+	t := avsc.Primitive("null")
 	switch kind := program.Kind(e.kindAt); kind {
 	case expression.Unknown:
-		return avroField{of: t}, problem.New(problem.Schema, "the type of %s is not known before the records are read", edit).
+		return avsc.Field{Of: t}, problem.New(problem.Schema, "the type of %s is not known before the records are read", edit).
 			WithHint("put its expression in string(), int() or float(); or " + ownSchemaHint)
 	case expression.Time:
-		t = &avroType{kind: "long", attributes: []attribute{{"logicalType", `"timestamp-nanos"`}}}
+		t = avsc.Logical("long", "timestamp-nanos")
 	case expression.Text, expression.Integer, expression.Float, expression.Boolean:
-		t.kind = [...]string{expression.Text: "string", expression.Integer: "long", expression.Float: "double", expression.Boolean: "boolean"}[kind]
+		t.Kind = [...]string{expression.Text: "string", expression.Integer: "long", expression.Float: "double", expression.Boolean: "boolean"}[kind]
 	case expression.OnlyNull:
 	}
-	return avroField{of: t}.orNull(), nil
+	return avsc.Field{Of: t}.OrNull(), nil
 }
 
 // typeAt returns nil if the schema has no one type there.
-func (e *schemaEditor) typeAt(steps []any) (t *avroType, mayLack bool) {
-	t = e.root.unlessNull()
+func (e *schemaEditor) typeAt(steps []any) (t *avsc.Type, mayLack bool) {
+	t = unlessNull(e.root)
 	for _, step := range steps {
-		owner := t.unlessNull()
-		mayLack = mayLack || owner != t || !owner.isRecord()
-		if i := slices.IndexFunc(owner.fields, func(f avroField) bool { return f.name == step }); i >= 0 {
-			t = owner.fields[i].of
-		} else if owner.kind == "array" || owner.kind == "map" {
-			t = owner.inner[0]
+		owner := unlessNull(t)
+		mayLack = mayLack || owner != t || !owner.IsRecord()
+		if i := slices.IndexFunc(owner.Fields, func(f avsc.Field) bool { return f.Name == step }); i >= 0 {
+			t = owner.Fields[i].Of
+		} else if owner.Kind == "array" || owner.Kind == "map" {
+			t = owner.Items
 		} else {
 			return nil, false
 		}
@@ -171,8 +191,8 @@ func (e *schemaEditor) kindAt(steps []any) expression.Kind {
 	if t == nil {
 		return expression.Unknown
 	}
-	t = t.unlessNull()
-	switch logical := unquoted(take(new(t.attributes), "logicalType")); {
+	t = unlessNull(t)
+	switch logical := t.Attributes.Text("logicalType"); {
 	case logical == "decimal":
 		return expression.Float
 	case logical == "uuid" || logical == "date" || strings.Contains(logical, "time"):
@@ -181,5 +201,13 @@ func (e *schemaEditor) kindAt(steps []any) expression.Kind {
 	return map[string]expression.Kind{
 		"null": expression.OnlyNull, "string": expression.Text, "enum": expression.Text, "int": expression.Integer, "long": expression.Integer,
 		"float": expression.Float, "double": expression.Float, "boolean": expression.Boolean,
-	}[t.kind]
+	}[t.Kind]
+}
+
+// unlessNull returns the other branch of a union with null, and else t.
+func unlessNull(t *avsc.Type) *avsc.Type {
+	if len(t.Branches) == 2 && t.IsNullable() {
+		return t.WithoutNull()
+	}
+	return t
 }
