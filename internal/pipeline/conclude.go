@@ -32,6 +32,9 @@ func (r *run) conclude() Result {
 	}
 	totals.AddErrors(verdict.Unreported)
 	r.explainSkipped(totals, exhausted)
+	for _, warning := range r.plan.Reshape.Matches.Unmatched() {
+		r.env.Console.Warning(warning)
+	}
 
 	totals.ResumeSkip += r.leapt()
 	totals.RejectedEarlier = r.history.earlier().Rejected

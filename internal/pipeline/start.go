@@ -8,6 +8,7 @@ import (
 	"kfeed/internal/monitor"
 	"kfeed/internal/problem"
 	"kfeed/internal/produce"
+	"kfeed/internal/reshape"
 	"kfeed/internal/serde"
 	"kfeed/internal/source"
 	"kfeed/internal/stop"
@@ -24,7 +25,7 @@ func (r *run) start() error {
 			return err
 		}
 	}
-	r.ledger = r.newLedger()
+	r.ledger, r.plan.Reshape.Matches = r.newLedger(), reshape.NewMatches(r.plan.Reshape.Edits)
 	if r.committer != nil {
 		r.committer.ledger = r.ledger
 	}

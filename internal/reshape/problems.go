@@ -60,22 +60,31 @@ func (w *rewriter) arrivedBefore(i int) bool {
 func lacks(text []byte, e Edit) *problem.Error {
 	top := namesOf(text, "")
 	err := problem.New(problem.Input, "%s: the record has no such field; its fields include %.80q", e, top[:min(len(top), maxNamesListed)]).WithCause(e.String() + " finds nothing")
-	names, optional := top, e.Path+"?"
-	if parent := parentOf(e.Path); parent != "" {
-		scanner := jsonscan.New(strings.TrimSuffix(parent, "."))
-		scanner.Scan(text)
-		names = slices.Concat(top, namesOf(scanner.Found(0), parent))
-	}
+	optional := e.Path + "?"
 	if e.Action == Rename {
 		optional += "=" + e.To
 	}
-	if nearest, found := suggest.Nearest(e.Path, names); found {
+	if nearest := nearestName(text, e.Path); nearest != "" {
 		return err.WithHint("did you mean %.80q? If only some records have the field, write %s '%s'", nearest, e.Action, optional)
 	}
 	if e.Action == Drop && strings.Contains(e.Path, ",") {
 		return err.WithHint("give each path a --drop of its own")
 	}
 	return err.WithHint("if only some records have the field, write %s '%s'", e.Action, optional)
+}
+
+// nearestName returns the path in an object that another may be a misspelling of, or "".
+func nearestName(object []byte, path string) string {
+	names := namesOf(object, "")
+	if parent := parentOf(path); parent != "" {
+		scanner := jsonscan.New(strings.TrimSuffix(parent, "."))
+		scanner.Scan(object)
+		names = append(names, namesOf(scanner.Found(0), parent)...)
+	}
+	if nearest, found := suggest.Nearest(path, names); found {
+		return nearest
+	}
+	return ""
 }
 
 func namesOf(object []byte, prefix string) (names []string) {

@@ -19,6 +19,8 @@ type Options struct {
 	// Key and TombstoneIf may be nil. KeyIsJSON says that the serializer takes JSON text.
 	Key, TombstoneIf *expression.Program
 	KeyIsJSON        bool
+	// Matches, unless it is nil, is told which paths are found.
+	Matches *Matches
 	// Warn takes warnings, from several goroutines at once.
 	Warn func(*problem.Error)
 }
@@ -52,13 +54,16 @@ func (o *Options) Programs() []*expression.Program {
 type Stage struct {
 	options  Options
 	rewriter *rewriter
-	// values is parallel to the rewriter's changes, and nil for all but a Set.
+	// values is parallel to the edits, and nil for all but a Set.
 	values           []*expression.Evaluator
 	key, tombstoneIf *expression.Evaluator
 	// redactor is nil unless the options hide something.
 	redactor *rewriter
-	result   []byte
-	warned   bool
+	// columns are those of fitted, in whose letter case both rewriters spell the paths.
+	columns []string
+	fitted  rowSource
+	result  []byte
+	warned  bool
 }
 
 // New returns a stage.
@@ -71,17 +76,21 @@ func New(options Options) *Stage {
 		e.Warn = options.Warn
 		return e
 	}
-	s := &Stage{options: options, rewriter: newRewriter(options.Edits), key: evaluator(options.Key), tombstoneIf: evaluator(options.TombstoneIf)}
+	s := &Stage{options: options, key: evaluator(options.Key), tombstoneIf: evaluator(options.TombstoneIf)}
 	s.values = make([]*expression.Evaluator, len(options.Edits))
 	for i, edit := range options.Edits {
 		if edit.Action == Set {
 			s.values[i] = evaluator(options.Values[edit.Path])
 		}
 	}
-	if options.Hides() {
-		s.redactor = newRedactor(options.Edits)
-	}
+	s.useEdits(options.Edits)
 	return s
+}
+
+func (s *Stage) useEdits(edits []Edit) {
+	if s.rewriter = newRewriter(edits); s.options.Hides() {
+		s.redactor = newRedactor(edits)
+	}
 }
 
 // Reshape edits the live records, and takes what must not be seen out of the bad ones.
@@ -92,7 +101,8 @@ func (s *Stage) Reshape(chunk *record.Chunk) {
 	}
 	chunk.KeepPlain() // whose Document stays as it was read, for --partition-expr
 	for i := range chunk.Records {
-		switch r := &chunk.Records[i]; {
+		r := &chunk.Records[i]
+		switch s.fitColumns(chunk, r); {
 		case r.Cells.Has(record.Reshaped):
 			if !s.warned && s.options.Warn != nil {
 				s.options.Warn(warnReshaped.AtLine(chunk.Source, r.Line))
@@ -175,6 +185,8 @@ func (s *Stage) newValue(chunk *record.Chunk, i int) (_ []byte, err *problem.Err
 	if err != nil {
 		return nil, err
 	}
-	chunk.Scratch = out
+	if chunk.Scratch = out; s.options.Matches != nil {
+		s.options.Matches.note(s.rewriter.changes, chunk.Records[i].Value)
+	}
 	return chunk.Since(start), nil
 }
