@@ -3,7 +3,9 @@ package pipeline
 import (
 	"context"
 
+	"kfeed/internal/reshape"
 	"kfeed/internal/serde"
+	"kfeed/internal/serde/avro"
 	"kfeed/internal/serde/schema"
 	"kfeed/internal/source"
 )
@@ -22,7 +24,7 @@ func (r *run) deriveSchema(ctx context.Context) error {
 		survey.PathFields = nil
 	}
 	text := survey.Columns.AvroSchema(survey.PathFields)
-	value.Derived = &serde.Derived{Source: schema.Source{Name: "the schema of the Parquet columns", Text: text}, Conflict: survey.Columns.Conflict()}
+	value.Derived = &serde.Derived{Source: schema.Source{Name: "the schema of the Parquet columns", Text: text}, ConflictIn: survey.Columns.ConflictIn}
 	return nil
 }
 
@@ -42,6 +44,8 @@ func (r *run) reshapeSchema(context.Context) error {
 		if err != nil {
 			return err.At(name)
 		}
+		datumSchema := r.plan.Reshape.DatumSchema(value.Source.Text)
+		r.plan.Reshape.NewRespeller = func() reshape.Respeller { return avro.NewRespeller(datumSchema) }
 		value.Source, value.Encoded = &schema.Source{Name: name + ", reshaped", Text: text}, false
 	}
 	return nil

@@ -19,6 +19,8 @@ type Options struct {
 	// Key and TombstoneIf may be nil. KeyIsJSON says that the serializer takes JSON text.
 	Key, TombstoneIf *expression.Program
 	KeyIsJSON        bool
+	// NewRespeller is nil unless values are written under their own schema, reshaped.
+	NewRespeller func() Respeller
 	// Matches, unless it is nil, is told which paths are found.
 	Matches *Matches
 	// Warn takes warnings, from several goroutines at once.
@@ -58,7 +60,8 @@ type Stage struct {
 	values           []*expression.Evaluator
 	key, tombstoneIf *expression.Evaluator
 	// redactor is nil unless the options hide something.
-	redactor *rewriter
+	redactor  *rewriter
+	respeller Respeller
 	// columns are those of fitted, in whose letter case both rewriters spell the paths.
 	columns []string
 	fitted  rowSource
@@ -82,6 +85,9 @@ func New(options Options) *Stage {
 		if edit.Action == Set {
 			s.values[i] = evaluator(options.Values[edit.Path])
 		}
+	}
+	if options.NewRespeller != nil {
+		s.respeller = options.NewRespeller()
 	}
 	s.useEdits(options.Edits)
 	return s
@@ -187,6 +193,9 @@ func (s *Stage) newValue(chunk *record.Chunk, i int) (_ []byte, err *problem.Err
 	}
 	if chunk.Scratch = out; s.options.Matches != nil {
 		s.options.Matches.note(s.rewriter.changes, chunk.Records[i].Value)
+	}
+	if s.respeller != nil && i < len(chunk.Encoded) {
+		s.keepBranches(chunk, i, start)
 	}
 	return chunk.Since(start), nil
 }

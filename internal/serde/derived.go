@@ -22,9 +22,10 @@ const (
 // A Derived schema describes the input's values.
 type Derived struct {
 	Source schema.Source
-	// Conflict and Unfit say why values cannot be written under it: the files disagree,
-	// or it cannot be reshaped as they are.
-	Conflict, Unfit *problem.Error
+	// ConflictIn and Unfit say why values cannot be written under it: the files disagree
+	// on a field that its text still has, or it cannot be reshaped as they are.
+	ConflictIn func(text string) *problem.Error
+	Unfit      *problem.Error
 }
 
 // findDerived binds a subject to the derived schema if that is for it, and else to its latest.
@@ -37,9 +38,9 @@ func (r *resolver) findDerived(ctx context.Context, subject string) (*binding, *
 			return r.fetch(ctx, subject, 0)
 		}
 	}
-	if conflict := r.Derived.Conflict; conflict != nil {
+	if conflict := r.Derived.ConflictIn(r.Derived.Source.Text); conflict != nil {
 		return nil, problem.New(problem.Schema, "no one schema can be derived: %w", conflict).
-			WithHint("export them with one type, or give a --value-schema whose field takes both")
+			WithHint("export them with one type, --drop the column, or give a --value-schema whose field takes both")
 	}
 	if r.Derived.Unfit != nil {
 		return nil, r.Derived.Unfit

@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -15,8 +14,9 @@ import (
 // A Shape is the columns of some files, from which an Avro schema is derived. The
 // zero Shape has no file. A Shape never changes.
 type Shape struct {
-	root     *field
-	conflict *problem.Error
+	root *field
+	// conflicts name the columns to which two files give types that no one type holds.
+	conflicts []*problem.Error
 }
 
 // A field is the type of a node, in all the files that have it.
@@ -29,8 +29,8 @@ type field struct {
 	children []*field
 	// file is the first that gave it this type.
 	file string
-	// inConflict says that it has no type, since the files disagree.
-	inConflict bool
+	// conflict numbers its entry in the shape's conflicts from 1, if the files disagree.
+	conflict int
 }
 
 // Shape returns that of the file, which messages will call name.
@@ -51,8 +51,19 @@ func fieldOf(n *node, file string) *field {
 // IsZero reports whether the shape has no file.
 func (s Shape) IsZero() bool { return s.root == nil }
 
-// Conflict names a column to which two files give types that no one type holds, if there is one.
-func (s Shape) Conflict() *problem.Error { return s.conflict }
+// conflictMark is an attribute that follows a column without a type through reshaping.
+const conflictMark = `"kfeed_conflict":%d}`
+
+// ConflictIn names a column on whose type the files disagree, if the shape's AvroSchema
+// still has one after it was reshaped.
+func (s Shape) ConflictIn(avroSchema string) *problem.Error {
+	for i, conflict := range s.conflicts {
+		if strings.Contains(avroSchema, fmt.Sprintf(conflictMark, i+1)) {
+			return conflict
+		}
+	}
+	return nil
+}
 
 // Merge returns the shape that holds the rows of both. A column that one lacks becomes
 // nullable. It fails if a column is text in one and bytes in the other, since JSON
@@ -62,13 +73,13 @@ func (s Shape) Merge(other Shape) (Shape, *problem.Error) {
 		return other, nil
 	}
 	root, err := s.merge(s.root, other.root, "")
-	return Shape{root, s.conflict}, err
+	return Shape{root, s.conflicts}, err
 }
 
 func (s *Shape) merge(a, b *field, path string) (_ *field, err *problem.Error) {
 	merged := *a
 	switch {
-	case a.inConflict, b.leaf == avroNull, a.leaf == avroLong && b.leaf == avroInt:
+	case a.conflict > 0, b.leaf == avroNull, a.leaf == avroLong && b.leaf == avroInt:
 	case a.leaf == avroNull, a.leaf == avroInt && b.leaf == avroLong:
 		merged = *b
 	case a.kind != b.kind || a.leaf != b.leaf:
@@ -76,7 +87,8 @@ func (s *Shape) merge(a, b *field, path string) (_ *field, err *problem.Error) {
 		if a.leaf == avroString && b.leaf == avroBytes || a.leaf == avroBytes && b.leaf == avroString {
 			return nil, conflict.WithHint("send them in separate runs, or export them with one type")
 		}
-		merged, s.conflict = field{name: a.name, leaf: avroNull, inConflict: true}, cmp.Or(s.conflict, conflict)
+		s.conflicts = append(slices.Clip(s.conflicts), conflict)
+		merged = field{name: a.name, leaf: avroNull, conflict: len(s.conflicts)}
 	case a.kind == structKind:
 		merged.children, err = s.mergeFields(a.children, b.children, path)
 	case a.kind != leafKind:
@@ -151,6 +163,8 @@ func (w *schemaWriter) nullable(f *field, name string) {
 		defer w.printf(`]`)
 	}
 	switch t := f.leaf; {
+	case f.conflict > 0:
+		w.printf(`{"type":"null",`+conflictMark, f.conflict)
 	case f.kind == structKind:
 		w.record(f, w.unique(name))
 	case f.kind == listKind:
