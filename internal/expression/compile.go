@@ -106,7 +106,7 @@ func (p *Program) compile(source string) error {
 		"$source": types.String, "$timestamp": types.Int, "$partition": types.Int, "$offset": types.Int,
 	}
 	checking := append(slices.Clone(options), expr.Env(declared), expr.Optimize(false))
-	running := slices.Concat(options, exactComparisons(), []expr.Option{expr.Env(&variables{})})
+	running := slices.Concat(options, exactComparisons(), refuseGrouped(), []expr.Option{expr.Env(&variables{})})
 	if p.purpose.kinds == nil {
 		running = append(running, exactValues()...)
 	}

@@ -23,9 +23,10 @@ type variables struct {
 	Timestamp  any            `expr:"$timestamp"`
 	Partition  any            `expr:"$partition"`
 	Offset     any            `expr:"$offset"`
-	// Cells is for comparisons and Decimals for sha256. Neither is declared to users.
-	Cells    bool     `expr:"$cells"`
-	Decimals decimals `expr:"$decimals"`
+	// Cells is for comparisons, DecimalComma for float() and Decimals for sha256. None is declared to users.
+	DecimalComma bool     `expr:"$decimalComma"`
+	Cells        bool     `expr:"$cells"`
+	Decimals     decimals `expr:"$decimals"`
 }
 
 // An Evaluator runs a program. It belongs to one goroutine.
@@ -104,6 +105,7 @@ func (e *Evaluator) Partition(chunk *record.Chunk, i int, partitions int32) (int
 func (e *Evaluator) run(chunk *record.Chunk, i int) (any, *problem.Error) {
 	plain, v := chunk.PlainAt(i), &e.variables
 	v.Cells = chunk.Content == record.Cells || chunk.Records[i].Cells.Has(record.ValueCells)
+	v.DecimalComma = chunk.Records[i].Cells.Has(record.DecimalComma)
 	if e.readsKey {
 		v.Key = textOrNil(plain.Key)
 	}
@@ -198,6 +200,9 @@ func (e *Evaluator) wrongResult(result any) *problem.Error {
 
 func (e *Evaluator) hint() string {
 	const forNil = "?. and ?? allow for what is null or missing, as in (json?.total ?? 0) > 100"
+	if e.variables.DecimalComma {
+		return "a cell is read with its decimal comma only if --types names its column, as in --types total=float; " + forNil
+	}
 	if e.variables.Cells {
 		return "cells are text unless --types says otherwise, as in --types total=int; " + forNil
 	}

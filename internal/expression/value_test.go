@@ -55,3 +55,22 @@ func TestHidingMessagesShowNoValue(t *testing.T) {
 		}
 	}
 }
+
+func TestThousandsNeverBecomeAFraction(t *testing.T) {
+	const row, refused = `{"grouped":"-1.200","comma":"1,200","whole":"12","typed":1.200}`, "may stand between thousands"
+	for source, want := range map[string]string{
+		`float(grouped)`: refused, `grouped | float()`: refused, `fromJSON(grouped)`: refused, `map([grouped], float(#))`: refused,
+		`float(replace(comma, ",", "."))`: refused, `float(comma)`: "invalid operation", `int(grouped)`: "invalid operation",
+		`float(whole) * 2`: "24", `float(typed) * 2`: "2.4", `float("0.125")`: "0.125", `fromJSON("[1.234]")`: "[1.234]",
+	} {
+		chunk := chunkOf(record.Cells, row)
+		chunk.Records[0].Cells = record.ValueCells | record.DecimalComma
+		got, err := evaluator(t, source, Field("x")).AppendValue(nil, chunk, 0)
+		if err == nil && string(got) != want || err != nil && !strings.Contains(err.Message, want) {
+			t.Errorf("%s gave %s, %v; want %s", source, got, err, want)
+		}
+	}
+	if got, err := evaluator(t, `float(grouped) * 2`, Field("x")).AppendValue(nil, chunkOf(record.Cells, row), 0); string(got) != "-2.4" {
+		t.Errorf("with no decimal comma: %s, %v", got, err)
+	}
+}

@@ -38,6 +38,7 @@ func (f *Flags) draft(cfg *config.Config, args []string) *draft {
 	f.planParts(d)
 	f.planIntercept(d)
 	f.planReshaping(d)
+	f.checkComputedKey(d)
 	f.planSerializers(d)
 	f.planPartitions(d)
 	f.planDecoding(d)

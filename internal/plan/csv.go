@@ -1,9 +1,11 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
+	"kfeed/internal/expression"
 	"kfeed/internal/input"
 	"kfeed/internal/serde"
 	"kfeed/internal/serde/schema"
@@ -38,11 +40,31 @@ func (f *Flags) needsNumbers(d *draft, self *flag) {
 		}
 		// These formats read text, and cannot tell a cell from a number that is typed already.
 		column := part.columns[0]
-		typed := slices.ContainsFunc(types, func(t input.ColumnType) bool { return t.IsNumber() && strings.EqualFold(t.Column(), column) })
-		d.refuseFlags(!typed, "cannot act on the column '"+column+"', which has no type", "add --types "+column+"=float", self)
+		d.refuseFlags(!typesNumber(types, column), "cannot act on the column '"+column+"', which has no type", "add --types "+column+"=float", self)
 		reads = true
 	}
 	d.refuseFlags(!reads, "cannot act: every cell stays text", "say which columns are numbers, as in --types price=float, or write the rows under a schema", self)
+}
+
+func typesNumber(types []input.ColumnType, column string) bool {
+	return slices.ContainsFunc(types, func(t input.ColumnType) bool { return t.IsNumber() && strings.EqualFold(t.Column(), column) })
+}
+
+// checkComputedKey refuses a --key-expr that may hand a cell to a format for numbers, which would read 1.200 as 1.2.
+func (f *Flags) checkComputedKey(d *draft) {
+	key := d.plan.Reshape.Key
+	if key == nil || !f.decimalComma.value || !d.plan.Config.KeyFormat.IsNumber() {
+		return
+	}
+	types, _ := input.ParseColumnTypes(f.types.value) // planInput reports the error
+	kind := key.Kind(func(steps []any) expression.Kind {
+		if len(steps) == 1 && typesNumber(types, fmt.Sprint(steps[0])) {
+			return expression.Float
+		}
+		return expression.Unknown
+	})
+	d.refuseFlags(kind != expression.Integer && kind != expression.Float, "cannot act on the key, since --key-expr may give text",
+		"name the key's column in --types, as in --types price=float, or put the expression in float()", &f.decimalComma)
 }
 
 // whenOn stores a switch only if it is on, since off is what a job without it has.
