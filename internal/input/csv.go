@@ -23,12 +23,12 @@ type CSVOptions struct {
 	// Columns names the columns of a file that has no header.
 	Columns []string
 	Types   []ColumnType
-	// NullCell, unless it is nil, is the only cell that is null.
-	NullCell *string
+	// NullCells, if there are any, are the only cells that are null.
+	NullCells []string
 	// NoQuotes makes a quote a character like any other.
 	NoQuotes bool
 	// NullUnquoted keeps a quoted cell from being null, and makes a record of a row
-	// with no text. It needs a NullCell.
+	// with no text. It needs NullCells.
 	NullUnquoted bool
 	DecimalMark  schema.DecimalMark
 	Times        []ColumnTime
@@ -203,7 +203,7 @@ func (p *csvParser) checkShape(row []byte) *problem.Error {
 }
 
 func (p *csvParser) addObject(plain bool) *problem.Error {
-	chunk, null := p.out.chunk, p.options.NullCell
+	chunk, nulls := p.out.chunk, p.options.NullCells
 	object := chunk.Buffer
 	for i := range p.columns {
 		column, cell := &p.columns[i], p.cells[i]
@@ -212,8 +212,8 @@ func (p *csvParser) addObject(plain bool) *problem.Error {
 		}
 		object = append(object, column.prefix...)
 		switch {
-		case null != nil && string(cell) == *null && (plain || !p.options.NullUnquoted || !p.wasQuoted(i)),
-			null == nil && column.kind != untyped && !hasText(cell):
+		case len(nulls) > 0 && slices.Contains(nulls, string(cell)) && (plain || !p.options.NullUnquoted || !p.wasQuoted(i)),
+			len(nulls) == 0 && column.kind != untyped && !hasText(cell):
 			object = append(object, "null"...)
 		case column.kind.isNumber() && p.options.DecimalMark == 0:
 			var ok bool

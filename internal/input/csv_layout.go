@@ -12,8 +12,11 @@ import (
 
 // noteLayout gives this chunk and the later ones what dead letters keep of the header.
 func (p *csvParser) noteLayout(names []string) {
-	layout := &record.RowLayout{Columns: names, NullCell: p.options.NullCell, NoQuotes: p.noQuotes, Spaced: p.spaced,
+	layout := &record.RowLayout{Columns: names, NoQuotes: p.noQuotes, Spaced: p.spaced,
 		Separator: p.separator, NullUnquoted: p.options.NullUnquoted}
+	if nulls := p.options.NullCells; len(nulls) > 0 {
+		layout.NullCell, layout.MoreNullCells = &nulls[0], nulls[1:]
+	}
 	if mark := p.options.DecimalMark; mark != 0 {
 		layout.DecimalMark = string(rune(mark))
 	}
@@ -76,7 +79,10 @@ func newRowParser(layout *record.RowLayout) *csvParser {
 }
 
 func optionsOf(layout *record.RowLayout) (csv CSVOptions, ok bool) {
-	csv = CSVOptions{Separator: layout.Separator, NullCell: layout.NullCell, NoQuotes: layout.NoQuotes, NullUnquoted: layout.NullUnquoted}
+	csv = CSVOptions{Separator: layout.Separator, NoQuotes: layout.NoQuotes, NullUnquoted: layout.NullUnquoted}
+	if layout.NullCell != nil {
+		csv.NullCells = append([]string{*layout.NullCell}, layout.MoreNullCells...)
+	}
 	var err error
 	if csv.Types, err = ParseColumnTypes(layout.Types); err != nil || csv.Separator != "" && !CanSeparate(csv.Separator) {
 		return CSVOptions{}, false

@@ -28,7 +28,7 @@ func typed(items ...string) Options {
 func TestCSV(t *testing.T) {
 	const ab = `{"a":"1","b":"2"}`
 	withNull := typed("a=int")
-	withNull.CSV.NullCell = new("NA")
+	withNull.CSV.NullCells = []string{"NA"}
 	runCases(t, CSV, map[string]framingCase{
 		"nothing":         {},
 		"only a header":   {input: "a,b"},
@@ -129,7 +129,7 @@ func TestDatabaseRowsArriveExactly(t *testing.T) {
 		separator := rapid.SampledFrom([]string{",", ";", "\x00", "þ", "→"}).Draw(t, "separator")
 		names := []string{"a", "b", "c"}[:rapid.IntRange(1, 3).Draw(t, "width")]
 		rows := rapid.SliceOfN(rapid.SliceOfN(cell, len(names), len(names)), 0, 5).Draw(t, "rows")
-		options := Options{Format: CSV, CSV: CSVOptions{NullUnquoted: true, NullCell: new("")}}
+		options := Options{Format: CSV, CSV: CSVOptions{NullUnquoted: true, NullCells: []string{""}}}
 		if separator != "," {
 			options.CSV.Separator = separator
 		}

@@ -122,7 +122,7 @@ func quoteCell(cell string) problem.Quote {
 }
 
 func (p *csvParser) nullHint(cell string) string {
-	if p.options.NullCell != nil {
+	if len(p.options.NullCells) > 0 {
 		return ""
 	}
 	return schema.Cells.NullHint(cell)

@@ -69,3 +69,18 @@ func (f *Flags) checkComputedKey(d *draft) {
 
 // whenOn stores a switch only if it is on, since off is what a job without it has.
 func whenOn(_ *Plan, self *flag) (string, bool) { return self.text(), self.row.to.on() }
+
+// nullCells are the values of --null-cell, sorted, since their order means nothing to a job.
+type nullCells []string
+
+func (n *nullCells) Type() string { return "string" }
+
+// String gives one cell as it is, which is what positions hold. No argument has a NUL.
+func (n *nullCells) String() string { return strings.Join(*n, "\x00") }
+
+func (n *nullCells) Set(cell string) error {
+	if at, known := slices.BinarySearch(*n, cell); !known {
+		*n = slices.Insert(*n, at, cell)
+	}
+	return nil
+}

@@ -57,9 +57,9 @@ func (f *Flags) planInput(d *draft) {
 }
 
 func (f *Flags) csvOptions(d *draft) input.CSVOptions {
-	csv := input.CSVOptions{SkipRows: f.skipRows.value, NoQuotes: f.noQuotes.value, NullCell: f.nullCell.ifGiven(), DecimalMark: f.decimalMark()}
-	if csv.NullUnquoted = f.nullUnquoted.value; csv.NullUnquoted {
-		csv.NullCell = new(f.nullCell.value)
+	csv := input.CSVOptions{SkipRows: f.skipRows.value, NoQuotes: f.noQuotes.value, NullCells: f.nullCell.value, DecimalMark: f.decimalMark()}
+	if csv.NullUnquoted = f.nullUnquoted.value; csv.NullUnquoted && !f.nullCell.given() {
+		csv.NullCells = []string{""}
 	}
 	if separator, err := extract.ParseSeparator(f.separator.value); err == nil && input.CanSeparate(string(separator)) {
 		csv.Separator = string(separator)

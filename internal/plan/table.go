@@ -14,7 +14,7 @@ import (
 
 // fields are what the rows bind. Each is also the handle by which rules name its flag.
 type fields struct {
-	topic, catalogFile, encoding, delimiter, separator, nullCell                       field[string]
+	topic, catalogFile, encoding, delimiter, separator                                 field[string]
 	key, keySeparator, valueField, nullMarker, partitionField, topicField              field[string]
 	timestamp, timestampField, timezone                                                field[string]
 	reportFormat, summary, deadLetter, commitEvery, resume, positionTopic, commitGroup field[string]
@@ -31,6 +31,7 @@ type fields struct {
 
 	keyField, filter, partitionExpr, route, salt, protoPath field[[]string]
 	columns, types, keep                                    field[commaList]
+	nullCell                                                field[nullCells]
 
 	decimalComma, decimalPoint, nullUnquoted field[bool]
 	timeFormat                               field[timeFormats]
@@ -184,7 +185,7 @@ func (f *Flags) table() []group {
 			rules: []rule{atLeast(&f.skipRows, 0, "give the number of rows above the header")}},
 		{name: "columns", to: &f.columns, sources: anyText, formats: cells, change: released, help: "CSV: the `NAMES` of the columns, as in id,name, for a file with no header"},
 		{name: "types", to: &f.types, sources: anyText, formats: cells, change: released, help: "CSV: type cells by `COLUMN=TYPE,...`; the types are " + input.TypeNames()},
-		{name: "null-cell", to: &f.nullCell, sources: anyText, formats: cells, change: released, help: "CSV: a cell that is exactly `TEXT` is null, and no other"},
+		{name: "null-cell", to: &f.nullCell, sources: anyText, formats: cells, change: released, help: "CSV: a cell that is exactly `TEXT` is null, and no other; repeatable"},
 		{name: "null-unquoted", to: &f.nullUnquoted, sources: anyText, formats: cells, change: fixed, stored: whenOn,
 			help: "CSV: only an unquoted cell can be null, and every row is a record, as in Postgres's COPY"},
 		{name: "decimal-comma", to: &f.decimalComma, sources: anyText, formats: cells, change: fixed, stored: whenOn, help: "CSV: numbers are written as 1.200,50",

@@ -22,7 +22,9 @@ type RowLayout struct {
 	// Types are items such as "qty=int".
 	Types    []string `json:"types,omitempty"`
 	NullCell *string  `json:"null_cell,omitempty"`
-	NoQuotes bool     `json:"no_quotes,omitempty"`
+	// MoreNullCells are those after the first.
+	MoreNullCells []string `json:"more_null_cells,omitempty"`
+	NoQuotes      bool     `json:"no_quotes,omitempty"`
 	// Spaced says that a space belongs to each separator.
 	Spaced bool `json:"spaced,omitempty"`
 	// NullUnquoted says that a quoted cell is never null.

@@ -105,12 +105,12 @@ func (m DecimalMark) NumberHint(cell string) string {
 var nullSpellings = []string{"n/a", "#n/a", "na", "n.a.", "#nv", "null", "(null)", "<null>", "<na>", "nan", "nat", "nil", "none", `\n`, "-", "--", "–", "—", "?", "."}
 
 // NullHint says how to load a cell that looks as if it stood for null, if it does. It has
-// nothing once the null cells are named, since another name would take their place.
+// nothing once the nulls are marked: under --null-unquoted, a name would take the empty cell's place.
 func (s Strings) NullHint(cell string) string {
 	if !s.EmptyIsNull() || !slices.Contains(nullSpellings, strings.ToLower(strings.TrimSpace(cell))) {
 		return ""
 	}
-	return fmt.Sprintf("if that cell stands for null, add --null-cell '%s'; an empty cell is then text, and not null", cell)
+	return fmt.Sprintf("if that cell stands for null, add --null-cell '%s'; an empty cell is then text, unless you also add --null-cell ''", cell)
 }
 
 // CellHint names the flag under which a cell that its type has refused would be read,
