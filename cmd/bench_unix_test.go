@@ -8,8 +8,10 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
@@ -163,4 +165,35 @@ func TestBenchReportsATroubledTrial(t *testing.T) {
 			t.Errorf("%d records are said to be written, and the topic has %d", result.Written, b.stored())
 		}
 	})
+}
+
+// The broker sits on the trial's first request, and buffer.memory keeps most records from being
+// sent until it answers. Timed from their sending, those would show no wait. A slow
+// machine only adds to the latency, so the bound always holds.
+func TestBenchAtARateCountsLatencyFromWhenARecordWasDue(t *testing.T) {
+	t.Parallel()
+	const records, schedule, stall = 200, 100 * time.Millisecond, time.Second
+	b := startBroker(t)
+	runs := 0
+	b.ControlKey(kmsg.InitProducerID.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
+		runs++
+		return nil, nil, false
+	})
+	b.ControlKey(kmsg.Produce.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
+		if runs == 2 { // the warm-up is over
+			b.DropControl()
+			time.Sleep(stall)
+		}
+		return nil, nil, false
+	})
+	p := newBenchProcess(t, b, "--profile", "safe", "-z", "none", "--records", strconv.Itoa(records), "--rate", "2000",
+		"--record-size", "10KiB", "-X", "buffer.memory=131072", "--json").start()
+	p.expectExit(exitOK)
+	p.expectMessage("^warning: safe, none fell short of --rate 2,000")
+
+	var result benchJSON
+	must(t, json.Unmarshal([]byte(p.receipts.String()), &result))
+	if trial := result.Trials[0]; trial.Delivered != records || *trial.KeptRate || trial.Latency.P50 < inMillis(stall-schedule) {
+		t.Errorf("the trial is %+v, with the latency %+v", trial, trial.Latency)
+	}
 }
