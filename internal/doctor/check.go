@@ -4,7 +4,6 @@ package doctor
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"kfeed/internal/problem"
@@ -92,14 +91,6 @@ func skipped(names ...Name) []Check {
 func (c Check) withHint(format string, args ...any) Check {
 	c.Hint = fmt.Sprintf(format, args...)
 	return c
-}
-
-// count words a number of things, as in "1 broker" and "3 brokers".
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }
 
 // Few lists the first items, and counts the rest.

@@ -89,7 +89,7 @@ func (t Target) examineCluster(ctx context.Context, report *Report) {
 		report.settle(failed(Metadata, err))
 		return
 	}
-	report.settle(passed(Metadata, "the cluster has %s", count(len(t.Cluster.Brokers()), "broker")))
+	report.settle(passed(Metadata, "the cluster has %s", problem.Count(len(t.Cluster.Brokers()), "broker")))
 	var partitions []cluster.Partition
 	if t.Topic != "" {
 		layout, _, err := t.Cluster.FindTopic(ctx, t.Topic, nil)
@@ -129,7 +129,7 @@ func leaders(brokers []cluster.Broker, partitions []cluster.Partition) []cluster
 
 func (t Target) topicCheck(partitions int, err *problem.Error) Check {
 	if err == nil {
-		return passed(Topic, "%q has %s", t.Topic, count(partitions, "partition"))
+		return passed(Topic, "%q has %s", t.Topic, problem.Count(partitions, "partition"))
 	}
 	if missing, ok := errors.AsType[cluster.MissingTopic](err); ok {
 		err = err.WithHint("%s", missing.Hint("produce with --create-topic")) // doctor has no such flag

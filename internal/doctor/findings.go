@@ -54,7 +54,7 @@ func (r replication) health(partitions []cluster.Partition) (checks []Check) {
 		}
 	}
 	which := func(numbers []int) string {
-		return fmt.Sprintf("%d of %s (%s)", len(numbers), count(len(partitions), "partition"), Few(numbers, partitionsNamed))
+		return fmt.Sprintf("%d of %s (%s)", len(numbers), problem.Count(len(partitions), "partition"), Few(numbers, partitionsNamed))
 	}
 	if leaderless != nil {
 		checks = append(checks, failed(Partitions, problem.New(problem.Unreachable, "no leader for %s", which(leaderless)).
@@ -93,7 +93,7 @@ func (r replication) durability() Check {
 			withHint("set min.insync.replicas=2 on the topic, with 3 replicas or more")
 	default:
 		return passed(Durability, "acknowledged data survives %s (acks=all, replication.factor=%d, min.insync.replicas=%d)",
-			count(copies-1, "broker failure"), r.factor, r.minInSync)
+			problem.Count(copies-1, "broker failure"), r.factor, r.minInSync)
 	}
 }
 
@@ -114,7 +114,7 @@ func (r replication) outages() Check {
 		return warned(Outages, "1 broker failure stops writes: min.insync.replicas=%d needs every replica", needed).
 			withHint("keep replication.factor above min.insync.replicas, so that a broker can restart")
 	default:
-		return passed(Outages, "writes outlast %s, and stop at %d", count(r.factor-needed, "broker failure"), r.factor-needed+1)
+		return passed(Outages, "writes outlast %s, and stop at %d", problem.Count(r.factor-needed, "broker failure"), r.factor-needed+1)
 	}
 }
 

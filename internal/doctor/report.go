@@ -63,10 +63,10 @@ func (r *Report) Warnings() int {
 func (r *Report) Verdict() string {
 	verdict := "No check failed"
 	if n := len(r.Failures()); n > 0 {
-		verdict = count(n, "check") + " failed"
+		verdict = problem.Count(n, "check") + " failed"
 	}
 	if n := r.Warnings(); n > 0 {
-		verdict += ", with " + count(n, "warning")
+		verdict += ", with " + problem.Count(n, "warning")
 	}
 	return verdict + ". No record was sent."
 }

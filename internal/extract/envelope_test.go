@@ -49,7 +49,7 @@ var envelopes = func() []example {
 		{none, mended + `"1, \"a,b\", NA","input":{"row":{"columns":["a","b","c"],"separator":",","types":["a=int"],"null_cell":"NA","spaced":true}}}`, `null <{"a":1,"b":"a,b","c":null}>`},
 		{none, mended + `"\"x;;2;","input":{"row":{"columns":["a","","b"],"separator":";","no_quotes":true}}}`, `null <{"a":"\"x","b":"2"}>`},
 		{none, mended + `{"a":1}` + twoColumns, `null <{"a":1}>`},
-		{none, mended + `"1,2,3"` + twoColumns, "the dead letter's row: its 3 cells do not fit the 2 columns"},
+		{none, mended + `"1,2,3"` + twoColumns, "the dead letter's row: it has 3 cells, for 2 columns"},
 		{none, mended + `"a,b"` + twoColumns, "the dead letter's row: the row repeats the header"},
 		{none, mended + `"1,\"2"` + twoColumns, "the dead letter's row: it is several rows, or a quote is never closed"},
 		{none, mended + `"1,2\n3,4"` + twoColumns, "the dead letter's row: it is several rows, or a quote is never closed"},

@@ -48,7 +48,7 @@ func NewKeys(values *Values, seed, distinct int64) (*Keys, *problem.Error) {
 	seen := map[string]bool{}
 	for number, repeats, size := int64(1), 0, 0; int64(len(listed)) < distinct; number++ {
 		if repeats > maxRepeats || len(listed) == maxListedKeys || size > maxListedBytes {
-			return nil, problem.New(problem.Usage, "only %d different keys can be made for the key's schema, not %d", len(listed), distinct).
+			return nil, problem.New(problem.Usage, "only %s can be made for the key's schema, not %d", problem.Count(len(listed), "different key"), distinct).
 				WithHint("lower --distinct-keys")
 		}
 		if number > distinct { // the numbers are used up, and may be what a check refuses

@@ -187,7 +187,7 @@ func (p *csvParser) checkShape(row []byte) *problem.Error {
 		p.width = count
 	}
 	if count < len(p.columns) || count > p.width {
-		return problem.New(problem.Input, "the row has %d cells, but %s names %d", count, p.origin(), p.named).
+		return problem.New(problem.Input, "the row has %s, but %s names %d", problem.Count(count, "cell"), p.origin(), p.named).
 			WithHint("quote a cell that holds the separator, or name the right one with --separator; pass over a title with --skip-rows N")
 	}
 	for i := 0; p.named < count && i < count; i++ {

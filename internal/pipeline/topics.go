@@ -86,15 +86,15 @@ func (ts *topics) find(ctx context.Context, name string) (*topic, *problem.Error
 		case t.imagined && create.Partitions == 0:
 			ts.console.Notef("topic %q would be created; give --partitions to see how records would spread", name)
 		case t.imagined:
-			ts.console.Notef("topic %q would be created with %d partitions", name, create.Partitions)
+			ts.console.Notef("topic %q would be created with %s", name, problem.Count(create.Partitions, "partition"))
 		case err != nil && ts.cannotCreate != nil && cluster.IsMissingTopic(err):
 			return nil, ts.cannotCreate
 		case err != nil:
 			return nil, err
 		case t.created:
-			ts.console.Notef("created topic %q with %d partitions", name, count)
+			ts.console.Notef("created topic %q with %s", name, problem.Count(count, "partition"))
 		case create != nil && create.Partitions != 0 && int(create.Partitions) != count:
-			ts.console.Warnf("topic %q exists, and keeps its %d partitions", name, count)
+			ts.console.Warnf("topic %q exists, and keeps its %s", name, problem.Count(count, "partition"))
 		}
 	}
 	if t.imagined {

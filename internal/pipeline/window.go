@@ -69,7 +69,7 @@ func (w *window) take(chunk *record.Chunk) (last bool) {
 
 func (w *window) checkExpected() *problem.Error {
 	if expect := w.bounds.Expect; expect != nil && w.read != *expect {
-		return problem.New(problem.Input, "the input has %d records, and --expect is %d", w.read, *expect).
+		return problem.New(problem.Input, "the input has %s, and --expect is %d", problem.Count(w.read, "record"), *expect).
 			WithHint("check that whatever wrote the input ran to its end")
 	}
 	return nil

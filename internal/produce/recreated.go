@@ -188,11 +188,11 @@ func recreated(t *topic) *problem.Error {
 		return problem.New(problem.Refused, "topic %q was %w, and the records that it had taken went with it", t.name, cluster.ErrRecreated).
 			WithHint(emptyAndResend)
 	}
-	return problem.New(problem.Refused, "topic %q was %w, and the %d records acknowledged before that went with it", t.name, cluster.ErrRecreated, t.acked).
+	return problem.New(problem.Refused, "topic %q was %w, and the %s acknowledged before that went with it", t.name, cluster.ErrRecreated, problem.Count(t.acked, "record")).
 		WithHint("send the input again from its start")
 }
 
 func deleted(t *topic) *problem.Error {
-	return problem.New(problem.Refused, "topic %q was deleted, and the %d records that it had taken went with it", t.name, t.acked).
+	return problem.New(problem.Refused, "topic %q was deleted, and the %s that it had taken went with it", t.name, problem.Count(t.acked, "record")).
 		WithHint("create the topic, and send the input again from its start")
 }

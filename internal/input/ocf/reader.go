@@ -70,7 +70,7 @@ func (r *Reader) Ready() bool { return r.left > 0 }
 func (r *Reader) Next() (avro.Datum, error) {
 	for r.left == 0 {
 		if extra := r.decoder.Left(); extra > 0 {
-			return avro.Datum{}, damaged("a block has %d bytes left after its last datum", extra)
+			return avro.Datum{}, damaged("a block has %s left after its last datum", problem.Count(extra, "byte"))
 		}
 		if _, err := r.stream.Peek(1); err != nil {
 			return avro.Datum{}, err

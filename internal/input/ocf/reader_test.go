@@ -150,7 +150,7 @@ func TestDamage(t *testing.T) {
 		{ints + strings.Repeat("\xff", 11), "more than 64 bits"},
 		{ints + block(-1, ""), "cannot hold -1 datums"},
 		{ints + block(2, "\x02"), "past the end of its block"},
-		{ints + block(1, "\x02\x02"), "1 bytes left"},
+		{ints + block(1, "\x02\x02"), "1 byte left"},
 		{header(`"null"`, "") + block(math.MaxInt64, ""), "cannot hold"},
 		{header(`"int"`, "deflate") + block(1, ""), "cannot be decompressed"},
 		{header(`"int"`, "snappy") + block(1, string(snappy.Encode(nil, []byte{2}))+"sum!"), "checksum"},

@@ -116,7 +116,7 @@ func TestDecodedMessages(t *testing.T) {
 		{`["string","int"]`, "0202", `{"int":1}`},
 		{`"double"`, "000000000000f87f", `"NaN"`},
 		{`[{"type":"map","values":{"type":"map","values":"int"}},` + holding(`"int"`) + `]`, "0202", "loss: its JSON would be encoded as another value"},
-		{`"int"`, "0202", "error: 1 bytes are left over"},
+		{`"int"`, "0202", "error: it leaves 1 byte over"},
 		{`"string"`, "02ff", "error: a string is not UTF-8"},
 		{`"bytes"`, "feffffffffffffff7f", "error: it ends too soon"},
 		{`{"type":"array","items":"null"}`, "feffffffffffffff7f00", "error: it is more than 70656 bytes as JSON"},

@@ -69,7 +69,7 @@ func (c *codec) readBack(datum []byte) *problem.Error {
 	}
 	_, rest, err := c.reader.NativeFromBinary(datum)
 	if err == nil && len(rest) > 0 {
-		err = fmt.Errorf("%d bytes are left over", len(rest))
+		err = fmt.Errorf("it leaves %s over", problem.Count(len(rest), "byte"))
 	}
 	if err != nil {
 		return problem.New(problem.Input, "goavro cannot read the encoded value: %w", err).WithHint(ownFaultHint)

@@ -38,7 +38,7 @@ func (r *replay) read(chunk *record.Chunk) error {
 	_, isCut := errors.AsType[*input.CutShort](err)
 	switch {
 	case seen.Records < done.Records && (isCut || errors.Is(err, io.EOF)):
-		return r.changed("job %q has consumed %d records, and the input has only %d", r.job.Job, done.Records, seen.Records)
+		return r.changed("job %q has consumed %s, and the input has only %d", r.job.Job, problem.Count(done.Records, "record"), seen.Records)
 	case err != nil:
 		return r.lastLine.HoldsCut(err)
 	case seen.Records >= done.Records && chunk.LastSource:
