@@ -12,7 +12,7 @@ import (
 
 // Version must rise with any change to what is generated, the word lists included.
 // A job that was started under another version is refused.
-const Version = 1
+const Version = 2
 
 const (
 	// probes is how many values must be found before a schema counts as satisfiable.
@@ -32,6 +32,7 @@ type Values struct {
 	encoded []byte
 	// spares are known to fit, and stand in for the rare value that is not found.
 	spares      [][]byte
+	repeats     int64
 	fingerprint string
 }
 
@@ -76,8 +77,15 @@ func (v *Values) append(dst []byte, r random, wanted request) []byte {
 	if out, ok := v.find(dst, r, wanted, false); ok {
 		return out
 	}
+	v.repeats++
 	return append(dst, pick(&r, v.spares)...)
 }
+
+// Repeats counts the values that were not found, for which an earlier one stood in.
+func (v *Values) Repeats() int64 { return v.repeats }
+
+// Obstacle says what stood in the way of the last such value, until the next is made.
+func (v *Values) Obstacle() string { return v.writer.obstacle }
 
 // find tries for a usual value, and then for ever smaller ones.
 func (v *Values) find(dst []byte, r random, wanted request, alwaysEncodes bool) (_ []byte, ok bool) {

@@ -190,7 +190,7 @@ func TestKeysAreAsManyAsAsked(t *testing.T) {
 
 // A job would go on with other records. Add a digest under a new Version, and never change one.
 func TestTheVersionRisesWhenTheOutputChanges(t *testing.T) {
-	digests := map[int]string{1: "7f20c2f59877f2a7"}
+	digests := map[int]string{2: "06bb50205b0934b4"}
 	var properties []string
 	for name := range strings.FieldsSeq(`id email url host ip version created date dob name first_name last_name user phone address city state country
 		country_code zip currency language company job product category color status sku hash price file note age year port qty rating lat other`) {
@@ -200,7 +200,7 @@ func TestTheVersionRisesWhenTheOutputChanges(t *testing.T) {
 	for format, text := range []string{
 		serde.Avro:       `{"type":"record","name":"R","fields":[{"name":"next","type":["null","R"]},{"name":"m","type":{"type":"map","values":{"type":"int","logicalType":"date"}}}]}`,
 		serde.Protobuf:   `syntax = "proto3"; message M { repeated M more = 1; oneof o { bytes b = 2; float f = 3; } optional string s = 4; }`,
-		serde.JSONSchema: `{"properties":{"p":{"pattern":"^[a-f]+\\d?$"},` + strings.Join(properties, ",") + `}}`,
+		serde.JSONSchema: `{"not":{"properties":{"age":{"type":"number"}}},"properties":{"p":{"pattern":"^[a-f]+\\d?$"},` + strings.Join(properties, ",") + `}}`,
 	} {
 		if text == "" {
 			continue
@@ -221,5 +221,22 @@ func BenchmarkEvent(b *testing.B) {
 	var event []byte
 	for i := int64(0); b.Loop(); i++ {
 		event = generate.AppendEvent(event[:0], 1, i, 120)
+	}
+}
+
+func TestAnIDCountsThroughACheckOfTheWholeValue(t *testing.T) {
+	const fields = `"type":"object","required":["id","n"],"properties":{"id":{"type":"integer"},"n":{"enum":[1,2,3]}}`
+	counting := valuesOf(t, serde.JSONSchema, `{`+fields+`,"not":{"properties":{"n":{"minimum":2}}}}`)
+	for i := range int64(200) {
+		if got, want := string(counting.Append(nil, 1, i)), fmt.Sprintf(`{"id":%d,"n":1}`, i+1); got != want {
+			t.Fatalf("got %s, want %s", got, want)
+		}
+	}
+	odd := valuesOf(t, serde.JSONSchema, `{`+fields+`,"not":{"properties":{"id":{"multipleOf":2}}}}`)
+	for i := range int64(20) {
+		odd.Append(nil, 1, i)
+	}
+	if odd.Repeats() > 0 {
+		t.Errorf("%d values were not found where an id cannot count", odd.Repeats())
 	}
 }

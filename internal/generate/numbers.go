@@ -153,7 +153,7 @@ func (n *numbers) write(w *writer) {
 	switch {
 	case w.serials > 0 && w.serials <= n.serials:
 		first, offset, w.serials = n.firstSerial, w.number-1, 0
-	case n.isID && w.objects == 1 && !w.varied:
+	case n.isID && w.objects == 1 && !w.anyID:
 		first, offset = n.firstSerial, (w.number-1)%n.serials
 	}
 	start := len(w.out)

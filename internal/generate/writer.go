@@ -45,6 +45,8 @@ type writer struct {
 	depth, objects, retries int
 	// frugal writes only what is required. varied leaves out members by chance, to get past a check.
 	frugal, varied bool
+	// anyID lets the id be other than the number, which a check may refuse.
+	anyID bool
 	// obstacle is why the last failure was one.
 	obstacle string
 }
@@ -88,7 +90,7 @@ func (w *writer) value(n *node) (ok bool) {
 	if len(w.out)-w.ample > w.maxSize || w.depth > maxDepth {
 		return w.fail(tooLarge)
 	}
-	frugal, varied := w.frugal, w.varied
+	frugal, varied, anyID := w.frugal, w.varied, w.anyID
 	n.open++
 	w.depth++
 	w.frugal = frugal || n.open >= usualRecursion || w.complete && n.open > 1 || w.depth > usualDepth
@@ -99,7 +101,7 @@ func (w *writer) value(n *node) (ok bool) {
 	}
 	n.open--
 	w.depth--
-	w.frugal, w.varied = frugal, varied
+	w.frugal, w.varied, w.anyID = frugal, varied, anyID
 	return ok
 }
 
@@ -118,6 +120,8 @@ func (w *writer) checked(n *node) bool {
 		}
 		// The first tries keep to the usual shape, which a change of values may be enough for.
 		w.varied, w.frugal = attempt >= 3, frugal || attempt%8 == 7
+		// A check of the whole value is seldom about its id.
+		w.anyID = w.anyID || attempt >= attempts/2 || w.varied && w.objects > 0
 	}
 	return false
 }

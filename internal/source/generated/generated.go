@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"kfeed/internal/console"
 	"kfeed/internal/generate"
 	"kfeed/internal/problem"
 	"kfeed/internal/record"
@@ -35,9 +36,13 @@ type Records struct {
 type Reader struct {
 	records Records
 	topic   string
+	console *console.Console
 	// values and keys are nil without a schema.
 	values, keyValues *generate.Values
 	keys              *generate.Keys
+	// keyRepeats is how many repeats it took to list the keys, which no record has.
+	keyRepeats                   int64
+	warnedOfValues, warnedOfKeys bool
 	// refusal is why a job cannot go on.
 	refusal *problem.Error
 	// ends are those of each key and value in the chunk's buffer.
@@ -58,7 +63,7 @@ func (r Records) Open(env source.Environment) (source.Reader, error) {
 			total++
 		}
 	}
-	return &Reader{records: r, topic: env.Topic, total: total}, nil
+	return &Reader{records: r, topic: env.Topic, console: env.Console, total: total}, nil
 }
 
 // FitValues keeps the first schema that it is given.
@@ -81,6 +86,7 @@ func (r *Reader) FitKeys(codec schema.Codec) (err *problem.Error) {
 		return err.At("cannot generate keys for the schema")
 	}
 	r.keys, err = generate.NewKeys(r.keyValues, r.records.Seed, r.records.DistinctKeys)
+	r.keyRepeats = r.keyValues.Repeats()
 	return err
 }
 
@@ -157,9 +163,22 @@ func (r *Reader) fill(chunk *record.Chunk, first int64) (count int64) {
 			text = generate.AppendEvent(text, o.Seed, i, o.Size)
 		}
 		r.ends = append(r.ends, keyEnd, len(text))
+		if r.keys != nil && !r.warnedOfKeys && r.keyValues.Repeats() > r.keyRepeats {
+			r.warnedOfKeys = true
+			r.warnOfRepeat("key", r.keyValues, i)
+		}
+		if r.values != nil && !r.warnedOfValues && r.values.Repeats() > 0 {
+			r.warnedOfValues = true
+			r.warnOfRepeat("value", r.values, i)
+		}
 	}
 	chunk.Buffer = text
 	return count
+}
+
+func (r *Reader) warnOfRepeat(part string, values *generate.Values, i int64) {
+	r.console.Warning(problem.New(problem.Schema, "its %s repeats one from start-up, as those of later records may: %s", part, values.Obstacle()).
+		AtLine(record.GeneratedSource, i+1))
 }
 
 // number is that of the shard's nth record among all. Both count from 0.
