@@ -77,11 +77,12 @@ func redirectExample(typed []string) (args []string, runnable bool, err error) {
 	if err != nil {
 		return nil, false, err
 	}
-	if command.Name() == "bench" && flags.Changed("duration") {
+	switch {
+	case command.Name() == "bench" && flags.Changed("duration"):
 		args = append(args, "--duration=20ms")
-	} else if command.Name() == "bench" && flags.NArg() == 1 && flags.Changed("generate") {
+	case command.Name() == "bench" && flags.NArg() == 1 && flags.Changed("generate"):
 		args = append(args, "--generate=100")
-	} else if command.Name() == "bench" && flags.NArg() == 1 {
+	case command.Name() == "bench" && flags.NArg() == 1:
 		args = append(args, "--records=100") // the default takes too long
 	}
 	if flags.Changed("follow") && !flags.Changed("duration") {

@@ -138,11 +138,11 @@ func checkRoundTrip(t *rapid.T, format input.Format, text io.Reader, records []a
 	inferrer, read := New(Options{Name: "Row"}), []record.Record{}
 	for {
 		var chunk record.Chunk
-		if err := reader.Read(&chunk); errors.Is(err, io.EOF) {
+		err := reader.Read(&chunk)
+		if errors.Is(err, io.EOF) {
 			break
-		} else {
-			must(t, err)
 		}
+		must(t, err)
 		extract.New(extract.Options{}).Extract(&chunk)
 		new(Checker).Check(&chunk)
 		must(t, inferrer.Add(&chunk).OrNil())

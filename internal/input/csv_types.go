@@ -77,7 +77,8 @@ func (t ColumnType) IsNumber() bool { return t.kind.isNumber() }
 func (k cellKind) isNumber() bool { return k == intCell || k == floatCell }
 
 func (p *csvParser) appendTyped(dst []byte, c *column, cell []byte) ([]byte, *problem.Error) {
-	text, ok := bytes.TrimSpace(cell), true
+	var ok bool
+	text := bytes.TrimSpace(cell)
 	switch c.kind {
 	case timeCell:
 		return p.appendTime(dst, c, cell)

@@ -58,11 +58,12 @@ func (r *run) newFeeder() *feeder {
 	if long := r.plan.Window.Duration; long > 0 {
 		f.timeUp = time.After(long)
 	}
-	if r.timetable != nil {
+	switch {
+	case r.timetable != nil:
 		f.pacer = r.timetable
-	} else if r.plan.Rate > 0 {
+	case r.plan.Rate > 0:
 		f.pacer = intercept.NewPacer(r.plan.Rate)
-	} else if r.plan.Pace > 0 {
+	case r.plan.Pace > 0:
 		f.pacer = intercept.NewTimeline(r.plan.Pace)
 	}
 	stages := newStages(&r.plan, r.sink, r.env.Console)

@@ -55,11 +55,12 @@ func (f *Flags) planSchemas(d *draft, use schemaUse) {
 	reading := schema.Options{IgnoreUnknown: f.ignoreUnknown.value, Strict: f.avroJSON.value == strictAvroJSON, Times: p.Extract.Times}
 	if use.keys {
 		o.Key = serde.Selection{Format: cfg.KeyFormat, Strategy: cfg.Registry.KeyStrategy, Options: reading}
-		if p.GeneratesKeys {
+		switch {
+		case p.GeneratesKeys:
 			o.Key.Spelling = serde.AsJSON
-		} else if len(p.Extract.KeyFields) == 0 {
+		case len(p.Extract.KeyFields) == 0:
 			o.Key.Spelling, o.Key.Fixed = serde.AsWordOrJSON, p.FixedKey()
-		} else {
+		default:
 			// Dropping a field that was named would give different records one key.
 			o.Key.Options.IgnoreUnknown = false
 		}

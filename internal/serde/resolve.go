@@ -141,11 +141,12 @@ func (r *resolver) fetch(ctx context.Context, subject string, id int) (_ *bindin
 		found, err = r.schemas.Registry.ByVersion(ctx, subject, cmp.Or(r.Version, registry.Latest))
 	}
 	if err != nil {
-		if err.Kind == problem.Schema && id != r.ID && r.part == Value {
+		switch {
+		case err.Kind == problem.Schema && id != r.ID && r.part == Value:
 			err = err.WithHint("the job generates its values for that ID: restore the schema, or use the registry that has it")
-		} else if err.Kind == problem.Schema && id != r.ID {
+		case err.Kind == problem.Schema && id != r.ID:
 			err = err.WithHint("the job has written its keys under that ID, and another would move them: restore the schema, or use the registry that has it")
-		} else if err.Kind == problem.Schema && err.Hint == "" {
+		case err.Kind == problem.Schema && err.Hint == "":
 			err = err.WithHint("give the schema with --%[1]s-schema FILE, or name another with --%[1]s-subject or --%[1]s-schema-id", r.part)
 		}
 		return nil, err

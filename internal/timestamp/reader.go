@@ -148,23 +148,24 @@ type written struct {
 }
 
 func (r Reader) written(text []byte) (written, *problem.Error) {
+	format := r.Format
 	if r.Labelled.labels(text) {
-		r.Format = r.Labelled
+		format = r.Labelled
 	}
 	switch {
-	case r.Format.serial:
+	case format.serial:
 		return readSerial(text)
-	case r.Format.pattern == "":
+	case format.pattern == "":
 		return readISO(text)
 	}
-	t, err := timefmt.Parse(string(text), r.Format.pattern)
+	t, err := timefmt.Parse(string(text), format.pattern)
 	if err != nil {
-		return written{}, bad("does not fit --time-format '%s': %s", r.Format.pattern, problem.Quote{Text: fmt.Sprint(errors.Unwrap(err)), Instead: "it is written otherwise"}).
+		return written{}, bad("does not fit --time-format '%s': %s", format.pattern, problem.Quote{Text: fmt.Sprint(errors.Unwrap(err)), Instead: "it is written otherwise"}).
 			WithHint("mend the time, or the pattern; a CSV column can have its own, with --time-format COLUMN=PATTERN")
 	}
 	// The library carries 30 February over into March, which then prints with other digits.
 	var printed [64]byte
-	if t.Day() <= 3 && !sameDigits(text, timefmt.AppendFormat(printed[:0], t, r.Format.pattern)) {
+	if t.Day() <= 3 && !sameDigits(text, timefmt.AppendFormat(printed[:0], t, format.pattern)) {
 		return written{}, errNoSuchTime
 	}
 	switch year := t.Year(); {
@@ -174,7 +175,7 @@ func (r Reader) written(text []byte) (written, *problem.Error) {
 		return written{}, errShortYear
 	}
 	_, offset := t.Zone()
-	return written{t.UTC().Add(time.Duration(offset) * time.Second), offset, r.Format.zoned}, nil
+	return written{t.UTC().Add(time.Duration(offset) * time.Second), offset, format.zoned}, nil
 }
 
 // sameDigits compares the digits of two texts, but for zeros, which may be padding.
