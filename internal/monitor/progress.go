@@ -27,7 +27,7 @@ func StartProgress(out *console.Console, every time.Duration, sample Sampler) (s
 	var writing sync.Mutex
 	meter := meter{last: sample(), lastAt: time.Now()}
 	go func() {
-		for ticks := time.Tick(every); ; {
+		for ticks := time.Tick(every); running.Err() == nil; {
 			select {
 			case <-running.Done():
 				return
