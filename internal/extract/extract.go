@@ -206,8 +206,8 @@ func (e *Extractor) extract(r *record.Record) (document []byte, err *problem.Err
 		return document, nil
 	}
 	switch {
-	case document == nil || content != record.JSON && !e.fields.wanted():
-	case content == record.Cells:
+	case document == nil || (content != record.JSON || e.chunk.IsParquet) && !e.fields.wanted():
+	case content == record.Cells, e.chunk.IsParquet && !e.respelt: // kfeed wrote this JSON, so it needs no check
 		e.scanner.Find(document)
 	case !e.scanFor(r, document):
 		return nil, e.whyNotJSON(r)
