@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"kfeed/cmd"
-	_ "kfeed/internal/collector" // paces the garbage collector
+	_ "kfeed/internal/collector/early" // paces the garbage collector
 )
 
 func main() {

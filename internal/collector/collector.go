@@ -1,11 +1,11 @@
-// Package collector paces Go's garbage collector for a producer. Importing it
-// is enough, and a user's own GOGC wins.
+// Package collector paces Go's garbage collector for a producer. A user's own GOGC wins.
 package collector
 
 import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"sync"
 )
 
 const (
@@ -15,17 +15,41 @@ const (
 	// loadPercent holds from then on. The heap is mostly buffers, which cost a
 	// collection nothing, and Go's default would let it grow to twice their size.
 	loadPercent = 20
+	// verifyPercent suits a small heap with garbage from every record that is fetched.
+	verifyPercent = 100
 )
 
-// Main would be too late: the libraries' initializers alone set off a collection.
-func init() { pace() }
+// steady is the percent for after the first collection.
+var steady struct {
+	sync.Mutex
+	percent int
+}
 
-func pace() {
+// Pace is for the start of the process.
+func Pace() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	debug.SetGCPercent(startPercent)
+	set(startPercent, loadPercent)
 	// It holds a pointer so that it shares its allocation with nothing that lives on.
 	firstGarbage := new(*byte)
-	runtime.AddCleanup(firstGarbage, func(percent int) { debug.SetGCPercent(percent) }, loadPercent)
+	runtime.AddCleanup(firstGarbage, func(struct{}) {
+		steady.Lock()
+		defer steady.Unlock()
+		debug.SetGCPercent(steady.percent)
+	}, struct{}{})
+}
+
+// PaceForVerifying holds for the rest of the process.
+func PaceForVerifying() {
+	if os.Getenv("GOGC") == "" {
+		set(verifyPercent, verifyPercent)
+	}
+}
+
+func set(now, later int) {
+	steady.Lock()
+	defer steady.Unlock()
+	steady.percent = later
+	debug.SetGCPercent(now)
 }

@@ -25,19 +25,21 @@ func collectAndAwaitLoadPercent(t *testing.T) {
 }
 
 func TestPace(t *testing.T) {
-	if initialized := currentPercent(); initialized == startPercent {
-		collectAndAwaitLoadPercent(t) // or the initializer's own change would land in a case below
-	}
-
 	t.Setenv("GOGC", "77")
 	debug.SetGCPercent(77)
-	if pace(); currentPercent() != 77 {
+	Pace()
+	if PaceForVerifying(); currentPercent() != 77 {
 		t.Errorf("the user's GOGC=77 became %d", currentPercent())
 	}
 
 	t.Setenv("GOGC", "")
-	if pace(); currentPercent() != startPercent {
+	if Pace(); currentPercent() != startPercent {
 		t.Errorf("before the first collection the percent is %d, want %d", currentPercent(), startPercent)
 	}
 	collectAndAwaitLoadPercent(t)
+
+	Pace()
+	if PaceForVerifying(); currentPercent() != verifyPercent || steady.percent != verifyPercent {
+		t.Errorf("for verifying the percent is %d and then %d, want %d", currentPercent(), steady.percent, verifyPercent)
+	}
 }

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 
+	"kfeed/internal/collector"
 	"kfeed/internal/consume"
 	"kfeed/internal/produce"
 	"kfeed/internal/verify"
 )
 
 func (r *run) startVerifier(ctx context.Context) (err error) {
+	collector.PaceForVerifying()
 	limit, _ := RecordLimit(r.plan.Config)
 	r.sink, err = verify.Start(ctx, *r.plan.Verify, verify.Environment{
 		Client: r.client, Settle: listener{r}.Settle, Fail: r.stopper.fail,
