@@ -118,6 +118,9 @@ func (l *landing) read() error {
 	cursor := reader.Resume(source.Resumption{Job: "j", From: source.Position{Parts: slices.Collect(maps.Values(l.parts))}})
 	for chunk := new(record.Chunk); ; {
 		if err := reader.Next(chunk, l.now); errors.Is(err, ErrIdle) {
+			if reader.ScanAt().IsZero() { // a followed set has nothing more for now
+				return io.EOF
+			}
 			l.now = reader.ScanAt()
 			continue
 		} else if err != nil {

@@ -154,14 +154,16 @@ func (m *matcher) byMove(f *file) (bool, error) {
 
 // findMoved says unsettled if the content may be in a file that cannot be read yet.
 func (m *matcher) findMoved(f *file) (_ *entry, _ sample, unsettled bool, _ error) {
-	pathIsTaken := m.at(f.Path) != nil && f.Gone == 0
+	pathIsTaken := f.Gone == 0 && (m.at(f.Path) != nil || m.hasCompressedRotationAt(f.Path))
 	for _, e := range m.candidates(f) {
 		if !m.reader.mayRead(e, f.First, m.now) {
 			unsettled = unsettled || f.Gone == 0
 			continue
 		}
 		// Inodes are reused, and a new file may have the content of one that was deleted.
-		vouched := pathIsTaken || e.Modified == f.Modified || input.Uncompressed(e.path) == input.Uncompressed(string(f.Path))
+		// But a new log is never older, as logrotate can make a file that it compresses.
+		vouched := pathIsTaken || e.Modified == f.Modified || e.log != "" && e.Modified < f.Modified ||
+			input.Uncompressed(e.path) == input.Uncompressed(string(f.Path))
 		// Another shard takes a file for gone once it has left that shard's share.
 		if !vouched && f.Gone != 0 && !f.foreign {
 			continue
@@ -173,6 +175,12 @@ func (m *matcher) findMoved(f *file) (_ *entry, _ sample, unsettled bool, _ erro
 		}
 	}
 	return nil, sample{}, unsettled, nil
+}
+
+func (m *matcher) hasCompressedRotationAt(name storedPath) bool {
+	return slices.ContainsFunc(m.freeWithPrefix(string(name)+"."), func(e *entry) bool {
+		return e.log != "" && input.Uncompressed(e.path) == string(name)
+	})
 }
 
 // candidates returns the free files whose names extend f's, oldest first, and then
