@@ -161,7 +161,7 @@ func (m *matcher) findMoved(f *file) (_ *entry, _ sample, unsettled bool, _ erro
 			continue
 		}
 		// Inodes are reused, and a new file may have the content of one that was deleted.
-		// But a new log is never older, as logrotate can make a file that it compresses.
+		// An older rotation is no new file: logrotate backdates the one that it compresses.
 		vouched := pathIsTaken || e.Modified == f.Modified || e.log != "" && e.Modified < f.Modified ||
 			input.Uncompressed(e.path) == input.Uncompressed(string(f.Path))
 		// Another shard takes a file for gone once it has left that shard's share.
